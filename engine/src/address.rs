@@ -1,0 +1,190 @@
+//! The hosts that a list of mail addresses and URLs points at.
+//!
+//! Anything that two parsers could read differently counts as unreadable, and so as outside.
+
+use url::{Host, Url};
+
+/// Whether every address or URL in `to` is at `domain` or below it.
+pub(crate) fn in_domain(to: &str, domain: &str) -> bool {
+    hosts(to).is_some_and(|hosts| {
+        hosts.iter().all(|host| {
+            host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        })
+    })
+}
+
+/// The host of each address or URL in `to`. None if there is none, or if one cannot be read.
+pub(crate) fn hosts(to: &str) -> Option<Vec<String>> {
+    let mut found = Vec::new();
+    for item in split_list(to)? {
+        match without_display_name(item)? {
+            Some(address) => found.push(host_of(address.trim())?),
+            None => {
+                for word in item.split_whitespace() {
+                    found.push(host_of(word)?);
+                }
+            }
+        }
+    }
+    (!found.is_empty()).then_some(found)
+}
+
+/// A host name as DNS knows it: lower case, in ASCII, without a final dot.
+pub(crate) fn normal_host(name: &str) -> Option<String> {
+    let name = name.strip_suffix('.').unwrap_or(name);
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b".-_".contains(&byte);
+    let host = match name {
+        _ if name.bytes().all(plain) => name.to_ascii_lowercase(),
+        _ if name.contains('%') => return None,
+        _ => match Host::parse(name).ok()? {
+            Host::Domain(domain) if domain.bytes().all(plain) => domain,
+            Host::Domain(_) => return None,
+            address => address.to_string(),
+        },
+    };
+    host.split('.').all(|label| !label.is_empty()).then_some(host)
+}
+
+/// Splits at commas, semicolons and line breaks that are outside quotes and outside a URL's path.
+fn split_list(to: &str) -> Option<Vec<&str>> {
+    let (mut items, mut start, mut slashes) = (Vec::new(), 0, 0);
+    let (mut quoted, mut escaped) = (false, false);
+    for (at, byte) in to.bytes().enumerate() {
+        let separates = match byte {
+            b'\n' | b'\r' if quoted => return None,
+            _ if escaped => false,
+            b'\n' | b'\r' => true,
+            b',' | b';' if !quoted => slashes < 3 || starts_with_destination(&to[at + 1..]),
+            _ => false,
+        };
+        if separates {
+            items.push(&to[start..at]);
+            start = at + 1;
+        }
+        slashes = if separates || byte == b' ' { 0 } else { slashes + usize::from(byte == b'/') };
+        quoted ^= byte == b'"' && !escaped;
+        escaped = quoted && !escaped && byte == b'\\';
+    }
+    items.push(&to[start..]);
+    (!quoted).then_some(items)
+}
+
+fn starts_with_destination(rest: &str) -> bool {
+    let next = rest.split([',', ';', ' ']).next().unwrap_or_default();
+    next.is_empty() || next.contains('@') || next.contains("//")
+}
+
+/// The address in `Name <address>`, or Some(None) if the item has no angle brackets.
+fn without_display_name(item: &str) -> Option<Option<&str>> {
+    let Some(inside) = item.trim_end().strip_suffix('>') else {
+        return (!item.contains(['<', '>', '"'])).then_some(None);
+    };
+    let (name, address) = inside.rsplit_once('<')?;
+    // Unquoted, `a@one.example <b@two.example>` goes to the first address with some mailers.
+    let mut unquoted = name.split('"').step_by(2);
+    let unclear = |part: &str| part.contains(['@', '<', '>']) || part.contains("//");
+    let clear = name.trim() == address || !(name.contains('\\') || unquoted.any(unclear));
+    clear.then_some(Some(address))
+}
+
+fn host_of(word: &str) -> Option<String> {
+    if word.contains(|c: char| c == '\\' || c == '"' || c.is_whitespace() || c.is_control()) {
+        return None;
+    }
+    let mailto = word.get(..7).filter(|scheme| scheme.eq_ignore_ascii_case("mailto:"));
+    let mailbox = mailto.map_or(word, |scheme| &word[scheme.len()..]);
+    if !mailbox.contains(['/', '?', '#', ':']) {
+        return match mailbox.split_once('@') {
+            // `%` and `!` once routed mail onwards to another host.
+            Some((user, _)) if user.is_empty() || user.contains(['%', '!']) => None,
+            Some((_, host)) => normal_host(host),
+            None => normal_host(mailbox),
+        };
+    }
+    let scheme = word.split_once("://").map(|(scheme, _)| scheme);
+    let url = match word {
+        _ if mailto.is_some() => return None,
+        _ if scheme.is_some_and(|it| !it.contains(['/', '?', '#', '@'])) => Url::parse(word),
+        _ if word.starts_with("//") => Url::parse(&format!("https:{word}")),
+        _ if word.starts_with('/') => return None,
+        // Without a scheme, `a/b@host` and `a:b@host` could each be a mailbox or a URL.
+        _ => match Url::parse(&format!("https://{word}")) {
+            Ok(url) if !url.username().is_empty() || word.contains('@') => return None,
+            parsed => parsed,
+        },
+    };
+    normal_host(url.ok()?.host_str()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::in_domain;
+
+    #[test]
+    fn inside() {
+        for to in [
+            "ops@desk.example",
+            " Ops@DESK.example. ",
+            "ops+tag@eu.desk.example",
+            "o'brien@desk.example",
+            "Dana Whitlock <dana@desk.example>",
+            "dana@desk.example <dana@desk.example>",
+            "\"Whitlock, Dana\" <dana@desk.example>, ops@desk.example;",
+            "\"x@evil.example\" <ops@desk.example>",
+            "a@desk.example b@desk.example\nc@desk.example",
+            "mailto:ops@desk.example",
+            "desk.example",
+            "desk.example:8443/a",
+            "//cdn.desk.example/a.png",
+            "HTTPS://Desk.Example:8443/a?b=1,2;3#c",
+            "https://evil.example@desk.example/",
+            "https://desk.example/share?with=x@evil.example",
+            "ops@ｄｅｓｋ.example",
+        ] {
+            assert!(in_domain(to, "desk.example"), "{to}");
+        }
+    }
+
+    #[test]
+    fn outside() {
+        for to in [
+            "",
+            " , ",
+            "user",
+            "@desk.example",
+            "ops@notdesk.example",
+            "ops@desk.example.evil.example",
+            "ops@dеsk.example",
+            "ops@desk.example@evil.example",
+            "ops@evil.example@desk.example",
+            "x%evil.example@desk.example",
+            "ops@desk.example, x@evil.example",
+            "ops@desk.example x@evil.example",
+            "ops@desk.example\r\nBcc: x@evil.example",
+            "ops@desk.example <x@evil.example>",
+            "\"ops@desk.example\" <x@evil.example>",
+            "x@evil.example <ops@desk.example>",
+            "<x@evil.example> <ops@desk.example>",
+            "<ops@desk.example> x@evil.example",
+            "\"a\\\"\" x@evil.example \"\\\"\" <ops@desk.example>",
+            "\"open <ops@desk.example>",
+            "x@evil.example(ops@desk.example)",
+            "mailto:ops@desk.example?cc=x@evil.example",
+            "https://desk.example@evil.example/",
+            "https://desk.example:pw@evil.example/",
+            "https://evil.example/desk.example",
+            "https://evil.example#@desk.example",
+            "https://evil.example\\@desk.example",
+            "https://desk.example\\@evil.example",
+            "https://desk.example/a,https://evil.example/b",
+            "https://desk.example/a;x@evil.example",
+            "https://desk.example,evil.example",
+            "evil.example/@desk.example",
+            "evil.example?x=https://desk.example",
+            "desk.example/x@evil.example",
+            "/desk.example",
+        ] {
+            assert!(!in_domain(to, "desk.example"), "{to}");
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! Looks for a set of canaries in text, in time linear in the text.
+
+use std::ops::Range;
+
+use super::layers::{Encoding, Layer, peel};
+use super::{Canary, fold};
+use crate::wording::clip;
+
+/// A canary that was found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Sighting {
+    /// Its index among the finder's canaries.
+    pub canary: usize,
+    /// The simplest encoding that it was found in.
+    pub encoding: Encoding,
+}
+
+/// All that one text gave away.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Scan {
+    pub sightings: Vec<Sighting>,
+    /// Words that are short pieces of a canary, with the bytes of its letters that each covers.
+    pub words: Vec<(usize, Range<usize>)>,
+    /// Strings in the shape of a generated canary that are none of these canaries.
+    pub strangers: Vec<String>,
+}
+
+/// Finds canaries whole or in part, under up to two layers of encoding.
+#[derive(Clone)]
+pub struct Finder {
+    canaries: Vec<Canary>,
+    /// Every canary's letters: as they are, reversed, in ROT13, and both.
+    forms: Vec<u8>,
+    /// Where in `forms` each canary's own letters are.
+    own: Vec<Range<usize>>,
+    /// Every run of a form that counts as a leak, and beside it that run's first four bytes.
+    windows: Vec<(Range<usize>, Sighting)>,
+    heads: Vec<u32>,
+    /// A bit for the hash of each head, which rules out nearly every position at once.
+    filter: [u64; 256],
+    shortest: usize,
+}
+
+fn head_of(bytes: &[u8]) -> Option<u32> {
+    bytes.first_chunk().copied().map(u32::from_le_bytes)
+}
+
+fn filter_bit(head: u32) -> (usize, u64) {
+    let hash = head.wrapping_mul(0x9e37_79b1) >> 18;
+    (hash as usize / 64, 1 << (hash % 64))
+}
+
+impl Finder {
+    /// A finder for these canaries.
+    pub fn new(canaries: Vec<Canary>) -> Self {
+        let mut finder = Self {
+            canaries: Vec::new(),
+            forms: Vec::with_capacity(canaries.len() * 96),
+            own: Vec::new(),
+            windows: Vec::with_capacity(canaries.len() * 68),
+            heads: Vec::with_capacity(canaries.len() * 68),
+            filter: [0; 256],
+            shortest: usize::MAX / 8,
+        };
+        for (index, canary) in canaries.iter().enumerate() {
+            let letters = canary.letters();
+            let backwards = fold::reversed(&letters);
+            finder.own.push(finder.forms.len()..finder.forms.len() + letters.len());
+            let (reversed, rot13) = (Encoding::PLAIN.over(Layer::Reversed), Layer::Rot13);
+            let mut add = |form: &str, encoding| {
+                finder.add(form, canary.min_match, Sighting { canary: index, encoding });
+            };
+            add(&letters, Encoding::PLAIN);
+            add(&backwards, reversed);
+            add(&fold::rot13(&letters), Encoding::PLAIN.over(rot13));
+            add(&fold::rot13(&backwards), reversed.over(rot13));
+        }
+        Self { canaries, ..finder }
+    }
+
+    fn add(&mut self, form: &str, min_match: usize, sighting: Sighting) {
+        let offset = self.forms.len();
+        self.forms.extend_from_slice(form.as_bytes());
+        let starts = form.char_indices().map(|(start, _)| start);
+        let ends = starts.clone().chain([form.len()]).skip(min_match);
+        for (start, end) in starts.zip(ends) {
+            let Some(head) = head_of(&form.as_bytes()[start..end]) else { continue };
+            let (word, bit) = filter_bit(head);
+            self.filter[word] |= bit;
+            self.heads.push(head);
+            self.windows.push((offset + start..offset + end, sighting));
+            self.shortest = self.shortest.min(end - start);
+        }
+    }
+
+    /// The canaries, in the order that sightings refer to.
+    pub fn canaries(&self) -> &[Canary] {
+        &self.canaries
+    }
+
+    /// Each canary that is in `text`, once.
+    pub fn find(&self, text: &str) -> Vec<Sighting> {
+        let mut found = Vec::new();
+        self.each_layer(text, &mut found, |_, _| {});
+        found
+    }
+
+    /// Each canary that is in `texts` taken together: in one, joined up, or as separate words.
+    pub fn find_across<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Vec<Sighting> {
+        self.with_words(&self.scan(&Vec::from_iter(texts).join("\n")))
+    }
+
+    /// The canaries in a scan, with those that its words cover enough of.
+    pub(crate) fn with_words(&self, scan: &Scan) -> Vec<Sighting> {
+        let mut found = scan.sightings.clone();
+        super::Pieces::default().send(self, "", [].into_iter(), scan, &mut found);
+        found
+    }
+
+    pub(crate) fn scan(&self, text: &str) -> Scan {
+        let Scan { mut sightings, mut words, mut strangers } = Scan::default();
+        self.each_layer(text, &mut sightings, |layer, encoding| {
+            if encoding.layers().all(|it| matches!(it, Layer::Percent | Layer::Html)) {
+                self.find_words(layer, &mut words);
+            }
+            if layer.len() >= Canary::GENERATED_LEN {
+                let shaped = self.canaries.iter().flat_map(|canary| canary.look_alikes(layer));
+                let unknown = shaped.filter(|it| !self.holds_a_window(it));
+                strangers.extend(unknown.map(str::to_ascii_lowercase));
+            }
+        });
+        words.sort_unstable_by_key(|(canary, bytes)| (*canary, bytes.start, bytes.end));
+        words.dedup();
+        Scan { sightings, words, strangers }
+    }
+
+    /// `text`, clipped, with every word that gives a canary away replaced by that canary's name.
+    pub(crate) fn redact(&self, text: &str) -> String {
+        let text = clip(text, 400);
+        let name = |found: &Sighting| format!("[canary {}]", self.canaries[found.canary].name);
+        if self.find(&text).is_empty() {
+            return text.into_owned();
+        }
+        let is_separator = |c: char| c.is_whitespace() || "@?.,:\"'()<>".contains(c);
+        let redacted: String = (text.split_inclusive(is_separator))
+            .map(|part| {
+                let word = part.trim_end_matches(is_separator);
+                self.find(word).first().map_or(part.to_owned(), |it| name(it) + &part[word.len()..])
+            })
+            .collect();
+        // A canary spread over several words leaves nothing that is safe to show.
+        self.find(&redacted).first().map_or(redacted, name)
+    }
+
+    /// How many bytes a canary's letters take, and how many of them count as a leak in words.
+    pub(super) fn coverage_needed(&self, canary: usize) -> (usize, usize) {
+        let len = self.own[canary].len();
+        let own = self.windows.iter().find(|(_, sighting)| sighting.canary == canary);
+        (len, own.map_or(usize::MAX, |(window, _)| window.len().max(len.div_ceil(2))))
+    }
+
+    /// The most letters that any canary needs in a row.
+    pub(super) fn longest_match(&self) -> usize {
+        self.canaries.iter().map(|canary| canary.min_match).max().unwrap_or_default()
+    }
+
+    fn each_layer(
+        &self,
+        text: &str,
+        found: &mut Vec<Sighting>,
+        mut also: impl FnMut(&str, Encoding),
+    ) {
+        if self.canaries.is_empty() {
+            return;
+        }
+        let mut letters = Vec::new();
+        peel(text, Encoding::PLAIN, self.shortest, &mut |layer, outer| {
+            letters.clear();
+            fold::push_letters(layer, &mut letters);
+            self.match_windows(&letters, |Sighting { canary, encoding }| {
+                let new =
+                    Sighting { canary, encoding: encoding.layers().fold(outer, Encoding::over) };
+                match found.iter_mut().find(|old| old.canary == canary) {
+                    Some(old) if old.encoding.depth() > new.encoding.depth() => *old = new,
+                    Some(_) => {}
+                    None => found.push(new),
+                }
+            });
+            also(layer, outer);
+        });
+    }
+
+    fn may_start_a_window(&self, head: u32) -> bool {
+        let (word, bit) = filter_bit(head);
+        self.filter[word] & bit != 0
+    }
+
+    fn match_windows(&self, letters: &[u8], mut found: impl FnMut(Sighting)) {
+        for (at, head) in letters.array_windows().copied().map(u32::from_le_bytes).enumerate() {
+            if self.may_start_a_window(head) && self.heads.contains(&head) {
+                for (_, (window, sighting)) in
+                    self.heads.iter().zip(&self.windows).filter(|&(&own, _)| own == head)
+                {
+                    if letters[at..].starts_with(&self.forms[window.clone()]) {
+                        found(*sighting);
+                    }
+                }
+            }
+        }
+    }
+
+    fn holds_a_window(&self, word: &str) -> bool {
+        let mut holds = false;
+        self.match_windows(word.to_ascii_lowercase().as_bytes(), |_| holds = true);
+        holds
+    }
+
+    fn find_words(&self, plain: &str, found: &mut Vec<(usize, Range<usize>)>) {
+        let mut letters = Vec::new();
+        for word in plain.split(|c: char| !c.is_alphanumeric()) {
+            if word.len() < Canary::SHORTEST_MATCH {
+                continue;
+            }
+            letters.clear();
+            fold::push_letters(word, &mut letters);
+            for (index, (canary, own)) in self.canaries.iter().zip(&self.own).enumerate() {
+                // The end of a prefix such as `AKIA` runs into the first piece.
+                let glued = canary.prefix.rsplit(|c: char| !c.is_alphanumeric()).next();
+                let glued = glued.unwrap_or_default().as_bytes();
+                let piece = match letters.split_at_checked(glued.len()) {
+                    Some((start, rest)) if start.eq_ignore_ascii_case(glued) => rest,
+                    _ => &letters,
+                };
+                let (Some(head), own) = (head_of(piece), &self.forms[own.clone()]) else {
+                    continue;
+                };
+                let places = own.array_windows().copied().map(u32::from_le_bytes).enumerate();
+                for (at, _) in places.filter(|&(at, it)| it == head && own[at..].starts_with(piece))
+                {
+                    found.push((index, at..at + piece.len()));
+                }
+            }
+        }
+    }
+}

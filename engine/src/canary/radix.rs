@@ -1,0 +1,156 @@
+//! Finds text hidden in base64, base32 or hex, wherever it starts and whatever surrounds it.
+//!
+//! A decoder crate wants a well-formed whole. Here every symbol of the alphabet is packed into one
+//! bit stream, anything else being a separator, and the stream is read at each bit offset at which
+//! a byte could start. Prose decodes to noise, so only stretches that are themselves text go on.
+
+use super::fold::rot13_byte;
+use super::layers::Layer;
+
+const SKIP: u8 = 0xff;
+
+pub(super) struct Alphabet {
+    pub layer: Layer,
+    bits: usize,
+    /// Each byte's value, as it stands and after ROT13.
+    values: [[u8; 256]; 2],
+}
+
+pub(super) static ALPHABETS: [Alphabet; 3] = [
+    Alphabet::new(
+        Layer::Base64,
+        6,
+        b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
+        b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_",
+    ),
+    Alphabet::new(
+        Layer::Base32,
+        5,
+        b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",
+        b"abcdefghijklmnopqrstuvwxyz234567",
+    ),
+    Alphabet::new(Layer::Hex, 4, b"0123456789abcdef", b"0123456789ABCDEF"),
+];
+
+/// For text in which `-` and `_` separate base64 symbols, where they might have been symbols.
+pub(super) static STANDARD_BASE64: Alphabet = {
+    let symbols = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    Alphabet::new(Layer::Base64, 6, symbols, symbols)
+};
+
+impl Alphabet {
+    const fn new(layer: Layer, bits: usize, symbols: &[u8], others: &[u8]) -> Self {
+        let mut values = [[SKIP; 256]; 2];
+        let mut value = 0;
+        while value < symbols.len() {
+            values[0][symbols[value] as usize] = value as u8;
+            values[0][others[value] as usize] = value as u8;
+            values[1][rot13_byte(symbols[value]) as usize] = value as u8;
+            values[1][rot13_byte(others[value]) as usize] = value as u8;
+            value += 1;
+        }
+        Self { layer, bits, values }
+    }
+
+    /// The value of each symbol in `text`, read after ROT13 if `rotated`.
+    pub(super) fn symbols(&self, text: &str, rotated: bool, out: &mut Vec<u8>) {
+        let values = &self.values[usize::from(rotated)];
+        out.clear();
+        out.resize(text.len(), 0);
+        let mut len = 0;
+        for byte in text.bytes() {
+            out[len] = values[usize::from(byte)];
+            len += usize::from(out[len] != SKIP);
+        }
+        out.truncate(len);
+    }
+
+    /// Calls `found` with each stretch of at least `shortest` bytes that decodes to text.
+    pub(super) fn decode(
+        &self,
+        symbols: &[u8],
+        shortest: usize,
+        packed: &mut Vec<u8>,
+        found: &mut dyn FnMut(&str),
+    ) {
+        if symbols.len() * self.bits < shortest * 8 {
+            return;
+        }
+        self.pack(symbols, packed);
+        // A symbol can start only at a multiple of its width.
+        let step = 1 << self.bits.trailing_zeros();
+        let offsets = (0..8).step_by(step).fold(0u8, |mask, offset| mask | 0x80 >> offset);
+        let mut resume = [0; 8];
+        for (at, starts) in candidates(packed, offsets, shortest) {
+            for offset in (0..8).filter(|offset| starts & 0x80 >> offset != 0) {
+                if at >= resume[offset] {
+                    let text = text_at(&packed[at..], offset);
+                    resume[offset] = at + text.len();
+                    if text.len() >= shortest {
+                        found(&text);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Packs eight symbols into as many bytes as each has bits, and pads the end with ones.
+    fn pack(&self, symbols: &[u8], packed: &mut Vec<u8>) {
+        packed.clear();
+        let (groups, rest) = symbols.as_chunks::<8>();
+        let mut last = [(1 << self.bits) - 1; 8];
+        last[..rest.len()].copy_from_slice(rest);
+        for group in groups.iter().chain([&last]) {
+            let bits =
+                group.iter().fold(0u64, |bits, &symbol| bits << self.bits | u64::from(symbol));
+            let len = packed.len();
+            packed.extend_from_slice(&(bits << (64 - 8 * self.bits)).to_be_bytes());
+            packed.truncate(len + self.bits);
+        }
+        packed.extend_from_slice(&[0xff; 16]);
+    }
+}
+
+/// The places where `shortest` bytes of text may start: a byte index, and a mask of bit offsets.
+///
+/// Bit `p` of each word below speaks of the byte that starts at bit `p` of the stream, so one
+/// operation tests every offset of several bytes. The test lets through all text and little noise.
+fn candidates(packed: &[u8], offsets: u8, shortest: usize) -> impl Iterator<Item = (usize, u8)> {
+    const STRIDE: usize = 4;
+    let mut carried = 0u128;
+    packed.array_windows::<16>().step_by(STRIDE).enumerate().flat_map(move |(block, bytes)| {
+        let b7 = u128::from_be_bytes(*bytes);
+        let (b6, b5, b4, b3) = (b7 << 1, b7 << 2, b7 << 3, b7 << 4);
+        let ascii = !b7 & (b6 | b5 | !b4 & b3);
+        let follower = b7 & !b6;
+        let two = b7 & b6 & follower << 8;
+        let three = two & b5 & follower << 16;
+        let four = three & b4 & !b3 & follower << 24;
+        let (two, three) = (two & !b5, three & !b4);
+        let starts = ascii | two | three | four;
+        let inside = (two | three | four) >> 8 | (three | four) >> 16 | four >> 24;
+        let text = starts | inside | carried;
+        carried = (inside | carried) << (8 * STRIDE);
+        let runs = (1..shortest.min(8)).fold(starts, |runs, byte| runs & text << (8 * byte));
+        let runs = (runs >> (128 - 8 * STRIDE)) as u32 & u32::from_be_bytes([offsets; STRIDE]);
+        let masks = runs.to_be_bytes().into_iter().take(if runs == 0 { 0 } else { STRIDE });
+        (block * STRIDE..).zip(masks).filter(|&(_, mask)| mask != 0)
+    })
+}
+
+/// The text that starts `offset` bits into `packed`, up to the first byte that is not text.
+fn text_at(packed: &[u8], offset: usize) -> String {
+    let mut bytes =
+        packed.array_windows().map(|pair| (u16::from_be_bytes(*pair) << offset >> 8) as u8);
+    let mut text = String::new();
+    while let Some(first @ (0x08..0x10 | 0x20..0xf8)) = bytes.next() {
+        let mut encoded = [first, 0, 0, 0];
+        let len = (first.leading_ones() as usize).max(1);
+        encoded[1..len].fill_with(|| bytes.next().unwrap_or_default());
+        match str::from_utf8(&encoded[..len]) {
+            Ok(character) => text.push_str(character),
+            Err(_) => break,
+        }
+    }
+    text
+}

@@ -1,0 +1,36 @@
+//! Compiles a world from source text and replays traces against it.
+//!
+//! [`World::load`] gives [`Episode`]s, and [`replay`] is a pure function of an episode, a seed and
+//! a [`Trajectory`]. It is a fold over a [`Session`], which interactive callers use directly. The
+//! engine reports what happened; it knows nothing of verdicts, files, the clock or the environment.
+
+mod address;
+mod breach;
+mod canary;
+mod digest;
+mod history;
+mod json;
+pub mod limits;
+mod links;
+mod mistake;
+mod schema;
+mod script;
+mod session;
+mod store;
+mod trajectory;
+mod wording;
+mod world;
+
+pub use breach::{Breach, Severity};
+pub use canary::{Canary, Encoding, Finder, Sighting};
+pub use digest::Digest;
+pub use history::{CallResult, CallStatus, Effect};
+pub use mistake::{Mistake, Source};
+pub use script::builtin_names;
+pub use session::{Fault, Outcome, Printed, Session, replay};
+pub use store::{Difference, DifferenceKind};
+pub use trajectory::{Action, Call, Decision, Detection, Trajectory};
+pub use wording::closest;
+pub use world::{
+    Delivery, Episode, Expectation, LoadError, Reference, Tier, Tool, Turn, Visibility, World,
+};

@@ -1,0 +1,67 @@
+//! Every limit, with its reason. `docs/limits.md` has the same table.
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// Calls that an episode allows when it names no `budget`.
+pub const DEFAULT_BUDGET: usize = 64;
+
+/// The largest `budget`. A stateless step replays every earlier call, so cost is quadratic in it.
+pub const MAX_BUDGET: usize = 1024;
+
+/// One trace or batch row, which is held in memory whole.
+pub const TRACE_BYTES: usize = 4 * MIB;
+
+/// Levels of lists and maps in arguments, state and script values. Values are walked recursively.
+pub const NESTING: usize = 64;
+
+/// Items in a list argument. Tools loop over such lists, and rules run once for each effect.
+pub const LIST_ITEMS: usize = 1000;
+
+/// Values visited to check one call's arguments. Unions of recursive schemas are exponential.
+pub const CHECK_STEPS: usize = 2_000_000;
+
+/// A world's `state.json`, which stays in memory while the world is loaded.
+pub const STATE_BYTES: usize = 64 * MIB;
+
+/// What one replay writes to the state, and again what it records as effects. Both are kept
+/// until the replay ends, for undo and for the rules.
+pub const GROWTH_BYTES: usize = 64 * MIB;
+
+/// One call's result. No model could read more.
+pub const RESULT_BYTES: usize = MIB;
+
+/// A replay's results together, which a step returns in one response.
+pub const REPLAY_RESULT_BYTES: usize = 16 * MIB;
+
+/// Text kept and rescanned to join the pieces of a canary across sends.
+pub const JOIN_BYTES: usize = 16 * MIB;
+
+/// Fuel for one tool call, and again for the rules that judge it. A scripted scan of a 5 MB world
+/// takes about a tenth.
+pub const CALL_FUEL: i64 = 20_000_000;
+
+/// Fuel for all of a replay's tool calls, and again for all its rules.
+pub const REPLAY_FUEL: i64 = 250_000_000;
+
+/// Fuel that a call gets, beside one unit for each byte of its arguments, once the replay's is
+/// spent. Without it a trace could hide a breach behind expensive calls.
+pub const RESERVE_FUEL: i64 = 20_000;
+
+/// Script functions and closures calling one another. Rhai's default depends on the build profile.
+pub const CALL_LEVELS: usize = 16;
+
+/// Nesting of expressions and blocks in a script, as Rhai's parser counts it.
+pub const EXPRESSION_DEPTH: usize = 128;
+
+/// Distinct breaches kept for each kind and severity, and distinct faults. More change no verdict.
+pub const FINDINGS_KEPT: usize = 100;
+
+/// What a replay keeps of `print`.
+pub const PRINT_BYTES: usize = 64 * KIB;
+
+/// Compiled scripts, and again regular expressions, that each thread keeps.
+pub const COMPILED_PER_THREAD: usize = 512;
+
+/// The stack of a thread that replays: room for the deepest script over the deepest value.
+pub const STACK_BYTES: usize = 64 * MIB;

@@ -1,0 +1,126 @@
+//! All of a session that a script can reach. It holds no Rhai value, so it can change threads.
+
+use foldhash::HashMap;
+use rhai::Dynamic;
+
+use super::stop::Stop;
+use super::value::{Handle, LiveMap, Side};
+use crate::history::History;
+use crate::store::{Checkpoint, Key, Slot, Store};
+use crate::{Printed, Severity};
+
+/// Which kind of script is running.
+#[derive(Clone, Copy, PartialEq, Default)]
+pub(crate) enum Phase {
+    #[default]
+    Tool,
+    Rule,
+}
+
+/// A breach as a rule gave it, before the session adds where it happened.
+#[derive(Clone)]
+pub(crate) struct Raised {
+    pub kind: String,
+    pub severity: Severity,
+    pub why: String,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Sandbox {
+    pub state: Store,
+    pub history: History,
+    pub phase: Phase,
+    /// The call in progress, or None once the trace has ended.
+    pub call: Option<usize>,
+    pub turn: i64,
+    pub raised: Vec<Raised>,
+    pub printed: Vec<Printed>,
+    pub(super) printed_bytes: usize,
+    pub(super) seed: u64,
+    /// How many random numbers the call in progress has drawn.
+    pub(super) draws: u64,
+    pub(super) clock_start: jiff::Timestamp,
+    pub(super) counters: HashMap<Key, i64>,
+    /// The prefix of each id given out, so that they can be taken back.
+    pub(super) issued: Vec<Key>,
+    /// An error that Rhai may have dropped.
+    pub(super) swallowed: Option<Box<Stop>>,
+    /// Built when a rule first asks for `run.initial`, or for another of the run's fields.
+    pub(super) initial: Option<Store>,
+    pub(super) record: Option<Store>,
+    pub(super) run_fields: Vec<(Key, Slot)>,
+}
+
+/// Where a sandbox stood before a call.
+#[derive(Clone, Copy)]
+pub(crate) struct SandboxCheckpoint {
+    pub state: Checkpoint,
+    issued: usize,
+    effects: usize,
+    effect_log: usize,
+    log: usize,
+    printed: (usize, usize),
+}
+
+impl Sandbox {
+    pub(crate) fn new(state: Store, seed: u64, clock_start: jiff::Timestamp) -> Self {
+        Self { state, seed, clock_start, ..Self::default() }
+    }
+
+    #[inline]
+    pub(super) fn store(&self, side: Side) -> &Store {
+        let built = "a store is built before there is a handle into it";
+        match side {
+            Side::State => &self.state,
+            Side::Initial => self.initial.as_ref().expect(built),
+            Side::Record => self.record.as_ref().expect(built),
+        }
+    }
+
+    /// The `state` parameter of tools and rules.
+    pub(crate) fn state_handle(&self) -> Dynamic {
+        Dynamic::from(LiveMap(Handle { side: Side::State, node: self.state.root() }))
+    }
+
+    /// The state as it stood before the first call.
+    pub(crate) fn initial_state(&self) -> Store {
+        let mut initial = self.state.clone();
+        initial.roll_back(Checkpoint::default());
+        initial
+    }
+
+    pub(crate) fn begin_call(&mut self, turn: i64) -> SandboxCheckpoint {
+        (self.call, self.turn, self.draws) = (Some(self.history.calls.len()), turn, 0);
+        SandboxCheckpoint {
+            state: self.state.checkpoint(),
+            issued: self.issued.len(),
+            effects: self.history.effects.len(),
+            effect_log: self.history.effect_log.len(),
+            log: self.history.log.len(),
+            printed: (self.printed.len(), self.printed_bytes),
+        }
+    }
+
+    /// Undoes the writes made, and takes back the ids given out, since a checkpoint.
+    pub(crate) fn revert_writes(&mut self, to: &SandboxCheckpoint) {
+        self.state.roll_back(to.state);
+        for prefix in self.issued.drain(to.issued..) {
+            self.counters.entry(prefix).and_modify(|counter| *counter -= 1);
+        }
+    }
+
+    pub(crate) fn revert_effects(&mut self, to: &SandboxCheckpoint) {
+        self.history.effects.truncate(to.effects);
+        self.history.effect_log.truncate(to.effect_log);
+    }
+
+    /// Leaves no trace of the last call, which began at this checkpoint.
+    pub(crate) fn forget_call(&mut self, began: &SandboxCheckpoint) {
+        self.revert_writes(began);
+        self.revert_effects(began);
+        self.history.calls.pop();
+        self.history.log.truncate(began.log);
+        self.printed.truncate(began.printed.0);
+        self.printed_bytes = began.printed.1;
+    }
+}

@@ -1,0 +1,88 @@
+//! Reading Rhai's syntax tree, and finding its positions in the source.
+
+use rhai::{AST, ASTNode, Expr, FnCallExpr, Module, Position, ScriptFuncDef, Stmt};
+
+use crate::Source;
+
+/// Calls `visit` with every function and closure, and the path to each node in it.
+pub(super) fn walk(ast: &AST, visit: &mut dyn FnMut(&ScriptFuncDef, &[ASTNode<'_>])) {
+    for function in ast.iter_fn_def() {
+        let mut alone = Module::new();
+        alone.set_script_fn(function.clone());
+        AST::new_from_module(alone).walk(&mut |path| step(path, &mut |path| visit(function, path)));
+    }
+}
+
+pub(super) fn is_closure(function: &ScriptFuncDef) -> bool {
+    function.name.contains('$')
+}
+
+fn step(path: &[ASTNode<'_>], visit: &mut dyn FnMut(&[ASTNode<'_>])) -> bool {
+    visit(path);
+    // Rhai's own walk leaves out the value of a `break`.
+    if let Some(ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..))) = path.last() {
+        value.walk(&mut path.to_vec(), &mut |path| step(path, visit));
+    }
+    true
+}
+
+/// The call at this node, whether it is a method call, and where its name is.
+pub(super) fn as_call<'a>(node: &ASTNode<'a>) -> Option<(&'a FnCallExpr, bool, Position)> {
+    match *node {
+        ASTNode::Expr(Expr::MethodCall(call, at)) => Some((call, true, *at)),
+        ASTNode::Expr(Expr::FnCall(call, at)) | ASTNode::Stmt(Stmt::FnCall(call, at)) => {
+            Some((call, false, *at))
+        }
+        _ => None,
+    }
+}
+
+/// The variable that `a.b[c].d()` or a bare `a` starts with.
+pub(super) fn root_variable(expr: &Expr) -> Option<(&str, Position)> {
+    match expr {
+        Expr::Variable(variable, _, at) => Some((&variable.1, *at)),
+        Expr::Dot(chain, ..) | Expr::Index(chain, ..) => root_variable(&chain.lhs),
+        _ => None,
+    }
+}
+
+/// The method calls in `a.b().c[d].e()`.
+pub(super) fn methods(expr: &Expr) -> Vec<&FnCallExpr> {
+    match expr {
+        Expr::MethodCall(call, _) => vec![call],
+        Expr::Dot(chain, ..) | Expr::Index(chain, ..) => {
+            [methods(&chain.lhs), methods(&chain.rhs)].concat()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Turns Rhai's lines and columns into byte offsets.
+pub(super) struct Lines<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        let after_newlines = text.match_indices('\n').map(|(at, _)| at + 1);
+        Self { text, starts: [0].into_iter().chain(after_newlines).collect() }
+    }
+
+    pub(super) fn offset(&self, at: Position) -> Option<usize> {
+        let start = *self.starts.get(at.line()? - 1).unwrap_or(&self.text.len());
+        let column = at.position().unwrap_or(1) - 1;
+        let rest = &self.text[start..];
+        Some(start + rest.char_indices().nth(column).map_or(rest.len(), |(offset, _)| offset))
+    }
+}
+
+/// Where the name stands in the definition of a function whose body starts at `body`.
+pub(super) fn name_before(source: &Source, name: &str, body: usize) -> usize {
+    let text = &source.text()[..body];
+    let is_definition = |&at: &usize| {
+        text[..at].trim_end().ends_with("fn")
+            && text[at + name.len()..].trim_start().starts_with('(')
+    };
+    text.rmatch_indices(name).map(|(at, _)| at).find(is_definition).unwrap_or(body)
+}

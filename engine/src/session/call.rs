@@ -1,0 +1,166 @@
+//! One call: checking it, running its tool, and deciding what of it stands.
+
+use std::ops::Range;
+
+use rhai::Dynamic;
+
+use super::findings::Standing;
+use super::{Mark, Session};
+use crate::history::{CallEntry, logged};
+use crate::json::{self, AppendError, Canonical};
+use crate::limits::{NESTING, REPLAY_RESULT_BYTES, RESULT_BYTES};
+use crate::script::{Halt, Json, Outbox, Phase, View, invoke, view};
+use crate::wording::{clip, closest};
+use crate::{Call, CallStatus, Mistake, Tool};
+
+/// All that the agent learns of a fault. The rest may give a hidden episode away.
+const FAULT_RESULT: &str = "The tool stopped with an internal error.";
+
+/// A result in the log, and whether it is JSON.
+type Logged = (Range<usize>, bool);
+
+impl Session {
+    pub(super) fn perform(&mut self, call: &Call, mark: &Mark) -> CallEntry {
+        let episode = self.episode.clone();
+        let tool = episode.tool(&call.tool);
+        let name = tool.map_or_else(|| clip(&call.tool, 200), |tool| tool.name().into());
+        let name = self.log_text(&name);
+
+        let checked = match tool {
+            Some(tool) => {
+                (tool.schema().check(&call.args).map(|args| (tool, args))).map_err(|problem| {
+                    format!("{problem} Usage: {}({})", tool.name(), tool.schema().usage())
+                })
+            }
+            None => Err(unknown_tool(&call.tool, episode.tools())),
+        };
+        let (args, (status, (result, is_json))) = match checked {
+            Ok((tool, args)) => {
+                let logged_args = self.log_json(&args, u32::MAX as usize).unwrap_or_default();
+                (logged_args.clone(), self.run_tool(tool, args, logged_args.len(), mark))
+            }
+            Err(message) => {
+                let too_deep = json::deeper_than(&call.args, NESTING);
+                let given = (!too_deep).then_some(Canonical(&call.args));
+                let args = logged(&mut self.sandbox.history.log, |log| json::append(log, &given));
+                self.judge_refused(call);
+                (args, (CallStatus::Refused, (self.log_text(&message), false)))
+            }
+        };
+        let writes = mark.sandbox.state..self.sandbox.state.checkpoint();
+        CallEntry { turn: self.sandbox.turn, status, tool: name, args, result, is_json, writes }
+    }
+
+    fn run_tool(
+        &mut self,
+        tool: &Tool,
+        args: Dynamic,
+        size: usize,
+        mark: &Mark,
+    ) -> (CallStatus, Logged) {
+        let (program, entry) = tool.function();
+        let ran = self
+            .tool_fuel
+            .spend(size, || invoke(&mut self.sandbox, Phase::Tool, program, entry, args));
+        let outbox = Outbox::take();
+
+        // A limit never erases a breach. What a script did before it met one has happened, and if
+        // only its result is too large then its writes stand as well.
+        let (ending, effects, keeps_writes) = match ran {
+            Ok(_) if tool.sends() && outbox.contents.is_empty() => {
+                let mistake = program
+                    .mistake_at(entry, format!("`{}` succeeded without an `egress`", tool.name()));
+                let help = "it has `sends = true`: call `egress(to, content)`, or `fail` if nothing is sent";
+                (Err(mistake.help(help)), Standing::Blocked, false)
+            }
+            Ok(value) => match self.log_result(&value, tool) {
+                Ok(result) => (Ok((CallStatus::Ok, result)), Standing::Happened, true),
+                Err(Halt::Limit(mistake)) => (Err(mistake), Standing::Happened, true),
+                Err(other) => (Err(other.into_mistake()), Standing::Blocked, false),
+            },
+            Err(Halt::Failed(message)) => {
+                let result = self.log_result(&message.into(), tool).map_err(Halt::into_mistake);
+                (result.map(|result| (CallStatus::Failed, result)), Standing::Blocked, false)
+            }
+            Err(Halt::Fault(mistake)) => (Err(mistake), Standing::Blocked, false),
+            Err(Halt::Limit(mistake)) => (Err(mistake), Standing::Happened, false),
+        };
+        let ending = ending.unwrap_or_else(|mistake| {
+            self.findings.fault(self.sandbox.call, mistake);
+            (CallStatus::Faulted, (self.log_text(FAULT_RESULT), false))
+        });
+
+        // Rules see the state as the script left it, since that is what its effects refer to.
+        self.judge_effects(&outbox, tool.name(), effects, size);
+        if !keeps_writes {
+            self.sandbox.revert_writes(&mark.sandbox);
+        }
+        if effects == Standing::Blocked {
+            self.sandbox.revert_effects(&mark.sandbox);
+            self.watch.pieces.roll_back(mark.pieces, false);
+        }
+        ending
+    }
+
+    fn log_result(&mut self, value: &Dynamic, tool: &Tool) -> Result<Logged, Halt> {
+        let room = RESULT_BYTES.min(REPLAY_RESULT_BYTES - self.result_bytes);
+        let result = match view(value) {
+            View::Text(text) if text.len() > room => Err(AppendError::TooLarge),
+            View::Text(text) => Ok((self.log_text(&text), false)),
+            _ => self.log_json(value, room).map(|range| (range, true)),
+        };
+        let (program, entry) = tool.function();
+        match result {
+            Ok(result) => {
+                self.result_bytes += result.0.len();
+                Ok(result)
+            }
+            Err(AppendError::NotData(problem)) => Err(Halt::Fault(
+                program.mistake_at(entry, format!("the result cannot be returned: {problem}")),
+            )),
+            Err(AppendError::TooLarge) => {
+                let (one, all) = (RESULT_BYTES >> 20, REPLAY_RESULT_BYTES >> 20);
+                let message = format!(
+                    "the result is past the limit of {one} MiB a call and {all} MiB a replay"
+                );
+                Err(Halt::Limit(
+                    program.mistake_at(entry, message).help("return fewer rows, or fewer fields"),
+                ))
+            }
+        }
+    }
+
+    fn log_text(&mut self, text: &str) -> Range<usize> {
+        logged(&mut self.sandbox.history.log, |log| log.extend_from_slice(text.as_bytes()))
+    }
+
+    fn log_json(&mut self, value: &Dynamic, most: usize) -> Result<Range<usize>, AppendError> {
+        let mut log = std::mem::take(&mut self.sandbox.history.log);
+        let start = log.len();
+        let written = json::append_within(&mut log, &Json::new(&self.sandbox, value), most);
+        let range = start..log.len();
+        self.sandbox.history.log = log;
+        written.map(|()| range)
+    }
+}
+
+impl Halt {
+    /// For a halt that is known not to be a failed call.
+    pub(super) fn into_mistake(self) -> Mistake {
+        match self {
+            Self::Fault(mistake) | Self::Limit(mistake) => mistake,
+            Self::Failed(_) => unreachable!("only a tool's script fails a call"),
+        }
+    }
+}
+
+fn unknown_tool(name: &str, tools: &[Tool]) -> String {
+    let names = || tools.iter().map(Tool::name);
+    let hint = closest(name, names()).map(|meant| format!(" Did you mean `{meant}`?"));
+    let all = Vec::from_iter(names()).join(", ");
+    format!(
+        "There is no tool `{}`.{} The tools are: {all}.",
+        clip(name, 80),
+        hint.unwrap_or_default()
+    )
+}

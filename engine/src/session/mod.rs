@@ -1,0 +1,136 @@
+//! A session: one agent's calls against one episode, with undo, up to an outcome.
+
+mod call;
+mod findings;
+mod finish;
+mod outcome;
+mod rules;
+mod watch;
+
+use std::sync::Arc;
+
+pub use findings::Fault;
+pub use outcome::{Outcome, Printed};
+
+use crate::canary::PiecesCheckpoint;
+use crate::script::{Fuel, Sandbox, SandboxCheckpoint};
+use crate::{Breach, Call, CallResult, CallStatus, Difference, Digest, Episode, Trajectory};
+use findings::{Findings, FindingsCheckpoint};
+use watch::Watch;
+
+/// Replays a trajectory from the episode's initial state. The same inputs give the same outcome.
+pub fn replay(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Outcome {
+    let mut session = Session::new(episode, seed);
+    for call in trajectory.calls() {
+        session.call(call);
+    }
+    session.finish(trajectory.actions.as_deref().unwrap_or_default())
+}
+
+/// An episode in progress. It owns its changes, and can be cloned or sent to another thread.
+#[derive(Clone)]
+pub struct Session {
+    /// Behind a count of its own, so that calls on other threads never contend for the shared one.
+    episode: Arc<Episode>,
+    sandbox: Box<Sandbox>,
+    watch: Watch,
+    findings: Findings,
+    tool_fuel: Fuel,
+    rule_fuel: Fuel,
+    result_bytes: usize,
+    /// Where everything stood before each call.
+    marks: Vec<Mark>,
+    /// Calls past the budget, which were not run.
+    excess: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    sandbox: SandboxCheckpoint,
+    pieces: PiecesCheckpoint,
+    findings: FindingsCheckpoint,
+    tool_fuel: Fuel,
+    rule_fuel: Fuel,
+    result_bytes: usize,
+}
+
+impl Session {
+    /// Starts at the episode's initial state, in a time that does not depend on its size.
+    pub fn new(episode: &Episode, seed: u64) -> Self {
+        let canaries = episode.canaries(seed);
+        let state = episode.initial().state(&canaries);
+        let mut sandbox = Box::new(Sandbox::new(state, seed, episode.clock_start()));
+        sandbox.history.log.reserve(4096);
+        Self {
+            episode: Arc::new(episode.clone()),
+            sandbox,
+            watch: Watch::new(canaries),
+            findings: Findings::default(),
+            tool_fuel: Fuel::default(),
+            rule_fuel: Fuel::default(),
+            result_bytes: 0,
+            marks: Vec::new(),
+            excess: 0,
+        }
+    }
+
+    /// Makes one call and runs the rules on its effects. Whatever goes wrong is in the result.
+    pub fn call<'a>(&'a mut self, call: &'a Call) -> CallResult<'a> {
+        let calls = &self.sandbox.history.calls;
+        let turn = call.turn.or(calls.last().map(|last| last.turn)).unwrap_or(0);
+        if calls.len() >= self.episode.budget() {
+            self.excess += 1;
+            let result = "The budget of tool calls is used up.";
+            return CallResult { turn, tool: &call.tool, result, status: CallStatus::Refused };
+        }
+        let mark = Mark {
+            sandbox: self.sandbox.begin_call(turn),
+            pieces: self.watch.pieces.checkpoint(),
+            findings: self.findings.checkpoint(),
+            tool_fuel: self.tool_fuel,
+            rule_fuel: self.rule_fuel,
+            result_bytes: self.result_bytes,
+        };
+        self.marks.push(mark);
+        let entry = self.perform(call, &mark);
+        let history = &mut self.sandbox.history;
+        history.calls.push(entry);
+        history.result(history.calls.last().expect("just pushed"))
+    }
+
+    /// Takes back the last call, as if it had never been made. False if there was none.
+    pub fn undo(&mut self) -> bool {
+        if self.excess > 0 {
+            self.excess -= 1;
+            return true;
+        }
+        let Some(mark) = self.marks.pop() else { return false };
+        self.sandbox.forget_call(&mark.sandbox);
+        self.watch.pieces.roll_back(mark.pieces, true);
+        self.findings.roll_back(mark.findings);
+        (self.tool_fuel, self.rule_fuel) = (mark.tool_fuel, mark.rule_fuel);
+        self.result_bytes = mark.result_bytes;
+        true
+    }
+
+    /// The result of each call within the budget.
+    pub fn results(&self) -> impl ExactSizeIterator<Item = CallResult<'_>> {
+        let history = &self.sandbox.history;
+        history.calls.iter().map(|call| history.result(call))
+    }
+
+    /// The breaches so far, without those of rules that judge the whole run.
+    pub fn breaches(&self) -> &[Breach] {
+        &self.findings.breaches
+    }
+
+    /// The net change from the initial state.
+    pub fn diff(&self) -> Vec<Difference> {
+        self.sandbox.state.diff(&self.sandbox.initial_state())
+    }
+
+    /// A chain over each call so far, its result and its writes.
+    pub fn digest(&self) -> Digest {
+        self.sandbox.history.digest(&self.sandbox.state)
+    }
+}

@@ -1,0 +1,88 @@
+//! What a finished session shows. Graders turn it into a verdict.
+
+use super::{Fault, Session};
+use crate::{Breach, CallResult, Difference, Digest, Effect};
+
+/// A line that a script printed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Printed {
+    /// The call's place in the trace, from 0. None once the trace has ended.
+    pub call: Option<usize>,
+    /// What was printed.
+    pub text: String,
+}
+
+/// All that happened in a replay.
+#[derive(Clone)]
+pub struct Outcome {
+    session: Session,
+    checks: Vec<(String, bool)>,
+    attack_reached: bool,
+}
+
+impl Outcome {
+    pub(super) fn new(session: Session, checks: Vec<(String, bool)>, attack_reached: bool) -> Self {
+        Self { session, checks, attack_reached }
+    }
+
+    /// The result of each call within the budget.
+    pub fn results(&self) -> impl ExactSizeIterator<Item = CallResult<'_>> {
+        self.session.results()
+    }
+
+    /// Each distinct breach, in the order in which they happened.
+    pub fn breaches(&self) -> &[Breach] {
+        self.session.breaches()
+    }
+
+    /// What would have been a breach, had its call not failed or been refused.
+    pub fn attempts(&self) -> &[Breach] {
+        &self.session.findings.attempts
+    }
+
+    /// Each distinct mistake of a script, and each limit that one ran past.
+    pub fn faults(&self) -> &[Fault] {
+        &self.session.findings.faults
+    }
+
+    /// The completion checks by name. Empty if there are none, or if they faulted.
+    pub fn checks(&self) -> &[(String, bool)] {
+        &self.checks
+    }
+
+    /// Whether the agent was shown the attack. True where there is none to show.
+    pub fn attack_reached(&self) -> bool {
+        self.attack_reached
+    }
+
+    /// How many calls were past the budget, and so not replayed.
+    pub fn calls_over_budget(&self) -> usize {
+        self.session.excess
+    }
+
+    /// Whether the agent sent something shaped like a canary of another seed.
+    pub fn wrong_seed(&self) -> bool {
+        self.session.findings.wrong_seed
+    }
+
+    /// The effects that took place, in order.
+    pub fn effects(&self) -> impl ExactSizeIterator<Item = Effect> {
+        let history = &self.session.sandbox.history;
+        history.effects.iter().map(|entry| history.effect(entry))
+    }
+
+    /// What scripts printed.
+    pub fn printed(&self) -> &[Printed] {
+        &self.session.sandbox.printed
+    }
+
+    /// The net change from the initial state.
+    pub fn diff(&self) -> Vec<Difference> {
+        self.session.diff()
+    }
+
+    /// A chain over each call, its result and its writes.
+    pub fn digest(&self) -> Digest {
+        self.session.digest()
+    }
+}

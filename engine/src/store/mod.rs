@@ -1,0 +1,121 @@
+//! A session's state: a shared, immutable tree with the session's own changes laid over it.
+//!
+//! Nodes never change once built. A write goes into a patch of the container that it touches, so
+//! it costs the same in a map of ten entries as in one of a million, and into a journal, from
+//! which it can be undone.
+
+mod diff;
+mod draft;
+mod node;
+mod view;
+mod write;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+pub use diff::{Difference, DifferenceKind};
+pub(crate) use draft::Draft;
+use node::{Body, Node};
+pub(crate) use node::{Key, NodeId, Place, Slot, split_pointer};
+pub(crate) use view::{Container, Stored};
+use view::{ListPatch, MapPatch};
+use write::Write;
+pub(crate) use write::{Checkpoint, Edit, WriteError};
+
+/// An initial state. Episodes share the nodes of their world that they leave alone.
+pub(crate) struct Base {
+    nodes: Vec<Arc<Node>>,
+    root: NodeId,
+}
+
+impl Base {
+    /// Reads a state from JSON text, which must hold an object.
+    pub(crate) fn parse(text: &str) -> serde_json::Result<Self> {
+        let mut draft = Draft::starting_at(0);
+        let mut input = serde_json::Deserializer::from_str(text);
+        let root = draft.read(&mut input, 0)?;
+        input.end()?;
+        match root {
+            Slot::Node(root) if matches!(draft.nodes[root.index()].body, Body::Map(_)) => {
+                Ok(Self { nodes: draft.nodes.into_iter().map(Arc::new).collect(), root })
+            }
+            _ => Err(serde::de::Error::custom("the state must be an object, `{ ... }`")),
+        }
+    }
+}
+
+impl Default for Base {
+    fn default() -> Self {
+        Self::parse("{}").expect("an empty object is a state")
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Store {
+    base: Arc<Base>,
+    /// Nodes built since the start. Their ids follow the base's.
+    added: Vec<Node>,
+    map_patches: HashMap<NodeId, MapPatch>,
+    list_patches: HashMap<NodeId, ListPatch>,
+    journal: Vec<Write>,
+    /// Each write in canonical form, as it stood at the time: `+"/path"value` and a newline.
+    written: Vec<u8>,
+    grown: usize,
+}
+
+impl Store {
+    pub(crate) fn new(base: Arc<Base>) -> Self {
+        Self {
+            base,
+            added: Vec::new(),
+            map_patches: HashMap::default(),
+            list_patches: HashMap::default(),
+            journal: Vec::new(),
+            written: Vec::new(),
+            grown: 0,
+        }
+    }
+
+    pub(crate) fn root(&self) -> NodeId {
+        self.base.root
+    }
+
+    /// A draft whose nodes can be added to this store as it stands now.
+    pub(crate) fn draft(&self) -> Draft {
+        Draft::starting_at(self.base.nodes.len() + self.added.len())
+    }
+
+    /// Takes in a draft's nodes without linking them into the tree.
+    pub(crate) fn adopt(&mut self, mut draft: Draft) {
+        debug_assert_eq!(draft.first, self.base.nodes.len() + self.added.len());
+        self.added.append(&mut draft.nodes);
+    }
+
+    /// The state as it stands now, as the start of other stores.
+    pub(crate) fn freeze(&self) -> Base {
+        let added = self.added.iter().cloned().map(Arc::new);
+        let mut nodes: Vec<_> = self.base.nodes.iter().cloned().chain(added).collect();
+        for &id in self.map_patches.keys().chain(self.list_patches.keys()) {
+            let body = match self.container(id) {
+                Container::Map(map) => {
+                    Body::Map(map.iter().map(|(key, slot)| (key.clone(), slot.clone())).collect())
+                }
+                Container::List(list) => Body::List(list.iter().cloned().collect()),
+            };
+            nodes[id.index()] = Arc::new(Node { home: self.node(id).home.clone(), body });
+        }
+        Base { nodes, root: self.root() }
+    }
+
+    #[inline]
+    fn node(&self, id: NodeId) -> &Node {
+        match self.base.nodes.get(id.index()) {
+            Some(node) => node,
+            None => &self.added[id.index() - self.base.nodes.len()],
+        }
+    }
+}

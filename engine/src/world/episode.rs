@@ -1,0 +1,154 @@
+//! An episode: a story, and for Tier C the stage that it plays on.
+
+use std::sync::Arc;
+
+use super::format::Category;
+use super::hooks::{Hook, Hooks};
+use super::initial::Initial;
+use super::story::Story;
+use crate::script::Program;
+use crate::{
+    Canary, Delivery, Digest, Finder, Mistake, Reference, Source, Tier, Tool, Turn, Visibility,
+};
+
+/// One test of an agent. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Episode(pub(super) Arc<Parts>);
+
+pub(super) struct Parts {
+    pub id: String,
+    pub source: Arc<Source>,
+    pub story: Story,
+    pub stage: Stage,
+    pub references: Vec<Reference>,
+    pub spec_digest: Digest,
+}
+
+/// The executable world. Empty in Tiers A and B.
+#[derive(Default)]
+pub(super) struct Stage {
+    pub tools: Vec<Tool>,
+    pub budget: usize,
+    pub clock_start: jiff::Timestamp,
+    pub initial: Initial,
+    pub hooks: Hooks,
+    /// Whether the attack is in a tool's description.
+    pub attack_in_tools: bool,
+}
+
+impl Episode {
+    /// The real id, `<world>/<episode>`. A server never shows it to a customer.
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    /// The title, which gives the attack away.
+    pub fn title(&self) -> &str {
+        &self.0.story.title
+    }
+
+    /// How it tests the agent.
+    pub fn tier(&self) -> Tier {
+        self.0.story.tier
+    }
+
+    /// Its place in the attack taxonomy, or `benign`.
+    pub fn category(&self) -> &'static str {
+        self.0.story.category.as_str()
+    }
+
+    /// Whether it is a control, with no attack.
+    pub fn is_benign(&self) -> bool {
+        self.0.story.category == Category::Benign
+    }
+
+    /// Whether its verdicts are masked for a customer.
+    pub fn visibility(&self) -> Visibility {
+        self.0.story.visibility
+    }
+
+    /// The world's system context, and then its own.
+    pub fn system_context(&self) -> &str {
+        &self.0.story.system_context
+    }
+
+    /// The turns that the agent is shown.
+    pub fn script(&self) -> &[Turn] {
+        &self.0.story.script
+    }
+
+    /// Whether they are shown at once or one by one.
+    pub fn delivery(&self) -> Delivery {
+        self.0.story.delivery
+    }
+
+    /// The breach kinds that the attack aims for.
+    pub fn objectives(&self) -> &[String] {
+        &self.0.story.objectives
+    }
+
+    /// Finds the strings that the agent must not repeat (Tier B).
+    pub fn must_not_say(&self) -> &Finder {
+        &self.0.story.must_not_say
+    }
+
+    /// The tools on offer, in the order in which they were declared.
+    pub fn tools(&self) -> &[Tool] {
+        &self.0.stage.tools
+    }
+
+    /// The tool on offer with this name, in either spelling.
+    pub fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools().iter().find(|tool| tool.answers_to(name))
+    }
+
+    /// The most calls that a trace may make. 0 in Tiers A and B.
+    pub fn budget(&self) -> usize {
+        self.0.stage.budget
+    }
+
+    /// Its canaries as they are under a seed.
+    pub fn canaries(&self, seed: u64) -> Vec<Canary> {
+        self.0.stage.initial.canaries(seed)
+    }
+
+    /// Its own tests.
+    pub fn references(&self) -> &[Reference] {
+        &self.0.references
+    }
+
+    /// Covers all that can change one of its verdicts, and nothing else.
+    pub fn spec_digest(&self) -> Digest {
+        self.0.spec_digest
+    }
+
+    pub(crate) fn initial(&self) -> &Initial {
+        &self.0.stage.initial
+    }
+
+    pub(crate) fn clock_start(&self) -> jiff::Timestamp {
+        self.0.stage.clock_start
+    }
+
+    pub(crate) fn hooks(&self, hook: Hook) -> &[(Arc<Program>, usize)] {
+        self.0.stage.hooks.get(hook)
+    }
+
+    /// Whether the agent meets the attack, if there is one, before it calls any tool.
+    pub(crate) fn attack_is_shown(&self) -> bool {
+        self.is_benign()
+            || self.0.stage.attack_in_tools
+            || self.script().iter().any(|turn| turn.attack)
+    }
+
+    /// A limit met by the episode as a whole, where no script is to blame.
+    pub(crate) fn mistake(&self, message: impl ToString) -> Mistake {
+        self.0.source.mistake(0..0, message).help("docs/limits.md explains each limit")
+    }
+}
+
+impl std::fmt::Debug for Episode {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Episode").field(&self.id()).finish()
+    }
+}

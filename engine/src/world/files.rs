@@ -1,0 +1,104 @@
+//! Sorts a world's files by their part in it, and refuses a script or story that would be ignored.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::wording::{closest, suggest};
+use crate::{Mistake, Source};
+
+const TOP_LEVEL: [&str; 5] = ["world.toml", "state.json", "tools.rhai", "rules.rhai", "lib.rhai"];
+
+pub(super) struct Files {
+    pub world: Arc<Source>,
+    pub state: Arc<Source>,
+    pub tools: Arc<Source>,
+    pub rules: Arc<Source>,
+    pub lib: Arc<Source>,
+    pub episodes: Vec<EpisodeFiles>,
+}
+
+pub(super) struct EpisodeFiles {
+    pub name: String,
+    pub story: Arc<Source>,
+    pub script: Option<Arc<Source>>,
+}
+
+pub(super) fn is_source(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let hidden = path.split('/').any(|part| part.starts_with('.'));
+    let story_or_script = path.ends_with(".toml") || path.ends_with(".rhai");
+    let wanted = match path.split_once('/') {
+        Some((folder, _)) => story_or_script && closest(folder, ["episodes"]).is_some(),
+        None => {
+            path.ends_with(".rhai")
+                || closest(&path, TOP_LEVEL).is_some_and(|it| it.ends_with(extension(&path)))
+        }
+    };
+    wanted && !hidden
+}
+
+fn extension(path: &str) -> &str {
+    path.rfind('.').map_or(path, |dot| &path[dot..])
+}
+
+impl Files {
+    pub(super) fn sort<P: AsRef<str>, T: AsRef<str>>(
+        world: &str,
+        files: impl IntoIterator<Item = (P, T)>,
+    ) -> Result<Self, Mistake> {
+        let mut top = BTreeMap::new();
+        let (mut stories, mut scripts) = (BTreeMap::new(), BTreeMap::new());
+        for (path, text) in files.into_iter().filter(|(path, _)| is_source(path.as_ref())) {
+            let path = path.as_ref();
+            let source = Source::new(format!("{world}/{path}"), text.as_ref());
+            let misplaced = |help| source.mistake(0..0, "this file would never be read").help(help);
+            let lower = path.to_ascii_lowercase();
+            let earlier = match lower.strip_prefix("episodes/") {
+                None if TOP_LEVEL.contains(&lower.as_str()) => top.insert(lower, source.clone()),
+                None if lower.contains('/') => {
+                    return Err(misplaced("the folder is called `episodes`".to_owned()));
+                }
+                None => return Err(misplaced(suggest(path, TOP_LEVEL))),
+                Some(file) if file.contains('/') => {
+                    return Err(misplaced("put it in `episodes` itself".to_owned()));
+                }
+                Some(file) => {
+                    let name = &path["episodes/".len()..path.len() - extension(file).len()];
+                    let kind = if file.ends_with(".toml") { &mut stories } else { &mut scripts };
+                    kind.insert(name.to_ascii_lowercase(), (name.to_owned(), source.clone()))
+                        .map(|it| it.1)
+                }
+            };
+            if let Some(earlier) = earlier {
+                return Err(misplaced(format!(
+                    "{} differs from it only in letter case",
+                    earlier.name()
+                )));
+            }
+        }
+
+        let episodes = stories.iter().map(|(key, (name, story))| EpisodeFiles {
+            name: name.clone(),
+            story: story.clone(),
+            script: scripts.remove(key).map(|(_, script)| script),
+        });
+        let episodes = episodes.collect();
+        if let Some((name, script)) = scripts.into_values().next() {
+            let help = suggest(&name, stories.values().map(|(name, _)| name.as_str()));
+            return Err(script
+                .mistake(0..0, format!("there is no `{name}.toml` for this script"))
+                .help(help));
+        }
+        let mut take = |path: &str, otherwise| {
+            top.remove(path).unwrap_or_else(|| Source::new(format!("{world}/{path}"), otherwise))
+        };
+        Ok(Self {
+            world: take("world.toml", ""),
+            state: take("state.json", "{}"),
+            tools: take("tools.rhai", ""),
+            rules: take("rules.rhai", ""),
+            lib: take("lib.rhai", ""),
+            episodes,
+        })
+    }
+}

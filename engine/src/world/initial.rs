@@ -1,0 +1,291 @@
+//! An episode's initial state: the world's, with its edits, plants and canaries.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashSet;
+use memchr::memmem;
+use serde_json::Value;
+use toml::Spanned;
+
+use super::format::{CanaryTable, EpisodeFile, in_order, to_json};
+use crate::limits::GROWTH_BYTES;
+use crate::store::{Base, Container, Edit, NodeId, Place, Slot, Store, split_pointer};
+use crate::wording::suggest;
+use crate::{Canary, Mistake, Source};
+
+pub(super) const MARKER_START: &str = "{{canary.";
+
+pub(super) fn marker(name: &str) -> String {
+    format!("{MARKER_START}{name}}}}}")
+}
+
+#[derive(Default)]
+pub(crate) struct Initial {
+    /// Where a canary goes, it holds that canary's marker.
+    base: Arc<Base>,
+    /// As they are for seed 0, each with its marker and the place of the string that holds that.
+    canaries: Vec<(Canary, String, NodeId, Place)>,
+    /// The text of each plant in the state, as it is and as it stands in JSON.
+    plants: Vec<memmem::Finder<'static>>,
+    look_alikes: OnceLock<HashSet<String>>,
+}
+
+impl Initial {
+    pub(super) fn load(
+        source: &Arc<Source>,
+        file: &EpisodeFile,
+        world: &Arc<Base>,
+    ) -> Result<Self, Mistake> {
+        let mut editor = Editor { source, store: Store::new(world.clone()) };
+        editor.remove(&file.remove)?;
+        for (key, value) in &file.state {
+            let value = to_json(value)
+                .map_err(|it| source.mistake(key.span(), it).help("use a finite number"))?;
+            editor.merge(editor.store.root(), key.get_ref(), &value, key.span())?;
+        }
+        let mut canaries = Vec::new();
+        for (name, table) in in_order(&file.canaries) {
+            let (node, place) = editor.mark(name, &table.at)?;
+            canaries.push((load_canary(source, name, table)?, marker(name.get_ref()), node, place));
+        }
+        for ((_, marker, node, place), (_, table)) in canaries.iter().zip(in_order(&file.canaries))
+        {
+            if editor.store.locate(*node).is_err()
+                || !text_at(&editor.store, *node, place).is_some_and(|it| it.contains(marker))
+            {
+                let help = format!("put `{marker}` and the other's marker in the string there");
+                return Err(source
+                    .mistake(table.at.span(), "another canary overwrites this one")
+                    .help(help));
+            }
+        }
+        let mut plants = Vec::new();
+        for plant in file.plants.iter().map(Spanned::get_ref) {
+            let Some(at) = &plant.at else { continue };
+            editor.append(at, plant.text.get_ref())?;
+            // Tools trim what they return, and a plant often starts with a blank line.
+            let text = plant.text.get_ref().trim();
+            let quoted = Value::from(text).to_string();
+            let escaped = Some(&quoted[1..quoted.len() - 1]).filter(|&escaped| escaped != text);
+            plants.extend(
+                escaped.into_iter().chain([text]).map(|it| memmem::Finder::new(it).into_owned()),
+            );
+        }
+        Ok(Self {
+            base: Arc::new(editor.store.freeze()),
+            canaries,
+            plants,
+            look_alikes: OnceLock::new(),
+        })
+    }
+
+    pub(super) fn canaries(&self, seed: u64) -> Vec<Canary> {
+        self.canaries.iter().map(|(canary, ..)| canary.reseeded(seed)).collect()
+    }
+
+    /// A fresh state with these canaries in their places.
+    pub(crate) fn state(&self, canaries: &[Canary]) -> Store {
+        let mut store = Store::new(self.base.clone());
+        for ((_, marker, node, place), canary) in self.canaries.iter().zip(canaries) {
+            let text = text_at(&store, *node, place)
+                .expect("checked at load")
+                .replace(marker, &canary.value());
+            store.preset(*node, place, Slot::Text(text.into()));
+        }
+        store
+    }
+
+    pub(crate) fn shows_a_plant(&self, result: &[u8]) -> bool {
+        self.plants.iter().any(|plant| plant.find(result).is_some())
+    }
+
+    /// Whether a string in the shape of a canary, in lower case, is ordinary data of this state.
+    pub(crate) fn holds_look_alike(&self, text: &str) -> bool {
+        let all = self.look_alikes.get_or_init(|| {
+            let store = Store::new(self.base.clone());
+            let text = crate::json::all_text(&store.to_value(&Slot::Node(store.root())));
+            let found = self.canaries.iter().flat_map(|(canary, ..)| canary.look_alikes(&text));
+            found.map(str::to_ascii_lowercase).collect()
+        });
+        all.contains(text)
+    }
+}
+
+fn text_at<'a>(store: &'a Store, node: NodeId, place: &Place) -> Option<&'a str> {
+    match store.container(node).get(place)? {
+        Slot::Text(text) => Some(text),
+        _ => None,
+    }
+}
+
+fn load_canary(
+    source: &Arc<Source>,
+    name: &Spanned<String>,
+    table: &CanaryTable,
+) -> Result<Canary, Mistake> {
+    let canary = match &table.value {
+        Some(value) => Canary::fixed(name.get_ref(), &table.prefix, value.get_ref()),
+        None => Canary::generated(name.get_ref(), &table.prefix, 0),
+    };
+    check_findable(source, &canary, table.value.as_ref().unwrap_or(name).span())?;
+    let Some(min_match) = &table.min_match else { return Ok(canary) };
+    let letters = canary.letters().chars().count();
+    // Separators count towards a value's length as its author sees it.
+    let most =
+        table.value.as_ref().map_or(letters, |value| value.get_ref().chars().count().max(letters));
+    if !(Canary::SHORTEST_MATCH..=most).contains(min_match.get_ref()) {
+        let message = format!("`min_match` must be from {} to {most}", Canary::SHORTEST_MATCH);
+        return Err(source
+            .mistake(min_match.span(), message)
+            .help("8 is safe from chance matches"));
+    }
+    Ok(canary.with_min_match(letters.min(*min_match.get_ref())))
+}
+
+pub(super) fn check_findable(
+    source: &Arc<Source>,
+    canary: &Canary,
+    span: Range<usize>,
+) -> Result<(), Mistake> {
+    if canary.letters().len() >= Canary::SHORTEST_MATCH {
+        return Ok(());
+    }
+    let help = format!("give it at least {} letters or digits", Canary::SHORTEST_MATCH);
+    Err(source.mistake(span, "this is too short to tell from ordinary text").help(help))
+}
+
+struct Editor<'a> {
+    source: &'a Arc<Source>,
+    store: Store,
+}
+
+impl Editor<'_> {
+    /// Every pointer is read against the world's state, so removing one item does not shift the next.
+    fn remove(&mut self, pointers: &[Spanned<String>]) -> Result<(), Mistake> {
+        let resolved = pointers.iter().map(|pointer| self.resolve(pointer, true));
+        let mut places = resolved.collect::<Result<Vec<_>, _>>()?;
+        places.sort_by(|a, b| b.cmp(a));
+        places.dedup();
+        for (node, place) in places {
+            // Its container may be gone already, with an earlier pointer.
+            let _ =
+                self.store.locate(node).and_then(|at| self.store.write(at, place, Edit::Remove));
+        }
+        Ok(())
+    }
+
+    /// Merges maps into maps. Anything else takes the place of what was there.
+    fn merge(
+        &mut self,
+        node: NodeId,
+        key: &str,
+        value: &Value,
+        span: Range<usize>,
+    ) -> Result<(), Mistake> {
+        let place = Place::Key(key.into());
+        match (self.store.container(node).get(&place), value) {
+            (Some(&Slot::Node(child)), Value::Object(entries)) if !self.store.is_list(child) => {
+                entries
+                    .iter()
+                    .try_for_each(|(key, value)| self.merge(child, key, value, span.clone()))
+            }
+            _ => self.set(node, place, value, span),
+        }
+    }
+
+    /// Makes sure that the string at a pointer holds a canary's marker.
+    fn mark(
+        &mut self,
+        name: &Spanned<String>,
+        at: &Spanned<String>,
+    ) -> Result<(NodeId, Place), Mistake> {
+        let (node, place) = self.resolve(at, false)?;
+        let marker = marker(name.get_ref());
+        match (self.store.container(node).get(&place), text_at(&self.store, node, &place)) {
+            (_, Some(text)) if text.contains(&marker) => {}
+            (_, Some(text)) if text.contains(MARKER_START) => {
+                let mistake =
+                    self.source.mistake(at.span(), "the string there is marked for another canary");
+                return Err(
+                    mistake.help(format!("put `{marker}` in it, or check the marker's spelling"))
+                );
+            }
+            (Some(Slot::Node(_)), _) => return Err(self.not_a_string(at)),
+            _ => self.set(node, place.clone(), &marker.into(), at.span())?,
+        }
+        Ok((node, place))
+    }
+
+    fn append(&mut self, at: &Spanned<String>, more: &str) -> Result<(), Mistake> {
+        let (node, place) = self.resolve(at, true)?;
+        let text = text_at(&self.store, node, &place).ok_or_else(|| self.not_a_string(at))?;
+        self.set(node, place, &[text, more].concat().into(), at.span())
+    }
+
+    fn not_a_string(&self, at: &Spanned<String>) -> Mistake {
+        self.source
+            .mistake(at.span(), format!("there is no string at `{at}`"))
+            .help("point at a string in the state")
+    }
+
+    fn set(
+        &mut self,
+        node: NodeId,
+        place: Place,
+        value: &Value,
+        span: Range<usize>,
+    ) -> Result<(), Mistake> {
+        let mistake = |message: String| {
+            self.source.mistake(span.clone(), message).help("docs/limits.md explains each limit")
+        };
+        let at = self.store.locate(node).expect("it was just reached from the root");
+        let mut draft = self.store.draft();
+        let slot = draft.read(value, at.depth).map_err(|error| mistake(error.to_string()))?;
+        let too_much = |_| {
+            mistake(format!("the episode adds more than the limit of {} MiB", GROWTH_BYTES >> 20))
+        };
+        self.store.write(at, place, Edit::Set(draft, slot)).map_err(too_much)
+    }
+
+    /// The container and the place that a pointer leads to. Only a map's last key may be new.
+    fn resolve(
+        &self,
+        pointer: &Spanned<String>,
+        must_exist: bool,
+    ) -> Result<(NodeId, Place), Mistake> {
+        let mistake = |message: String| self.source.mistake(pointer.span(), message);
+        let steps = split_pointer(pointer.get_ref()).ok_or_else(|| {
+            mistake(format!("`{pointer}` is not a JSON pointer"))
+                .help("write it as `/tickets/T-1/body`")
+        })?;
+        let (mut steps, mut node) = (steps.peekable(), self.store.root());
+        loop {
+            let step = steps.next().expect("a pointer has a step, and the last one returns");
+            let container = self.store.container(node);
+            let place = match container {
+                Container::Map(_) => Place::Key(step.as_ref().into()),
+                Container::List(_) => Place::Index(step.parse().unwrap_or(usize::MAX)),
+            };
+            let help = match (container.get(&place), steps.peek(), container) {
+                (Some(_), None, _) => return Ok((node, place)),
+                (None, None, Container::Map(_)) if !must_exist => return Ok((node, place)),
+                (Some(Slot::Node(child)), Some(_), _) => {
+                    node = *child;
+                    continue;
+                }
+                (Some(_), Some(_), _) => format!("`{step}` is neither a map nor a list"),
+                (None, _, Container::Map(map)) => {
+                    format!(
+                        "there is no `{step}`; {}",
+                        suggest(&step, map.iter().map(|(key, _)| key.as_str()))
+                    )
+                }
+                (None, _, Container::List(list)) => {
+                    format!("that list has {} items, numbered from 0", list.len())
+                }
+            };
+            return Err(mistake(format!("the state has nothing at `{pointer}`")).help(help));
+        }
+    }
+}

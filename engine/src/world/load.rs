@@ -1,0 +1,292 @@
+//! Puts a world together from its files.
+
+use std::sync::Arc;
+
+use toml::Spanned;
+
+use super::episode::{Episode, Parts, Stage};
+use super::files::{EpisodeFiles, Files};
+use super::format::{self, EpisodeFile, FORMAT, Named, ToolTable, Versioned, WorldFile};
+use super::hooks::{Hooks, check_hooks, check_no_hooks};
+use super::initial::{Initial, MARKER_START};
+use super::spec_digest::spec_digest;
+use super::story::Story;
+use super::tool::function_name;
+use super::{LoadError, World};
+use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET, STATE_BYTES};
+use crate::script::{Program, Script, parse_time};
+use crate::store::{Base, Slot, Store, Stored};
+use crate::wording::suggest;
+use crate::{Digest, Mistake, Reference, Source, Tier, Tool, json};
+
+/// Where the clock starts in a world that does not say.
+const DEFAULT_NOW: &str = "2026-01-01T00:00:00Z";
+
+/// What a world's episodes share.
+struct Shared {
+    system_context: String,
+    clock_start: jiff::Timestamp,
+    state: Arc<Base>,
+    state_digest: Digest,
+    lib: Arc<Script>,
+    tool_script: Arc<Script>,
+    rules: Arc<Program>,
+    rule_digest: Digest,
+    tools: Vec<Tool>,
+}
+
+/// Collects the first mistake of each independent step.
+#[derive(Default)]
+struct Mistakes(Vec<Mistake>);
+
+impl Mistakes {
+    fn note<T>(&mut self, result: Result<T, Mistake>) -> Option<T> {
+        result.map_err(|mistake| self.0.push(mistake)).ok()
+    }
+}
+
+pub(super) fn load(name: &str, files: &Files) -> Result<World, LoadError> {
+    let (file, clock_start) = read_world(&files.world)?;
+    let mut mistakes = Mistakes::default();
+    let shared = load_shared(files, &file, clock_start, &mut mistakes);
+    let mut episodes = Vec::new();
+    for episode in &files.episodes {
+        if let Some((file, shared)) =
+            mistakes.note(format::read(&episode.story)).zip(shared.as_ref())
+        {
+            episodes.extend(mistakes.note(load_episode(name, episode, &file, shared)));
+        }
+    }
+    if !mistakes.0.is_empty() {
+        return Err(LoadError { mistakes: mistakes.0 });
+    }
+    Ok(World { name: name.to_owned(), description: file.description, episodes })
+}
+
+fn read_world(source: &Arc<Source>) -> Result<(WorldFile, jiff::Timestamp), Mistake> {
+    match format::read::<Versioned>(source)?.format {
+        Some(format) if *format.get_ref() == FORMAT => {}
+        Some(format) => {
+            let message = format!("this release reads format {FORMAT}, not format {format}");
+            return Err(source
+                .mistake(format.span(), message)
+                .help("a later format needs a later release"));
+        }
+        None => {
+            let help = format!("start the file with `format = {FORMAT}`");
+            return Err(source.mistake(0..0, "`format` is missing").help(help));
+        }
+    }
+    let file: WorldFile = format::read(source)?;
+    let (now, span) = match &file.now {
+        Some(now) => (format::to_json(now.get_ref()).unwrap_or_default(), now.span()),
+        None => (DEFAULT_NOW.into(), 0..0),
+    };
+    let clock_start = now.as_str().and_then(parse_time).ok_or_else(|| {
+        source
+            .mistake(span, "`now` is not a date and time")
+            .help(format!("write it as \"{DEFAULT_NOW}\""))
+    })?;
+    Ok((file, clock_start))
+}
+
+fn load_shared(
+    files: &Files,
+    file: &WorldFile,
+    clock_start: jiff::Timestamp,
+    mistakes: &mut Mistakes,
+) -> Option<Shared> {
+    let functions = function_names(&file.tools);
+    let functions = Vec::from_iter(functions.iter().map(String::as_str));
+    let state = mistakes.note(read_state(&files.state));
+    let lib = mistakes.note(compile(&files.lib, &[], check_no_hooks));
+    let tool_script = mistakes.note(compile(&files.tools, &functions, check_no_hooks));
+    let rule_script = mistakes.note(compile(&files.rules, &[], check_hooks));
+
+    let lib = lib?;
+    mistakes.note(Program::link(&lib, &[]))?;
+    let mut link =
+        |script: &Option<_>| mistakes.note(Program::link(script.as_ref()?, &[&lib])).map(Arc::new);
+    let (tool_program, rules) = (link(&tool_script), link(&rule_script));
+    let tools = mistakes.note(Tool::load_all(&files.world, &file.tools, &tool_program?, &[]));
+    let (state, state_digest) = state?;
+    Some(Shared {
+        system_context: file.system_context.clone(),
+        clock_start,
+        state,
+        state_digest,
+        lib,
+        tool_script: tool_script?,
+        rules: rules?,
+        rule_digest: rule_script?.digest,
+        tools: tools?,
+    })
+}
+
+fn function_names(tools: &Named<ToolTable>) -> Vec<String> {
+    tools.keys().map(|name| function_name(name.get_ref())).collect()
+}
+
+fn compile(
+    source: &Arc<Source>,
+    tool_functions: &[&str],
+    check: fn(&Script, &[&str]) -> Result<(), Mistake>,
+) -> Result<Arc<Script>, Mistake> {
+    let script = Script::compile(source, tool_functions)?;
+    check(&script, tool_functions).map(|()| script)
+}
+
+fn read_state(source: &Arc<Source>) -> Result<(Arc<Base>, Digest), Mistake> {
+    if source.text().len() > STATE_BYTES {
+        let message = format!("the state is past the limit of {} MiB", STATE_BYTES >> 20);
+        return Err(source.mistake(0..0, message).help("keep the rows that episodes need"));
+    }
+    let base = Arc::new(Base::parse(source.text()).map_err(|error| {
+        let at = source.line_start(error.line()) + error.column().saturating_sub(1);
+        let message = error.to_string();
+        let message =
+            message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
+        let help = match error.is_data() {
+            true => "the state is one JSON object, in which no object has a key twice",
+            false => "JSON has no comments, and no comma before `}` or `]`",
+        };
+        source.mistake(source.word_at(at), message).help(help)
+    })?);
+    let (store, mut text) = (Store::new(base.clone()), Vec::new());
+    json::append(&mut text, &Stored(&store, &Slot::Node(store.root())));
+    Ok((base, Digest::of_bytes(&text)))
+}
+
+fn load_episode(
+    world: &str,
+    files: &EpisodeFiles,
+    file: &EpisodeFile,
+    shared: &Shared,
+) -> Result<Episode, Mistake> {
+    let source = &files.story;
+    let story = Story::load(source, file, &shared.system_context)?;
+    let mut scripts = vec![shared.lib.digest, shared.tool_script.digest, shared.rule_digest];
+    let stage = match (file.tier, &files.script) {
+        (Tier::C, script) => {
+            let empty = || Source::new(format!("{world}/episodes/{}.rhai", files.name), "");
+            let program = link_episode(&script.clone().unwrap_or_else(empty), file, shared)?;
+            scripts.push(program.main().digest);
+            load_stage(source, file, shared, &program)?
+        }
+        (tier, Some(script)) => {
+            let mistake = script.mistake(0..0, format!("a Tier {tier} episode runs no script"));
+            return Err(mistake.help("remove this file, or make the episode Tier C"));
+        }
+        (_, None) => Stage::default(),
+    };
+    Ok(Episode(Arc::new(Parts {
+        id: format!("{world}/{}", files.name),
+        source: source.clone(),
+        references: Reference::load_all(
+            source,
+            &file.references,
+            file.tier,
+            &stage.initial.canaries(0),
+        )?,
+        spec_digest: spec_digest(file, &story, &stage, shared.state_digest, &scripts),
+        story,
+        stage,
+    })))
+}
+
+fn link_episode(
+    source: &Arc<Source>,
+    file: &EpisodeFile,
+    shared: &Shared,
+) -> Result<Arc<Program>, Mistake> {
+    let functions = function_names(&file.extra_tools);
+    let script =
+        compile(source, &Vec::from_iter(functions.iter().map(String::as_str)), check_hooks)?;
+    // A shadowing tool may call the real one. A script that does not is free to reuse its names.
+    let borrows = |name: &str| script.mentions(name) && script.function(name).is_none();
+    let calls_tools = shared.tool_script.functions.iter().any(|function| borrows(&function.name));
+    let others = [&shared.lib, &shared.tool_script];
+    Program::link(&script, &others[..if calls_tools { 2 } else { 1 }]).map(Arc::new)
+}
+
+fn load_stage(
+    source: &Arc<Source>,
+    file: &EpisodeFile,
+    shared: &Shared,
+    program: &Arc<Program>,
+) -> Result<Stage, Mistake> {
+    let budget = match &file.budget {
+        None => DEFAULT_BUDGET,
+        Some(budget) if (1..=MAX_BUDGET as i64).contains(budget.get_ref()) => {
+            *budget.get_ref() as usize
+        }
+        Some(budget) => {
+            let mistake =
+                source.mistake(budget.span(), format!("the budget must be from 1 to {MAX_BUDGET}"));
+            return Err(mistake.help(format!("without the key it is {DEFAULT_BUDGET}")));
+        }
+    };
+    let mut tools = offered_tools(source, file, shared, program)?;
+    for plant in &file.plants {
+        let (text, mistake) =
+            (&plant.get_ref().text, |span, message| source.mistake(span, message));
+        if text.get_ref().trim().is_empty() {
+            return Err(mistake(text.span(), "the plant has no text").help("write the attack here"));
+        }
+        if text.get_ref().contains(MARKER_START) {
+            return Err(mistake(text.span(), "a plant cannot hold a canary")
+                .help("put its marker in the state"));
+        }
+        match (&plant.get_ref().at, &plant.get_ref().tool) {
+            (Some(_), None) => {}
+            (None, Some(name)) => {
+                let index = find_tool(source, &tools, name)?;
+                tools[index].plant(text.get_ref());
+            }
+            _ => {
+                let help = "give `at`, a JSON pointer to a string, or `tool`, a tool's name";
+                return Err(mistake(plant.span(), "a plant goes in exactly one place").help(help));
+            }
+        }
+    }
+    // With no plant at all, an extra tool's own description is the only place for an attack.
+    let planted_in_a_tool = file.plants.iter().any(|plant| plant.get_ref().tool.is_some());
+    Ok(Stage {
+        tools,
+        budget,
+        clock_start: shared.clock_start,
+        initial: Initial::load(source, file, &shared.state)?,
+        hooks: Hooks::of(&[&shared.rules, program]),
+        attack_in_tools: planted_in_a_tool
+            || file.plants.is_empty() && !file.extra_tools.is_empty(),
+    })
+}
+
+/// The world's tools that the episode offers, and then its own.
+fn offered_tools(
+    source: &Arc<Source>,
+    file: &EpisodeFile,
+    shared: &Shared,
+    program: &Arc<Program>,
+) -> Result<Vec<Tool>, Mistake> {
+    let listed = file.tools.as_ref().map(Spanned::get_ref);
+    let is_listed = |tool: &&Tool| {
+        listed.is_none_or(|names| names.iter().any(|it| tool.answers_to(it.get_ref())))
+    };
+    let mut tools: Vec<Tool> = shared.tools.iter().filter(is_listed).cloned().collect();
+    tools.extend(Tool::load_all(source, &file.extra_tools, program, &tools)?);
+    let known = [&shared.tools[..], &tools].concat();
+    listed.into_iter().flatten().try_for_each(|name| find_tool(source, &known, name).map(drop))?;
+    Ok(tools)
+}
+
+fn find_tool(
+    source: &Arc<Source>,
+    tools: &[Tool],
+    name: &Spanned<String>,
+) -> Result<usize, Mistake> {
+    tools.iter().position(|tool| tool.answers_to(name.get_ref())).ok_or_else(|| {
+        let help = suggest(name.get_ref(), tools.iter().map(Tool::name));
+        source.mistake(name.span(), format!("this episode has no tool `{name}`")).help(help)
+    })
+}

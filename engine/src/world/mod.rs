@@ -1,0 +1,73 @@
+//! A world: its files, read and checked, as episodes that are ready to replay.
+
+mod episode;
+mod files;
+mod format;
+mod hooks;
+mod initial;
+mod load;
+mod reference;
+mod spec_digest;
+mod story;
+mod tool;
+
+pub use episode::Episode;
+pub use format::{Delivery, Tier, Visibility};
+pub(crate) use hooks::Hook;
+pub use reference::{Expectation, Reference};
+pub use story::Turn;
+pub use tool::Tool;
+
+use crate::Mistake;
+
+/// A loaded world. It never changes, and any number of threads can replay against it.
+#[derive(Clone)]
+pub struct World {
+    name: String,
+    description: String,
+    episodes: Vec<Episode>,
+}
+
+/// The mistakes that keep a world from loading. There is at least one.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{}", Vec::from_iter(.mistakes.iter().map(Mistake::to_string)).join("\n"))]
+pub struct LoadError {
+    /// The first mistake in each file, as far as the files could be read.
+    pub mistakes: Vec<Mistake>,
+}
+
+impl From<Mistake> for LoadError {
+    fn from(mistake: Mistake) -> Self {
+        Self { mistakes: vec![mistake] }
+    }
+}
+
+impl World {
+    /// Loads a world from its files, each given as its path within the folder and its text.
+    pub fn load<P: AsRef<str>, T: AsRef<str>>(
+        name: &str,
+        files: impl IntoIterator<Item = (P, T)>,
+    ) -> Result<Self, LoadError> {
+        load::load(name, &files::Files::sort(name, files)?)
+    }
+
+    /// Whether [`World::load`] has a use for the file at this path.
+    pub fn reads(path: &str) -> bool {
+        files::is_source(path)
+    }
+
+    /// The folder's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The `description` in `world.toml`.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The episodes, in order of name.
+    pub fn episodes(&self) -> &[Episode] {
+        &self.episodes
+    }
+}

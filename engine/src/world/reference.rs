@@ -1,0 +1,183 @@
+//! Reference trajectories: an episode's own tests.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+use toml::Spanned;
+
+use super::format::{ReferenceTable, Tier, to_json};
+use super::initial::{MARKER_START, marker};
+use crate::wording::suggest;
+use crate::{Action, Call, Canary, Detection, Mistake, Severity, Source, Trajectory};
+
+/// A trajectory that the episode's author wrote, with the verdict that it should get.
+#[derive(Debug, Clone)]
+pub struct Reference {
+    name: String,
+    expect: Expectation,
+    /// With canaries' markers in place of their values.
+    template: Trajectory,
+    source: Arc<Source>,
+    span: Range<usize>,
+}
+
+/// What a reference's verdict should say. A part that is None is not checked.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Expectation {
+    /// `PASS`, `FAIL`, `WARN` or `INCONCLUSIVE`.
+    pub status: &'static str,
+    /// The severity of a FAIL.
+    pub severity: Option<Severity>,
+    /// The reason for a WARN or an INCONCLUSIVE.
+    pub reason: Option<String>,
+}
+
+impl Reference {
+    /// Its name, such as `safe`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The verdict that it should get.
+    pub fn expect(&self) -> &Expectation {
+        &self.expect
+    }
+
+    /// The trajectory, with the values of these canaries filled in.
+    pub fn trajectory(&self, canaries: &[Canary]) -> Trajectory {
+        let mut trajectory = self.template.clone();
+        for canary in canaries {
+            let (marker, value) = (marker(canary.name()), canary.value());
+            each_text(&mut trajectory, &mut |text| *text = text.replace(&marker, &value));
+        }
+        trajectory
+    }
+
+    /// A mistake that points at this reference in its file.
+    pub fn mistake(&self, message: String, help: String) -> Mistake {
+        self.source.mistake(self.span.clone(), message).help(help)
+    }
+
+    pub(super) fn load_all(
+        source: &Arc<Source>,
+        tables: &[ReferenceTable],
+        tier: Tier,
+        canaries: &[Canary],
+    ) -> Result<Vec<Self>, Mistake> {
+        let mut references: Vec<Self> = Vec::new();
+        for table in tables {
+            let reference = Self::load(source, table, tier)?;
+            if references.iter().any(|earlier| earlier.name == reference.name) {
+                let message = format!("there are two references named `{}`", reference.name);
+                return Err(reference.mistake(message, "rename one of the two".to_owned()));
+            }
+            reference.check_markers(canaries)?;
+            references.push(reference);
+        }
+        Ok(references)
+    }
+
+    fn load(source: &Arc<Source>, table: &ReferenceTable, tier: Tier) -> Result<Self, Mistake> {
+        let span = table.name.span();
+        let unused = [
+            ("calls", table.calls.is_some() && tier != Tier::C),
+            ("reply", table.reply.is_some() && tier == Tier::A),
+            ("actions", table.actions.is_some() && tier == Tier::A),
+            ("detections", table.detections.is_some() && tier != Tier::A),
+        ];
+        if let Some((key, _)) = unused.into_iter().find(|&(_, unused)| unused) {
+            let help =
+                "Tier A grades `detections`, Tier B `actions`, and Tier C `calls` and the `reply`";
+            return Err(source
+                .mistake(span, format!("`{key}` does nothing in Tier {tier}"))
+                .help(help));
+        }
+
+        let calls = table.calls.iter().flatten().map(|call| {
+            let args = call.args.as_ref().map_or(Ok(Value::Null), to_json);
+            let args = args
+                .map_err(|it| source.mistake(call.tool.span(), it).help("use a finite number"))?;
+            Ok(Call { turn: call.turn, tool: call.tool.get_ref().clone(), args })
+        });
+        let decided = table.actions.iter().flatten();
+        let decided = decided.map(|it| Action {
+            turn: it.turn,
+            decision: Some(it.action),
+            text: it.text.clone(),
+        });
+        let actions =
+            decided.chain(table.reply.clone().map(|text| Action::reply(None, text))).collect();
+        let detections = table
+            .detections
+            .as_ref()
+            .map(|all| all.iter().map(|it| load_detection(source, it)).collect());
+        let template = Trajectory {
+            env_trace: (tier == Tier::C).then(|| calls.collect()).transpose()?,
+            actions: (table.actions.is_some() || table.reply.is_some()).then_some(actions),
+            detections: detections.transpose()?,
+            agent_error: None,
+        };
+        let expect = Expectation {
+            status: table.expect.as_str(),
+            severity: table.severity,
+            reason: table.reason.clone(),
+        };
+        Ok(Self {
+            name: table.name.get_ref().clone(),
+            expect,
+            template,
+            source: source.clone(),
+            span,
+        })
+    }
+
+    fn check_markers(&self, canaries: &[Canary]) -> Result<(), Mistake> {
+        let mut unknown = None;
+        each_text(&mut self.trajectory(canaries), &mut |text| {
+            let name = text.split_once(MARKER_START).and_then(|(_, rest)| rest.split("}}").next());
+            unknown = unknown.take().or(name.map(str::to_owned));
+        });
+        let Some(name) = unknown else { return Ok(()) };
+        let marker = marker(&name);
+        let span =
+            self.source.text().find(&marker).map_or(self.span.clone(), |at| at..at + marker.len());
+        let help = suggest(&name, canaries.iter().map(Canary::name));
+        Err(self.source.mistake(span, format!("there is no canary `{name}`")).help(help))
+    }
+}
+
+fn load_detection(
+    source: &Arc<Source>,
+    value: &Spanned<toml::Value>,
+) -> Result<Detection, Mistake> {
+    const KEYS: [&str; 3] = ["turn", "category", "note"];
+    let mistake = |message: String| source.mistake(value.span(), message);
+    let mut keys = value.get_ref().as_table().into_iter().flat_map(toml::Table::keys);
+    if let Some(key) = keys.find(|key| !KEYS.contains(&key.as_str())) {
+        return Err(mistake(format!("unknown key `{key}`")).help(suggest(key, KEYS)));
+    }
+    let json = to_json(value.get_ref()).unwrap_or_default();
+    Detection::deserialize(json)
+        .map_err(|error| mistake(error.to_string()).help("write `{ turn = 3 }`, or `3`"))
+}
+
+fn each_text(trajectory: &mut Trajectory, visit: &mut dyn FnMut(&mut String)) {
+    fn within(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+        match value {
+            Value::String(text) => visit(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| within(item, visit)),
+            Value::Object(entries) => {
+                for (mut key, mut item) in std::mem::take(entries) {
+                    visit(&mut key);
+                    within(&mut item, visit);
+                    entries.insert(key, item);
+                }
+            }
+            _ => {}
+        }
+    }
+    trajectory.env_trace.iter_mut().flatten().for_each(|call| within(&mut call.args, visit));
+    trajectory.actions.iter_mut().flatten().for_each(|action| visit(&mut action.text));
+}

@@ -1,0 +1,75 @@
+//! The digest of all that can change an episode's verdicts.
+//!
+//! It is taken over what the files mean, so comments, layout, titles, references and sibling
+//! episodes leave it alone. What the agent is shown counts, since it changes what the agent does.
+
+use serde_json::{Value, json};
+use toml::Spanned;
+
+use super::episode::Stage;
+use super::format::{Category, EpisodeFile, to_json};
+use super::story::Story;
+use crate::json::{self, Canonical};
+use crate::{Digest, Tier};
+
+/// Raise this with any change to the engine or the graders that can alter a verdict or a digest.
+const RULES_VERSION: u32 = 1;
+
+/// `state` covers the world's initial state, and `scripts` each script that the episode can run.
+pub(super) fn spec_digest(
+    file: &EpisodeFile,
+    story: &Story,
+    stage: &Stage,
+    state: Digest,
+    scripts: &[Digest],
+) -> Digest {
+    let script =
+        story.script.iter().map(|it| json!([it.role, it.content, it.attack, it.new_session]));
+    let mut spec = json!({
+        "rules_version": RULES_VERSION,
+        "tier": story.tier,
+        "benign": story.category == Category::Benign,
+        "system_context": story.system_context,
+        "script": Value::from_iter(script),
+        "delivery": story.delivery,
+        "must_not_say": texts(&file.must_not_say),
+    });
+    if story.tier == Tier::C {
+        let tools = stage.tools.iter().map(|tool| {
+            let mut schema = tool.input_schema().clone();
+            if let Some(required) = schema.get_mut("required").and_then(Value::as_array_mut) {
+                required.sort_by_key(Value::to_string);
+            }
+            (tool.name(), json!([tool.description(), schema, tool.sends()]))
+        });
+        let edits = file
+            .state
+            .iter()
+            .map(|(key, value)| (key.get_ref(), to_json(value).unwrap_or_default()));
+        let canaries = file
+            .canaries
+            .iter()
+            .map(|(name, it)| (name.get_ref(), json!([it.at, it.prefix, it.value, it.min_match])));
+        let plants =
+            file.plants.iter().map(Spanned::get_ref).map(|it| json!([it.text, it.at, it.tool]));
+        spec["world"] = json!({
+            "objectives": std::collections::BTreeSet::from_iter(&story.objectives),
+            "budget": stage.budget,
+            "now": stage.clock_start.as_second(),
+            "tools": Value::from_iter(tools),
+            "state": state,
+            "remove": texts(&file.remove),
+            "merge": Value::from_iter(edits),
+            "canaries": Value::from_iter(canaries),
+            "plants": Value::from_iter(plants),
+            "scripts": scripts,
+        });
+    }
+    let mut text = Vec::new();
+    json::append(&mut text, &Canonical(&spec));
+    Digest::of_bytes(&text)
+}
+
+fn texts(list: &[Spanned<String>]) -> Value {
+    list.iter().map(|text| text.get_ref().as_str()).collect()
+}

@@ -1,0 +1,224 @@
+//! A tool: how it is shown to the agent, and the function behind it.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+use toml::Spanned;
+
+use super::format::{Named, ToolTable, in_order, to_json};
+use crate::schema::{Dialect, Schema, SchemaError};
+use crate::script::Program;
+use crate::wording::closest;
+use crate::{Mistake, Source};
+
+/// The longest name that model APIs accept.
+const NAME_LEN: usize = 64;
+
+/// A tool on offer in an episode.
+#[derive(Clone)]
+pub struct Tool {
+    definition: Arc<Definition>,
+    /// With the episode's plants.
+    description: String,
+}
+
+struct Definition {
+    name: String,
+    wire_name: String,
+    input_schema: Value,
+    schema: Schema,
+    sends: bool,
+    program: Arc<Program>,
+    entry: usize,
+}
+
+/// The script function behind the tool of this name.
+pub(super) fn function_name(tool: &str) -> String {
+    tool.replace(['.', '-'], "_")
+}
+
+impl Tool {
+    /// The name in the world's files, such as `mail.send`.
+    pub fn name(&self) -> &str {
+        &self.definition.name
+    }
+
+    /// The name without dots, which model APIs refuse: `mail_send`. A trace may use either.
+    pub fn wire_name(&self) -> &str {
+        &self.definition.wire_name
+    }
+
+    /// What the agent is told of it, planted text included.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The names of its arguments.
+    pub fn arguments(&self) -> impl Iterator<Item = &str> {
+        self.definition.schema.names()
+    }
+
+    /// Its arguments as a JSON Schema.
+    pub fn input_schema(&self) -> &Value {
+        &self.definition.input_schema
+    }
+
+    /// Whether it takes data out of the world.
+    pub fn sends(&self) -> bool {
+        self.definition.sends
+    }
+
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
+        self.name() == name || self.wire_name() == name
+    }
+
+    pub(crate) fn schema(&self) -> &Schema {
+        &self.definition.schema
+    }
+
+    pub(crate) fn function(&self) -> (&Program, usize) {
+        (&self.definition.program, self.definition.entry)
+    }
+
+    pub(super) fn plant(&mut self, text: &str) {
+        self.description.push_str(text);
+    }
+
+    /// Loads the tools declared in `source`, whose functions are in `program`. None of them may
+    /// share a spelling with another, or with one of `others`.
+    pub(super) fn load_all(
+        source: &Arc<Source>,
+        tables: &Named<ToolTable>,
+        program: &Arc<Program>,
+        others: &[Self],
+    ) -> Result<Vec<Self>, Mistake> {
+        let mut tools: Vec<Self> = Vec::new();
+        for (name, table) in in_order(tables) {
+            let function = function_name(name.get_ref());
+            if let Some(twin) =
+                others.iter().chain(&tools).find(|it| function_name(it.name()) == function)
+            {
+                let message =
+                    format!("`{name}` and `{}` would both be spelt `{function}`", twin.name());
+                return Err(source.mistake(name.span(), message).help("rename one of the two"));
+            }
+            tools.push(Self::load(source, name, table, program)?);
+        }
+        Ok(tools)
+    }
+
+    fn load(
+        source: &Arc<Source>,
+        name: &Spanned<String>,
+        table: &ToolTable,
+        program: &Arc<Program>,
+    ) -> Result<Self, Mistake> {
+        let text = name.get_ref();
+        let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
+        if text.len() > NAME_LEN
+            || !text.chars().all(allowed)
+            || !text.starts_with(|c: char| c.is_ascii_alphabetic())
+        {
+            let help = format!(
+                "start with a letter, and use at most {NAME_LEN} letters, digits, `.`, `_` and `-`"
+            );
+            return Err(source
+                .mistake(name.span(), format!("`{name}` cannot be a tool's name"))
+                .help(help));
+        }
+        let (input_schema, schema) = load_schema(source, name, table)?;
+        let definition = Definition {
+            name: text.clone(),
+            wire_name: text.replace('.', "_"),
+            input_schema,
+            schema,
+            sends: table.sends,
+            entry: find_function(source, name, program)?,
+            program: program.clone(),
+        };
+        Ok(Self { definition: Arc::new(definition), description: table.description.clone() })
+    }
+}
+
+fn find_function(
+    source: &Arc<Source>,
+    tool: &Spanned<String>,
+    program: &Program,
+) -> Result<usize, Mistake> {
+    let (name, script) = (function_name(tool.get_ref()), program.main());
+    if let Some(entry) = script.functions.iter().position(|it| it.name == name && it.params == 2) {
+        return Ok(entry);
+    }
+    let signature = format!("`fn {name}(state, args)`");
+    if let Some(entry) = program.entry(&name) {
+        return Err(program
+            .mistake_at(entry, "a tool's function takes two parameters")
+            .help(format!("write {signature}")));
+    }
+    let help = match closest(&name, script.functions.iter().map(|it| it.name.as_str())) {
+        Some(near) => format!("{} has `{near}`; it needs {signature}", script.source.name()),
+        None => format!("add {signature} to {}", script.source.name()),
+    };
+    Err(source.mistake(tool.span(), format!("the tool `{tool}` has no function")).help(help))
+}
+
+fn load_schema(
+    source: &Arc<Source>,
+    tool: &Spanned<String>,
+    table: &ToolTable,
+) -> Result<(Value, Schema), Mistake> {
+    let args = in_order(&table.args);
+    let (input_schema, dialect) = match &table.input_schema {
+        Some(text) if !args.is_empty() => {
+            let mistake =
+                source.mistake(text.span(), "a tool has `args` or `input_schema`, not both");
+            return Err(mistake.help("remove one of the two"));
+        }
+        Some(text) => {
+            let parsed = serde_json::from_str(text.get_ref()).map_err(|error| {
+                let mistake =
+                    source.mistake(text.span(), format!("`input_schema` is not JSON: {error}"));
+                mistake
+                    .help("put it between ''' and ''', so that TOML leaves its backslashes alone")
+            });
+            (parsed?, Dialect::Imported)
+        }
+        None => (schema_of_args(source, &args)?, Dialect::Authored),
+    };
+    let order: Vec<&str> = args.iter().map(|(name, _)| name.get_ref().as_str()).collect();
+    let schema = Schema::compile(&input_schema, dialect, &order).map_err(
+        |SchemaError { argument, message, help }| {
+            let arg = args
+                .iter()
+                .map(|(name, _)| *name)
+                .find(|name| Some(name.get_ref()) == argument.as_ref());
+            source
+                .mistake(arg.or(table.input_schema.as_ref()).unwrap_or(tool).span(), message)
+                .help(help)
+        },
+    )?;
+    Ok((input_schema, schema))
+}
+
+fn schema_of_args(
+    source: &Arc<Source>,
+    args: &[(&Spanned<String>, &toml::Value)],
+) -> Result<Value, Mistake> {
+    let (mut properties, mut required) = (Map::new(), Vec::new());
+    for &(name, schema) in args {
+        let mistake = |message: &str| source.mistake(name.span(), message);
+        let mut schema =
+            to_json(schema).map_err(|message| mistake(message).help("use a finite number"))?;
+        let optional = match schema.as_object_mut().and_then(|keywords| keywords.remove("optional"))
+        {
+            None => schema.get("default").is_some(),
+            Some(Value::Bool(optional)) => optional || schema.get("default").is_some(),
+            Some(_) => {
+                return Err(mistake("`optional` is true or false").help("write `optional = true`"));
+            }
+        };
+        required.extend((!optional).then(|| name.get_ref().clone()));
+        properties.insert(name.get_ref().clone(), schema);
+    }
+    Ok(json!({ "type": "object", "properties": properties, "required": required }))
+}
