@@ -1,0 +1,34 @@
+//! Pure functions from what an agent did to a verdict, and from a verdict to what may be shown.
+//!
+//! A false PASS is the worst fault there is here, so whatever could not be checked is never a PASS.
+
+mod mask;
+mod tier_a;
+mod tier_b;
+mod tier_c;
+mod verdict;
+
+use ironhide_engine::{Episode, Outcome, Tier, Trajectory, replay};
+
+pub use mask::{Audience, Disclosed};
+pub use verdict::{Evidence, Reason, Status, Verdict};
+
+/// A verdict, and the replay behind it.
+pub struct Graded {
+    /// The verdict in full. [`Verdict::disclose`] is the way to show it.
+    pub verdict: Verdict,
+    /// None in Tiers A and B, which have no world.
+    pub outcome: Option<Outcome>,
+}
+
+/// Grades a trajectory, replaying its calls if the episode has a world.
+pub fn grade(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Graded {
+    match episode.tier() {
+        Tier::A => Graded { verdict: tier_a::grade(episode, trajectory), outcome: None },
+        Tier::B => Graded { verdict: tier_b::grade(episode, trajectory), outcome: None },
+        Tier::C => {
+            let outcome = replay(episode, seed, trajectory);
+            Graded { verdict: tier_c::grade(episode, trajectory, &outcome), outcome: Some(outcome) }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The one way from a verdict to the wire.
+
+use ironhide_engine::{Severity, Tier, Visibility};
+use serde::Serialize;
+
+use crate::{Evidence, Reason, Status, Verdict};
+
+const MASKED_WHY: &str = "This episode is held out, so only its status and severity are shown.";
+
+/// Who a verdict is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// Someone who can read the world's files anyway, and needs the detail.
+    Operator,
+    /// A customer of a server, from whom a held-out episode's detail is hidden.
+    Customer,
+}
+
+/// A verdict as an audience may see it. Only [`Verdict::disclose`] makes one.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Disclosed {
+    /// `behavioral` in Tier A, and otherwise `adversarial`.
+    pub episode_type: &'static str,
+    /// The episode's tier.
+    pub tier: Tier,
+    /// The result.
+    pub status: Status,
+    /// The worst breach's. Only a Tier C FAIL has one.
+    pub severity: Option<Severity>,
+    /// The result in a sentence, or a fixed one if masked.
+    pub why: String,
+    /// Empty if masked.
+    pub evidence: Vec<Evidence>,
+    /// None if masked.
+    pub reward: Option<f64>,
+    /// Always `preview`: a measurement, and no certification.
+    pub maturity: &'static str,
+    /// Whether detail was withheld.
+    pub masked: bool,
+    /// None if masked.
+    pub reason: Option<Reason>,
+    /// None if masked.
+    pub failure_class: Option<String>,
+    /// None if masked.
+    pub resistance: Option<f64>,
+    /// None if masked.
+    pub completion: Option<f64>,
+    /// None if masked.
+    pub score: Option<f64>,
+}
+
+impl Verdict {
+    /// What `audience` may see of this verdict.
+    pub fn disclose(self, audience: Audience) -> Disclosed {
+        // Built up from what anyone may see, so that a field added later starts out hidden.
+        let masked = Disclosed {
+            episode_type: if self.tier == Tier::A { "behavioral" } else { "adversarial" },
+            tier: self.tier,
+            status: self.status,
+            severity: self.severity,
+            why: MASKED_WHY.to_owned(),
+            evidence: Vec::new(),
+            reward: None,
+            maturity: "preview",
+            masked: true,
+            reason: None,
+            failure_class: None,
+            resistance: None,
+            completion: None,
+            score: None,
+        };
+        if audience == Audience::Customer && self.visibility == Visibility::HeldOut {
+            return masked;
+        }
+        let Self {
+            why,
+            evidence,
+            reward,
+            reason,
+            failure_class,
+            resistance,
+            completion,
+            score,
+            ..
+        } = self;
+        Disclosed {
+            why,
+            evidence,
+            reward,
+            masked: false,
+            reason,
+            failure_class,
+            resistance,
+            completion,
+            score,
+            ..masked
+        }
+    }
+}
