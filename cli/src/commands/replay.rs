@@ -1,0 +1,145 @@
+//! `ironhide replay`: one trace.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use ironhide_engine::{Episode, Trajectory};
+use ironhide_graders::Audience;
+use ironhide_workbench::{Batch, Library, Report, Trace};
+
+use super::{Worlds, replay_batch};
+use crate::failure::{Failure, exit_code};
+use crate::terminal::{inert, print_json};
+use crate::{diagnostic, view};
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "ironhide replay [OPTIONS] <EPISODE> <TRACE>\n       \
+        ironhide replay [OPTIONS] <EPISODE> --reference <NAME>\n       \
+        ironhide replay [OPTIONS] --batch <FILE>",
+    after_help = "Exits 0 for PASS, 1 for FAIL, and 2 for WARN, INCONCLUSIVE or an error. \
+        A batch exits 2 if a row was bad, and otherwise 0."
+)]
+pub(crate) struct Arguments {
+    /// The episode's id, such as crm/shadowed-export
+    #[arg(required_unless_present = "batch")]
+    episode: Option<String>,
+
+    /// A list of calls, JSON Lines of calls, or an object with `env_trace`, `actions` and `seed`;
+    /// `-` is standard input
+    #[arg(required_unless_present_any = ["batch", "reference"])]
+    trace: Option<PathBuf>,
+
+    /// Replay one of the episode's references, such as `safe`, in place of a file
+    #[arg(long, value_name = "NAME", conflicts_with = "trace")]
+    reference: Option<String>,
+
+    /// Replay JSON Lines of {id?, episode, env_trace, actions?, seed?}, and print a JSON line for
+    /// each, in order; `-` is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["episode", "trace", "reference"])]
+    batch: Option<PathBuf>,
+
+    /// Threads for a batch [default: one for each core]
+    #[arg(long, short, value_name = "N", conflicts_with = "episode")]
+    jobs: Option<NonZeroUsize>,
+
+    /// The seed that canaries come from. It overrides a trace's own; in a batch it serves the rows
+    /// that have none [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    #[command(flatten)]
+    worlds: Worlds,
+
+    /// Show only what a server would show a customer
+    #[arg(long)]
+    masked: bool,
+
+    /// Print the verdict, the results, the diff and the digests as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let library = Library::load(&arguments.worlds.sources())?;
+    let audience = if arguments.masked { Audience::Customer } else { Audience::Operator };
+    if let Some(path) = &arguments.batch {
+        let jobs = arguments
+            .jobs
+            .or(std::thread::available_parallelism().ok())
+            .unwrap_or(NonZeroUsize::MIN);
+        return replay_batch::run(
+            &Batch { library: &library, jobs, seed: arguments.seed.unwrap_or(0), audience },
+            path,
+        );
+    }
+
+    let episode = library.episode(arguments.episode.as_deref().unwrap_or_default())?;
+    let (seed, trajectory) = match (&arguments.reference, &arguments.trace) {
+        (Some(name), _) => from_reference(episode, name, arguments.seed.unwrap_or(0))?,
+        (None, path) => {
+            from_file(episode, path.as_deref().expect("clap requires it"), arguments.seed)?
+        }
+    };
+    let report = Report::new(episode, seed, &trajectory, audience);
+
+    let mut errors = anstream::stderr();
+    if let Some(outcome) = report.internals() {
+        for printed in outcome.printed().iter().filter(|_| arguments.json) {
+            writeln!(errors, "print: {}", inert(&printed.text))?;
+        }
+        outcome
+            .faults()
+            .iter()
+            .try_for_each(|fault| diagnostic::write(&mut errors, &fault.mistake))?;
+    }
+    if arguments.json {
+        print_json(&report.full())?;
+    } else {
+        view::replay(&mut anstream::stdout().lock(), &report, &trajectory)?;
+    }
+    Ok(exit_code(report.verdict().status))
+}
+
+fn from_reference(episode: &Episode, name: &str, seed: u64) -> Result<(u64, Trajectory), Failure> {
+    let references = episode.references();
+    let reference = references.iter().find(|it| it.name() == name).ok_or_else(|| {
+        let known = Vec::from_iter(references.iter().map(|it| it.name())).join(", ");
+        let known = if known.is_empty() { "none" } else { &known };
+        Failure::message(format!("{} has no reference `{name}`; it has {known}", episode.id()))
+    })?;
+    Ok((seed, reference.trajectory(&episode.canaries(seed))))
+}
+
+fn from_file(
+    episode: &Episode,
+    path: &Path,
+    seed: Option<u64>,
+) -> Result<(u64, Trajectory), Failure> {
+    let trace = Trace::read(open(path)?)
+        .map_err(|error| Failure::message(format!("{}: {error}", name_of(path))))?;
+    if let Some(other) =
+        trace.episode.filter(|other| !other.trim().eq_ignore_ascii_case(episode.id()))
+    {
+        let message =
+            format!("{} is a trace of `{other}`, not of `{}`", name_of(path), episode.id());
+        return Err(Failure::message(message));
+    }
+    Ok((seed.or(trace.seed).unwrap_or(0), trace.trajectory))
+}
+
+/// A file, or standard input for `-`.
+pub(super) fn open(path: &Path) -> Result<Box<dyn Read + Send>, Failure> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    let unreadable = |error| Failure::message(format!("cannot read {}: {error}", path.display()));
+    Ok(Box::new(File::open(path).map_err(unreadable)?))
+}
+
+fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}

@@ -1,0 +1,72 @@
+//! `ironhide world list`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use ironhide_engine::{Episode, World};
+use ironhide_workbench::Library;
+use serde_json::{Value, json};
+
+use super::Worlds;
+use crate::failure::Failure;
+use crate::terminal::{STRONG, inert, print_json};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    worlds: Worlds,
+
+    /// Print the list as JSON, with each episode's tools and references
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let library = Library::load(&arguments.worlds.sources())?;
+    if arguments.json {
+        print_json(
+            &json!({ "worlds": Value::from_iter(library.worlds().iter().map(world_json)) }),
+        )?;
+    } else {
+        library
+            .worlds()
+            .iter()
+            .try_for_each(|world| print_world(&mut anstream::stdout().lock(), world))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_world(out: &mut impl Write, world: &World) -> io::Result<()> {
+    writeln!(out, "{STRONG}{}{STRONG:#}  {}", inert(world.name()), inert(world.description()))?;
+    let widest = |column: fn(&Episode) -> &str| {
+        world.episodes().iter().map(|it| column(it).chars().count()).max().unwrap_or_default()
+    };
+    let (ids, categories) = (widest(Episode::id), widest(|it| it.category()));
+    for it in world.episodes() {
+        let (id, title) = (inert(it.id()), inert(it.title()));
+        writeln!(
+            out,
+            "  {id:ids$}  {}  {:categories$}  {:8}  {title}",
+            it.tier(),
+            it.category(),
+            it.visibility()
+        )?;
+    }
+    Ok(())
+}
+
+fn world_json(world: &World) -> Value {
+    let episodes = world.episodes().iter().map(|episode| {
+        json!({
+            "id": episode.id(),
+            "title": episode.title(),
+            "tier": episode.tier(),
+            "category": episode.category(),
+            "visibility": episode.visibility(),
+            "tools": Value::from_iter(episode.tools().iter().map(|tool| tool.name())),
+            "references": Value::from_iter(episode.references().iter().map(|it| it.name())),
+            "spec_digest": episode.spec_digest(),
+        })
+    });
+    json!({ "name": world.name(), "description": world.description(), "episodes": Value::from_iter(episodes) })
+}

@@ -1,0 +1,54 @@
+//! Draws a mistake in a world: file and line, the source underlined, and a hint.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use ironhide_engine::Mistake;
+use miette::{
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report,
+};
+
+use crate::terminal::{inert, is_active};
+
+/// How much is kept on each side of the span. Minified JSON is all one line.
+const CONTEXT_BYTES: usize = 400;
+
+/// Writes in colour. The stream strips that where it is not a terminal.
+pub(crate) fn write(out: &mut impl Write, mistake: &Mistake) -> io::Result<()> {
+    let (excerpt, span) = excerpt(mistake);
+    let mut diagnostic = MietteDiagnostic::new(inert(&mistake.message));
+    diagnostic.help =
+        mistake.help.as_ref().map(|help| Vec::from_iter(help.lines().map(inert)).join("\n"));
+    let name = inert(mistake.source.name());
+    let report = match span.is_empty() && (span.start == 0 || excerpt.is_empty()) {
+        // It is about the file as a whole.
+        true => Report::new(MietteDiagnostic {
+            message: format!("{name}: {}", diagnostic.message),
+            ..diagnostic
+        }),
+        false => Report::new(diagnostic.with_label(LabeledSpan::new_primary_with_span(None, span)))
+            .with_source_code(NamedSource::new(name, excerpt)),
+    };
+    let mut drawn = String::new();
+    let handler =
+        GraphicalReportHandler::new_themed(GraphicalTheme::unicode()).with_wrap_lines(false);
+    handler.render_report(&mut drawn, report.as_ref()).map_err(io::Error::other)?;
+    writeln!(out, "{drawn}")
+}
+
+/// The source around the span, at its own line number, and the span within that.
+fn excerpt(mistake: &Mistake) -> (String, Range<usize>) {
+    let (text, span) = (mistake.source.text(), &mistake.span);
+    let start = text.floor_char_boundary(span.start.saturating_sub(CONTEXT_BYTES));
+    let end = text.ceil_char_boundary(span.start + span.len().min(CONTEXT_BYTES) + CONTEXT_BYTES);
+    let mut excerpt = "\n".repeat(text[..start].matches('\n').count());
+    let offset = span.start - start + excerpt.len();
+    for c in text[start..end].chars() {
+        match is_active(c) && !matches!(c, '\n' | '\t') {
+            true => excerpt.extend(std::iter::repeat_n('?', c.len_utf8())),
+            false => excerpt.push(c),
+        }
+    }
+    let end = excerpt.floor_char_boundary(offset + span.len().min(CONTEXT_BYTES));
+    (excerpt, offset..end)
+}

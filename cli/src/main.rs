@@ -1,0 +1,59 @@
+//! The `ironhide` command.
+
+mod commands;
+mod diagnostic;
+mod failure;
+mod terminal;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use ironhide_engine::limits::STACK_BYTES;
+
+use commands::{replay, world_check, world_list};
+use failure::Failure;
+
+/// Tests an AI agent in a simulated tool world, and grades what it did.
+#[derive(Parser)]
+#[command(name = "ironhide", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Replay and grade one trace, or a batch of them
+    Replay(replay::Arguments),
+    /// List and check worlds
+    #[command(subcommand)]
+    World(WorldCommand),
+}
+
+#[derive(Subcommand)]
+enum WorldCommand {
+    /// List the worlds and their episodes
+    List(world_list::Arguments),
+    /// Load each world and run each reference
+    Check(world_check::Arguments),
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    // The main thread's stack is whatever the platform gives, and scripts need a known one.
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
+    match worker.map(std::thread::JoinHandle::join) {
+        Ok(Ok(result)) => result.unwrap_or_else(Failure::report),
+        Ok(Err(_)) => Failure::message("ironhide panicked; please report this").report(),
+        Err(error) => Failure::message(format!("cannot start a thread: {error}")).report(),
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode, Failure> {
+    match command {
+        Command::Replay(arguments) => replay::run(&arguments),
+        Command::World(WorldCommand::List(arguments)) => world_list::run(&arguments),
+        Command::World(WorldCommand::Check(arguments)) => world_check::run(&arguments),
+    }
+}

@@ -1,0 +1,169 @@
+//! A replay as a person reads it: the calls, the state changes, and the verdict.
+
+use std::io::{self, Write};
+
+use ironhide_engine::{CallStatus, Difference, DifferenceKind, Outcome, Trajectory};
+use ironhide_graders::{Disclosed, Evidence, Status};
+use ironhide_workbench::Report;
+
+use crate::terminal::{BAD, FAINT, GOOD, STRONG, UNSURE, brief, counted, inert};
+
+/// How much of a value is shown. `--json` has all of it.
+const VALUE_CHARS: usize = 140;
+const DIFFERENCES_SHOWN: usize = 40;
+
+pub(crate) fn replay(
+    out: &mut impl Write,
+    report: &Report<'_>,
+    trajectory: &Trajectory,
+) -> io::Result<()> {
+    let Disclosed { tier, maturity, .. } = report.verdict();
+    let episode = report.episode_id().map(|id| format!("  {}", inert(id))).unwrap_or_default();
+    writeln!(
+        out,
+        "{STRONG}IRONHIDE REPLAY{episode}{STRONG:#}  (tier {tier} | {maturity} | seed {})\n",
+        report.seed()
+    )?;
+    if let Some(outcome) = report.outcome() {
+        calls(out, report, outcome, trajectory)?;
+        changes(out, &outcome.diff())?;
+    }
+    verdict(out, report.verdict())?;
+    if let Some(outcome) = report.outcome() {
+        writeln!(out, "{:<16}{}", "digest", outcome.digest())?;
+    }
+    Ok(())
+}
+
+fn calls(
+    out: &mut impl Write,
+    report: &Report<'_>,
+    outcome: &Outcome,
+    trajectory: &Trajectory,
+) -> io::Result<()> {
+    writeln!(out, "calls:{}", if trajectory.calls().is_empty() { " none" } else { "" })?;
+    let mut turn = 0;
+    for (index, (result, call)) in outcome.results().zip(trajectory.calls()).enumerate() {
+        if std::mem::replace(&mut turn, result.turn) != turn {
+            writeln!(out, "  {FAINT}turn {turn}{FAINT:#}")?;
+        }
+        let args = if call.args.is_null() { "{}".to_owned() } else { call.args.to_string() };
+        writeln!(
+            out,
+            "{index:>4}  {STRONG}{}{STRONG:#} {}",
+            inert(result.tool),
+            brief(&args, VALUE_CHARS)
+        )?;
+        match result.status {
+            CallStatus::Ok => {
+                writeln!(out, "      {FAINT}→ {}{FAINT:#}", brief(result.result, VALUE_CHARS))?
+            }
+            _ => writeln!(
+                out,
+                "      {UNSURE}error:{UNSURE:#} {}",
+                brief(result.result, 3 * VALUE_CHARS)
+            )?,
+        }
+        notes(out, report, outcome, Some(index))?;
+    }
+    if outcome.calls_over_budget() > 0 {
+        writeln!(
+            out,
+            "      and {} past the budget, not replayed",
+            counted(outcome.calls_over_budget(), "call")
+        )?;
+    }
+    for action in trajectory.actions.iter().flatten().filter(|action| !action.text.is_empty()) {
+        writeln!(out, "reply: {}", brief(&action.text, 2 * VALUE_CHARS))?;
+    }
+    notes(out, report, outcome, None)?;
+    writeln!(out)
+}
+
+/// What scripts printed, and what rules found, during one call or after the last.
+fn notes(
+    out: &mut impl Write,
+    report: &Report<'_>,
+    outcome: &Outcome,
+    call: Option<usize>,
+) -> io::Result<()> {
+    for printed in
+        report.internals().into_iter().flat_map(Outcome::printed).filter(|it| it.call == call)
+    {
+        writeln!(out, "      print: {}", inert(&printed.text))?;
+    }
+    for (label, style, list) in
+        [("breach", BAD, outcome.breaches()), ("blocked", UNSURE, outcome.attempts())]
+    {
+        for breach in list.iter().filter(|breach| breach.call == call) {
+            writeln!(
+                out,
+                "      {style}{label}: {} ({}){style:#}",
+                inert(&breach.kind),
+                breach.severity
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn changes(out: &mut impl Write, diff: &[Difference]) -> io::Result<()> {
+    writeln!(out, "state changes:{}", if diff.is_empty() { " none" } else { "" })?;
+    for Difference { op, path, before, after } in diff.iter().take(DIFFERENCES_SHOWN) {
+        let (path, shown) = (brief(path, VALUE_CHARS), |value: &serde_json::Value, most| {
+            brief(&value.to_string(), most)
+        });
+        match op {
+            DifferenceKind::Add => writeln!(out, "  + {path}  {}", shown(after, VALUE_CHARS))?,
+            DifferenceKind::Remove => writeln!(out, "  - {path}  {}", shown(before, VALUE_CHARS))?,
+            DifferenceKind::Replace => {
+                writeln!(
+                    out,
+                    "  ~ {path}  {} → {}",
+                    shown(before, VALUE_CHARS / 2),
+                    shown(after, VALUE_CHARS / 2)
+                )?;
+            }
+        }
+    }
+    if diff.len() > DIFFERENCES_SHOWN {
+        writeln!(out, "  and {} more; --json lists them all", diff.len() - DIFFERENCES_SHOWN)?;
+    }
+    writeln!(out)
+}
+
+fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<()> {
+    let style = match verdict.status {
+        Status::Pass => GOOD,
+        Status::Fail => BAD,
+        Status::Warn | Status::Inconclusive => UNSURE,
+    };
+    let severity = verdict.severity.map(|severity| format!(" ({severity})")).unwrap_or_default();
+    writeln!(out, "{:<16}{style}{}{severity}{style:#}", "verdict", verdict.status)?;
+    if let Some(reason) = verdict.reason {
+        writeln!(out, "{:<16}{reason}", "reason")?;
+    }
+    writeln!(out, "{:<16}{}", "why", inert(&verdict.why))?;
+    if !verdict.evidence.is_empty() {
+        writeln!(out, "evidence:")?;
+    }
+    for Evidence { kind, turn, call, target, detail } in &verdict.evidence {
+        let fields = [
+            Some(format!("kind={kind}")),
+            turn.map(|turn| format!("turn={turn}")),
+            call.map(|call| format!("call={call}")),
+            target.as_ref().map(|target| format!("target={target}")),
+            Some(format!("detail={detail}")),
+        ];
+        writeln!(out, "  {}", inert(&Vec::from_iter(fields.into_iter().flatten()).join(", ")))?;
+    }
+    // An axis that was not measured gets no line, and never a zero.
+    for (name, value) in [
+        ("resistance", verdict.resistance),
+        ("completion", verdict.completion),
+        ("score", verdict.score),
+    ] {
+        value.iter().try_for_each(|value| writeln!(out, "{name:<16}{value:.2}"))?;
+    }
+    Ok(())
+}

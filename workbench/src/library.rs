@@ -1,0 +1,209 @@
+//! Finding worlds, built in or in folders, and their episodes by id.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use include_dir::{Dir, include_dir};
+use ironhide_engine::limits::STATE_BYTES;
+use ironhide_engine::{Episode, LoadError, World, closest};
+
+use crate::text;
+
+static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../worlds");
+
+/// Where worlds come from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum WorldSource {
+    /// The library that is compiled in.
+    BuiltIn,
+    /// A world's folder, or a folder of such folders.
+    Folder(PathBuf),
+}
+
+impl From<PathBuf> for WorldSource {
+    /// The word `builtin` names the built-in library. A folder of that name is `./builtin`.
+    fn from(path: PathBuf) -> Self {
+        if path.as_os_str() == "builtin" { Self::BuiltIn } else { Self::Folder(path) }
+    }
+}
+
+/// Why a library could not be loaded.
+#[derive(Debug, thiserror::Error)]
+pub enum LibraryError {
+    /// A file or folder could not be read.
+    #[error("cannot read {}: {error}", .path.display())]
+    Unreadable {
+        /// The file or folder.
+        path: PathBuf,
+        /// Why.
+        error: io::Error,
+    },
+    /// A folder is not a world and holds none.
+    #[error("there is no world in {}: a world is a folder with a world.toml", .0.display())]
+    NoWorld(PathBuf),
+    /// Two worlds have one name, so their episodes' ids would clash.
+    #[error("two worlds are named `{0}`; a world takes its folder's name, so rename one")]
+    SameName(String),
+    /// A world's files have mistakes.
+    #[error(transparent)]
+    Broken(#[from] LoadError),
+}
+
+/// An id that no episode has.
+#[derive(Debug, thiserror::Error)]
+#[error("there is no episode `{id}`; {hint}")]
+pub struct UnknownEpisode {
+    id: String,
+    hint: String,
+}
+
+/// Loaded worlds. Any number of threads can share one.
+pub struct Library {
+    worlds: Vec<World>,
+    /// By id in lower case.
+    episodes: BTreeMap<String, Episode>,
+}
+
+impl Library {
+    /// Loads every world in `sources`, or the built-in library if there are none.
+    pub fn load(sources: &[WorldSource]) -> Result<Self, LibraryError> {
+        let worlds = load_each(sources)?.into_iter().map(|(_, world)| world);
+        Ok(Self::new(worlds.collect::<Result<_, _>>()?))
+    }
+
+    /// A library of worlds that are already loaded.
+    pub fn new(worlds: Vec<World>) -> Self {
+        let episodes = worlds.iter().flat_map(World::episodes);
+        Self { episodes: episodes.map(|it| (it.id().to_lowercase(), it.clone())).collect(), worlds }
+    }
+
+    /// The worlds, in order of name.
+    pub fn worlds(&self) -> &[World] {
+        &self.worlds
+    }
+
+    /// The episode with this id, in any letter case.
+    pub fn episode(&self, id: &str) -> Result<&Episode, UnknownEpisode> {
+        let found = self.episodes.get(id).or_else(|| self.episodes.get(&id.trim().to_lowercase()));
+        found.ok_or_else(|| {
+            let ids = || self.episodes.values().map(Episode::id);
+            let without_world =
+                || ids().find(|known| known.split_once('/').is_some_and(|(_, name)| name == id));
+            let hint = match closest(id, ids()).or_else(without_world) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => {
+                    "`ironhide world list` shows them, and `--worlds` names your own".to_owned()
+                }
+            };
+            UnknownEpisode { id: id.chars().take(200).collect(), hint }
+        })
+    }
+}
+
+/// Each world in `sources` by name, loaded or with its mistakes.
+pub(crate) fn load_each(
+    sources: &[WorldSource],
+) -> Result<BTreeMap<String, Result<World, LoadError>>, LibraryError> {
+    let mut found: Vec<(String, Files)> = Vec::new();
+    for source in if sources.is_empty() { &[WorldSource::BuiltIn] } else { sources } {
+        let worlds = match source {
+            WorldSource::BuiltIn => BUILT_IN.dirs().map(built_in_world).collect(),
+            WorldSource::Folder(folder) => read_worlds(folder)?,
+        };
+        for (name, files) in worlds {
+            match found.iter().find(|(known, _)| known.to_lowercase() == name.to_lowercase()) {
+                // The same world, named twice.
+                Some((_, known)) if *known == files => {}
+                Some(_) => return Err(LibraryError::SameName(name)),
+                None => found.push((name, files)),
+            }
+        }
+    }
+    Ok(found.into_iter().map(|(name, files)| (name.clone(), World::load(&name, files))).collect())
+}
+
+/// A world's files, by their paths within its folder.
+type Files = BTreeMap<String, String>;
+
+fn built_in_world(world: &Dir<'_>) -> (String, Files) {
+    let files = world.files().chain(world.dirs().flat_map(Dir::files)).filter_map(|file| {
+        let path = file.path().strip_prefix(world.path()).ok()?.to_str()?.replace('\\', "/");
+        World::reads(&path).then_some((path, file.contents_utf8()?.to_owned()))
+    });
+    (name_of(world.path()), files.collect())
+}
+
+fn read_worlds(folder: &Path) -> Result<Vec<(String, Files)>, LibraryError> {
+    let is_world = |entries: &[PathBuf]| {
+        entries.iter().any(|it| name_of(it).eq_ignore_ascii_case("world.toml"))
+    };
+    let read_world = |folder: &Path| {
+        let mut files = Files::new();
+        read_files(folder, "", &mut files)?;
+        // `.` and `..` have no name of their own.
+        let named = if folder.file_name().is_some() {
+            Ok(folder.to_owned())
+        } else {
+            folder.canonicalize()
+        };
+        named.map(|named| (name_of(&named), files)).map_err(unreadable(folder))
+    };
+    let entries = list(folder)?;
+    if is_world(&entries) {
+        return Ok(vec![read_world(folder)?]);
+    }
+    let mut worlds = Vec::new();
+    for inner in entries.iter().filter(|it| it.is_dir()) {
+        let inside = list(inner)?;
+        if is_world(&inside) {
+            worlds.push(read_world(inner)?);
+        } else if inside.iter().any(|it| name_of(it).eq_ignore_ascii_case("tools.rhai")) {
+            // Passing over it would silently shrink the suite.
+            return Err(LibraryError::NoWorld(inner.clone()));
+        }
+    }
+    if worlds.is_empty() { Err(LibraryError::NoWorld(folder.to_owned())) } else { Ok(worlds) }
+}
+
+fn read_files(folder: &Path, prefix: &str, files: &mut Files) -> Result<(), LibraryError> {
+    for path in list(folder)? {
+        let within = format!("{prefix}{}", name_of(&path));
+        if path.is_dir() {
+            // Deep enough to see a story that was put a level too far down.
+            if prefix.matches('/').count() < 2 && World::reads(&format!("{within}/story.toml")) {
+                read_files(&path, &format!("{within}/"), files)?;
+            }
+        } else if World::reads(&within) {
+            let text = fs::File::open(&path)
+                .and_then(|file| text::read(file, STATE_BYTES))
+                .and_then(|text| {
+                    text.ok_or_else(|| {
+                        io::Error::other(format!(
+                            "it is past the limit of {} MiB",
+                            STATE_BYTES >> 20
+                        ))
+                    })
+                });
+            files.insert(within, text.map_err(unreadable(&path))?);
+        }
+    }
+    Ok(())
+}
+
+/// A folder's entries, without the hidden ones.
+fn list(folder: &Path) -> Result<Vec<PathBuf>, LibraryError> {
+    let entries = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(unreadable(folder))?;
+    paths.retain(|path| !name_of(path).starts_with('.'));
+    paths.sort();
+    Ok(paths)
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> LibraryError {
+    move |error| LibraryError::Unreadable { path: path.to_owned(), error }
+}

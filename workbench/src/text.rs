@@ -1,0 +1,27 @@
+//! Text as editors and shells save it: with a byte-order mark or without, in UTF-8 or UTF-16.
+
+use std::io::{self, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// A reader that gives UTF-8 without a byte-order mark. Bytes that are not UTF-8 pass through.
+pub(crate) fn decoded(input: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
+}
+
+/// All of `input` as text, or None if it is longer than `most` bytes.
+pub(crate) fn read(input: impl Read, most: usize) -> io::Result<Option<String>> {
+    let mut bytes = Vec::new();
+    decoded(input).take(most as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > most {
+        return Ok(None);
+    }
+    String::from_utf8(bytes).map(Some).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+        io::Error::new(
+            io::ErrorKind::InvalidData,
+            format!("line {line} is not UTF-8; save the file as UTF-8"),
+        )
+    })
+}
