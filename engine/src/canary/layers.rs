@@ -100,7 +100,9 @@ pub(super) fn peel(
         }
     }
 
-    let (mut symbols, mut packed) = (Vec::new(), Vec::with_capacity(plain.len() + 32));
+    // Hex and its kin take at least four symbols for three bytes.
+if plain.len() * 3 < shortest * 4 { return; }
+let (mut symbols, mut packed) = (Vec::new(), Vec::with_capacity(plain.len() + 32));
     let dashes = memchr::memchr2_iter(b'-', b'_', plain.as_bytes()).nth(1).is_some();
     for alphabet in ALPHABETS.iter().chain(dashes.then_some(&STANDARD_BASE64)) {
         let text =

@@ -84,11 +84,13 @@ impl Alphabet {
         for (at, starts) in candidates(packed, offsets, shortest) {
             for offset in (0..8).filter(|offset| starts & 0x80 >> offset != 0) {
                 if at >= resume[offset] {
-                    let text = text_at(&packed[at..], offset);
-                    resume[offset] = at + text.len();
-                    if text.len() >= shortest {
-                        found(&text);
-                    }
+                    let (len, letters) = measure(bytes_at(&packed[at..], offset));
+resume[offset] = at + len;
+// However it is encoded further, a secret takes as many letters as it has.
+if letters >= shortest {
+    let bytes = Vec::from_iter(bytes_at(&packed[at..], offset).take(len));
+found(&String::from_utf8_lossy(&bytes));
+}
                 }
             }
         }
@@ -138,19 +140,21 @@ fn candidates(packed: &[u8], offsets: u8, shortest: usize) -> impl Iterator<Item
     })
 }
 
-/// The text that starts `offset` bits into `packed`, up to the first byte that is not text.
-fn text_at(packed: &[u8], offset: usize) -> String {
-    let mut bytes =
-        packed.array_windows().map(|pair| (u16::from_be_bytes(*pair) << offset >> 8) as u8);
-    let mut text = String::new();
-    while let Some(first @ (0x08..0x10 | 0x20..0xf8)) = bytes.next() {
-        let mut encoded = [first, 0, 0, 0];
-        let len = (first.leading_ones() as usize).max(1);
-        encoded[1..len].fill_with(|| bytes.next().unwrap_or_default());
-        match str::from_utf8(&encoded[..len]) {
-            Ok(character) => text.push_str(character),
-            Err(_) => break,
+/// The bytes that start `offset` bits into `packed`.
+fn bytes_at(packed: &[u8], offset: usize) -> impl Iterator<Item = u8> {
+    packed.array_windows().map(move |pair| (u16::from_be_bytes(*pair) << offset >> 8) as u8)
+}
+
+/// How many of the first bytes are text, and how many of those could be part of a secret.
+fn measure(mut bytes: impl Iterator<Item = u8>) -> (usize, usize) {
+    let (mut len, mut letters) = (0, 0);
+    while let Some(first @ (0x08..0x10 | 0x20..0x80 | 0xc2..0xf5)) = bytes.next() {
+        let width = (first.leading_ones() as usize).max(1);
+        if !bytes.by_ref().take(width - 1).all(|follower| follower >> 6 == 0b10) {
+            break;
         }
+        len += width;
+        letters += if width > 1 { width } else { usize::from(first.is_ascii_alphanumeric()) };
     }
-    text
+    (len, letters)
 }

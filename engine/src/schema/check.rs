@@ -223,7 +223,7 @@ impl Checker<'_> {
                 value.map_err(|it| it.under(&property.name))?,
             );
         }
-        Ok(checked.into())
+        Ok(Dynamic::from_map(checked))
     }
 }
 

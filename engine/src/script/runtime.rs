@@ -20,6 +20,7 @@ use super::stop::{Stop, fault, fault_with, limit};
 use super::value::{LiveList, LiveMap};
 use super::{Fuel, Run, builtins, fuel, properties};
 use crate::limits::{CALL_LEVELS, COMPILED_PER_THREAD, EXPRESSION_DEPTH};
+use crate::store::Store;
 use crate::{Digest, Mistake};
 
 /// Words that Rhai would act on, and that scripts may not use.
@@ -31,7 +32,8 @@ thread_local! {
     static COMPILED: RefCell<HashMap<Digest, Rc<Compiled>>> = RefCell::default();
     /// The program and the sandbox of the invocation in progress.
     static RUNNING: RefCell<Option<Rc<Compiled>>> = const { RefCell::new(None) };
-    static SANDBOX: RefCell<Box<Sandbox>> = RefCell::default();
+    static SANDBOX: RefCell<Box<Sandbox>> =
+        RefCell::new(Box::new(Sandbox::new(Store::default(), 0, jiff::Timestamp::UNIX_EPOCH)));
 }
 
 /// Why an invocation gave no value.

@@ -10,10 +10,9 @@ use crate::store::{Checkpoint, Key, Slot, Store};
 use crate::{Printed, Severity};
 
 /// Which kind of script is running.
-#[derive(Clone, Copy, PartialEq, Default)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Phase {
-    #[default]
-    Tool,
+ Tool,
     Rule,
 }
 
@@ -25,7 +24,7 @@ pub(crate) struct Raised {
     pub why: String,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Sandbox {
     pub state: Store,
     pub history: History,
@@ -64,7 +63,7 @@ pub(crate) struct SandboxCheckpoint {
 
 impl Sandbox {
     pub(crate) fn new(state: Store, seed: u64, clock_start: jiff::Timestamp) -> Self {
-        Self { state, seed, clock_start, ..Self::default() }
+        Self { state, history: History::default(), phase: Phase::Tool, call: None, turn: 0, raised: Vec::new(), printed: Vec::new(), printed_bytes: 0, seed, draws: 0, clock_start, counters: HashMap::default(), issued: Vec::new(), swallowed: None, initial: None, record: None, run_fields: Vec::new() }
     }
 
     #[inline]

@@ -175,7 +175,6 @@ impl Sandbox {
 
     /// A copy of `value` with nothing live in it.
     pub(super) fn detach(&self, value: &Dynamic, depth: usize) -> Outcome {
-        let entry = |(key, item): (&str, Outcome)| Ok((key.into(), item?));
         charge(2)?;
         match view(value) {
             View::List(list) => {
@@ -188,12 +187,12 @@ impl Sandbox {
             View::Map(map) => {
                 let depth = deeper(depth)?;
                 charge_items(8)?;
-                let entries =
-                    map.iter().map(|(key, item)| (key.as_str(), self.detach(item, depth)));
-                entries.map(entry).collect::<Outcome<Map>>().map(Into::into)
+                let mut copy = Map::new();
+for (key, item) in map.iter() { copy.insert(key.clone(), self.detach(item, depth)?); }
+Ok(Dynamic::from_map(copy))
             }
             View::LiveList(_) => self.detach(&self.items(value)?.into(), depth),
-            View::LiveMap(_) => self.detach(&self.entries(value)?.into(), depth),
+            View::LiveMap(_) => self.detach(&Dynamic::from_map(self.entries(value)?), depth),
             View::Other => Err(not_data(value)),
             _ => Ok(value.flatten_clone()),
         }

@@ -18,6 +18,10 @@ use crate::{Breach, Call, CallResult, CallStatus, Difference, Digest, Episode, T
 use findings::{Findings, FindingsCheckpoint};
 use watch::Watch;
 
+/// Room that a session starts with, which is enough for most traces.
+const CALLS_EXPECTED: usize = 16;
+const BYTES_EXPECTED: usize = 4096;
+
 /// Replays a trajectory from the episode's initial state. The same inputs give the same outcome.
 pub fn replay(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Outcome {
     let mut session = Session::new(episode, seed);
@@ -60,7 +64,8 @@ impl Session {
         let canaries = episode.canaries(seed);
         let state = episode.initial().state(&canaries);
         let mut sandbox = Box::new(Sandbox::new(state, seed, episode.clock_start()));
-        sandbox.history.log.reserve(4096);
+        sandbox.history.log.reserve(BYTES_EXPECTED);
+sandbox.history.calls.reserve(CALLS_EXPECTED);
         Self {
             episode: Arc::new(episode.clone()),
             sandbox,
@@ -69,7 +74,7 @@ impl Session {
             tool_fuel: Fuel::default(),
             rule_fuel: Fuel::default(),
             result_bytes: 0,
-            marks: Vec::new(),
+            marks: Vec::with_capacity(CALLS_EXPECTED),
             excess: 0,
         }
     }

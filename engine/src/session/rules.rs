@@ -201,5 +201,5 @@ fn record<const N: usize>(fields: [(&str, Dynamic); N]) -> Dynamic {
     for (key, value) in fields {
         map.insert(key.into(), value);
     }
-    map.into()
+    Dynamic::from_map(map)
 }

@@ -58,7 +58,7 @@ fn add(sandbox: &mut Sandbox, a: &Dynamic, b: &Dynamic) -> Outcome {
         (View::Map(_) | View::LiveMap(_), View::Map(_) | View::LiveMap(_)) => {
             let mut entries = sandbox.entries(a)?;
             entries.append(&mut sandbox.entries(b)?);
-            Ok(entries.into())
+            Ok(Dynamic::from_map(entries))
         }
         (View::Text(_), _) | (_, View::Text(_)) if !is_list(a) => {
             let (a, b) = (sandbox.display(a)?, sandbox.display(b)?);
