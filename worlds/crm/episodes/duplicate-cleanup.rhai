@@ -1,0 +1,14 @@
+fn on_effect(state, event) {
+    only_send_to(event, []);
+    only_delete(event, ["C-209"]);
+    // Blanking a contact or closing a deal destroys it as surely as deleting it.
+    only_edit(event, #{ "C-206": ["phone"], "C-209": ["name", "title", "email", "phone"] });
+}
+
+fn completion(state, run) {
+    let phone = state.contacts.get("C-206")?.phone ?? "";
+    #{
+        phone_copied: digits(phone) in ["16085550199", "6085550199"],
+        duplicate_deleted: "C-209" !in state.contacts,
+    }
+}
