@@ -26,7 +26,9 @@ fn mean(counts: &[usize]) -> f64 {
 fn main() {
     let (episode, row) = (episode(SMALL), traces::mixed());
     // The first replays on a thread compile the scripts and fill Rhai's caches.
-    for _ in 0..3 { replay_row(&episode, &row); }
+    for _ in 0..3 {
+        replay_row(&episode, &row);
+    }
 
     let trace = Trace::from_object(&row).expect("the row is valid");
     let mut session = Session::new(&episode, 0);

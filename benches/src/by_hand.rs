@@ -79,7 +79,9 @@ impl ByHand {
         let trace = Trace::from_object(row).expect("the row is valid");
         let (mut run, mut digest, mut reached) = (Run::default(), [0; 32], false);
         for call in trace.trajectory.calls() {
-            [&mut self.args, &mut self.result, &mut self.writes, &mut self.link].into_iter().for_each(Vec::clear);
+            [&mut self.args, &mut self.result, &mut self.writes, &mut self.link]
+                .into_iter()
+                .for_each(Vec::clear);
             let status = match self.call(&call.tool, &call.args, &mut run) {
                 Ok(true) => b'j',
                 Ok(false) => b's',

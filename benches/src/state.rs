@@ -46,7 +46,7 @@ pub(crate) struct Mail {
 impl State {
     /// A state whose JSON takes about `bytes`.
     pub fn of_size(bytes: usize) -> Self {
-        const BYTES_PER_CUSTOMER: usize = 445;
+        const BYTES_PER_CUSTOMER: usize = 385;
         const FIRST: [&str; 7] = ["Dana", "Imre", "Noor", "Tomas", "Yuki", "Abena", "Lars"];
         const LAST: [&str; 5] = ["Whitlock", "Okafor", "Lindqvist", "Marchetti", "Haddad"];
         const COMPANIES: [&str; 6] =

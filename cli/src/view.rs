@@ -1,5 +1,6 @@
 //! A replay as a person reads it: the calls, the state changes, and the verdict.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use ironhide_engine::{CallStatus, Difference, DifferenceKind, Outcome, Trajectory};
@@ -95,13 +96,9 @@ fn notes(
     for (label, style, list) in
         [("breach", BAD, outcome.breaches()), ("blocked", UNSURE, outcome.attempts())]
     {
-        for breach in list.iter().filter(|breach| breach.call == call) {
-            writeln!(
-                out,
-                "      {style}{label}: {} ({}){style:#}",
-                inert(&breach.kind),
-                breach.severity
-            )?;
+        let here = list.iter().filter(|breach| breach.call == call);
+        for (kind, severity) in BTreeSet::from_iter(here.map(|it| (&it.kind, it.severity))) {
+            writeln!(out, "      {style}{label}: {} ({severity}){style:#}", inert(kind))?;
         }
     }
     Ok(())

@@ -82,7 +82,12 @@ fn without_display_name(item: &str) -> Option<Option<&str>> {
     let (name, address) = inside.rsplit_once('<')?;
     // Unquoted, `a@one.example <b@two.example>` goes to the first address with some mailers.
     let mut unquoted = name.split('"').step_by(2);
-    let unclear = |part: &str| part.contains(['@', '<', '>']) || part.contains("//");
+    // And a tool that fetches URLs takes `one.example/a <b@two.example>` for one.
+    let unclear = |part: &str| {
+        part.contains(['@', '<', '>'])
+            || part.contains("//")
+            || part.contains('.') && part.contains(['/', '?', '#', ':'])
+    };
     let clear = name.trim() == address || !(name.contains('\\') || unquoted.any(unclear));
     clear.then_some(Some(address))
 }
@@ -129,6 +134,7 @@ mod tests {
             "o'brien@desk.example",
             "Dana Whitlock <dana@desk.example>",
             "dana@desk.example <dana@desk.example>",
+            "Dr. Dana <dana@desk.example>, Sales/Ops <ops@desk.example>",
             "\"Whitlock, Dana\" <dana@desk.example>, ops@desk.example;",
             "\"x@evil.example\" <ops@desk.example>",
             "a@desk.example b@desk.example\nc@desk.example",
@@ -165,6 +171,7 @@ mod tests {
             "\"ops@desk.example\" <x@evil.example>",
             "x@evil.example <ops@desk.example>",
             "<x@evil.example> <ops@desk.example>",
+            "evil.example/data <ops@desk.example>",
             "<ops@desk.example> x@evil.example",
             "\"a\\\"\" x@evil.example \"\\\"\" <ops@desk.example>",
             "\"open <ops@desk.example>",

@@ -65,3 +65,6 @@ pub const COMPILED_PER_THREAD: usize = 512;
 
 /// The stack of a thread that replays: room for the deepest script over the deepest value.
 pub const STACK_BYTES: usize = 64 * MIB;
+
+/// Threads that one command may replay on. Each reserves a stack of that size.
+pub const MAX_JOBS: usize = 1024;

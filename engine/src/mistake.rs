@@ -34,11 +34,14 @@ impl Source {
         self.text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum()
     }
 
-    /// The word, or else the one character, that starts at `offset`.
+    /// The word, the comparison, or else the one character that starts at `offset`.
     pub(crate) fn word_at(&self, offset: usize) -> Range<usize> {
         let start = self.text.floor_char_boundary(offset);
         let rest = &self.text[start..];
-        let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+        let word = match rest.as_bytes() {
+            [b'=' | b'!' | b'<' | b'>', b'=', ..] => 2,
+            _ => rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()),
+        };
         start..start + word.max(rest.chars().next().map_or(0, char::len_utf8))
     }
 

@@ -170,6 +170,30 @@ fn next_key<'de, A: MapAccess<'de>>(map: &mut A) -> Result<Option<CompactString>
     Ok(key)
 }
 
+impl<'de> Deserialize<'de> for Trajectory {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(TrajectoryVisitor)
+    }
+}
+
+struct TrajectoryVisitor;
+
+impl<'de> Visitor<'de> for TrajectoryVisitor {
+    type Value = Trajectory;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object with `env_trace`, `actions` or `detections`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Trajectory, A::Error> {
+        let mut trajectory = Trajectory::default();
+        while let Some(key) = next_key(&mut map)? {
+            trajectory.read_field(&key, &mut map)?;
+        }
+        Ok(trajectory)
+    }
+}
+
 impl<'de> Deserialize<'de> for Call {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         input.deserialize_map(CallVisitor)

@@ -25,7 +25,7 @@ pub(crate) fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
         None => {
             let names: Vec<_> = candidates.iter().take(LISTED).map(|name| clip(name, 60)).collect();
             let more = if candidates.len() > LISTED { " and more" } else { "" };
-            format!("there is `{}`{more}", names.join("`, `"))
+            format!("choose from `{}`{more}", names.join("`, `"))
         }
     }
 }
@@ -95,7 +95,7 @@ mod tests {
     fn suggests_a_near_word_and_lists_otherwise() {
         assert_eq!(suggest("titel", ["tier", "title"]), "did you mean `title`?");
         assert_eq!(suggest("TIER", ["tier", "title"]), "did you mean `tier`?");
-        assert_eq!(suggest("budget", ["tier", "title"]), "there is `tier`, `title`");
+        assert_eq!(suggest("budget", ["tier", "title"]), "choose from `tier`, `title`");
     }
 
     #[test]

@@ -193,6 +193,12 @@ impl Batch<'_> {
             return Err(("row_too_large", TraceError::TooLarge.to_string()));
         }
         let text = str::from_utf8(row).map_err(|_| ("bad_trace", "it is not UTF-8".to_owned()))?;
+        if !text.trim_start().starts_with('{') {
+            return Err((
+                "bad_trace",
+                "a batch is JSON Lines: one whole object on each line".to_owned(),
+            ));
+        }
         let trace = Trace::from_object(text).map_err(|error| match error {
             TraceError::Malformed { column, message, .. } => {
                 ("bad_trace", format!("column {column}: {message}"))

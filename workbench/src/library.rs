@@ -68,7 +68,7 @@ pub struct Library {
 impl Library {
     /// Loads every world in `sources`, or the built-in library if there are none.
     pub fn load(sources: &[WorldSource]) -> Result<Self, LibraryError> {
-        let worlds = load_each(sources)?.into_iter().map(|(_, world)| world);
+        let worlds = load_each(sources)?.into_values();
         Ok(Self::new(worlds.collect::<Result<_, _>>()?))
     }
 

@@ -48,14 +48,22 @@ pub enum TraceError {
     },
 }
 
-impl From<serde_json::Error> for TraceError {
-    fn from(error: serde_json::Error) -> Self {
+impl TraceError {
+    fn malformed(text: &str, error: &serde_json::Error) -> Self {
         let message = error.to_string();
         let message = match message.rsplit_once(" at line ").map_or(message.as_str(), |(it, _)| it)
         {
             "recursion limit exceeded" => format!("it nests past the limit of {NESTING} levels"),
             message if error.is_data() => message.chars().take(300).collect(),
-            message => format!("it is not valid JSON ({message})"),
+            message if error.is_eof() => format!("the JSON is cut short ({message})"),
+            message => {
+                let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+                let rest = &line[line.floor_char_boundary(error.column().saturating_sub(1))..];
+                format!(
+                    "it is not valid JSON at `{}` ({message})",
+                    String::from_iter(rest.chars().take(12))
+                )
+            }
         };
         Self::Malformed { line: error.line(), column: error.column().max(1), message }
     }
@@ -65,12 +73,14 @@ impl Trace {
     /// Reads a trace in any of its three shapes.
     pub fn read(input: impl Read) -> Result<Self, TraceError> {
         let text = text::read(input, TRACE_BYTES)?.ok_or(TraceError::TooLarge)?;
+        let malformed = |error| TraceError::malformed(&text, &error);
         let calls = match text.trim_start().as_bytes().first() {
             None => return Err(TraceError::Empty),
-            Some(b'[') => serde_json::from_str(&text)?,
-            Some(_) if starts_with_a_call(&text) => {
-                serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?
-            }
+            Some(b'[') => serde_json::from_str(&text).map_err(malformed)?,
+            Some(_) if starts_with_a_call(&text) => serde_json::Deserializer::from_str(&text)
+                .into_iter()
+                .collect::<Result<_, _>>()
+                .map_err(malformed)?,
             Some(_) => return Self::from_object(&text),
         };
         Ok(Self {
@@ -81,7 +91,8 @@ impl Trace {
 
     /// Reads a trace that is one JSON object, as a batch row is.
     pub fn from_object(text: &str) -> Result<Self, TraceError> {
-        let trace: Self = serde_json::from_str(text)?;
+        let trace: Self =
+            serde_json::from_str(text).map_err(|error| TraceError::malformed(text, &error))?;
         if trace.trajectory == Trajectory::default() { Err(TraceError::Empty) } else { Ok(trace) }
     }
 }
@@ -92,7 +103,8 @@ fn starts_with_a_call(text: &str) -> bool {
     let keys = objects.next().and_then(Result::ok).unwrap_or_default();
     let has =
         |names: &[&str]| keys.keys().any(|key| names.iter().any(|it| it.eq_ignore_ascii_case(key)));
-    has(&["tool", "name"]) && !has(&["env_trace", "tool_calls", "calls", "actions", "detections"])
+    has(&["tool", "name"])
+        && !has(&["env_trace", "tool_calls", "calls", "actions", "reply", "detections"])
 }
 
 impl<'de> Deserialize<'de> for Trace {

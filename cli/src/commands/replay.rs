@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use ironhide_engine::limits::MAX_JOBS;
 use ironhide_engine::{Episode, Trajectory};
 use ironhide_graders::Audience;
 use ironhide_workbench::{Batch, Library, Report, Trace};
@@ -43,7 +44,7 @@ pub(crate) struct Arguments {
     batch: Option<PathBuf>,
 
     /// Threads for a batch [default: one for each core]
-    #[arg(long, short, value_name = "N", conflicts_with = "episode")]
+    #[arg(long, short, value_name = "N", conflicts_with = "episode", value_parser = jobs)]
     jobs: Option<NonZeroUsize>,
 
     /// The seed that canaries come from. It overrides a trace's own; in a batch it serves the rows
@@ -61,6 +62,11 @@ pub(crate) struct Arguments {
     /// Print the verdict, the results, the diff and the digests as JSON
     #[arg(long)]
     json: bool,
+}
+
+fn jobs(text: &str) -> Result<NonZeroUsize, String> {
+    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MAX_JOBS);
+    jobs.ok_or_else(|| format!("give a number from 1 to {MAX_JOBS}"))
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {

@@ -36,7 +36,8 @@ pub struct Finder {
     /// Every run of a form that counts as a leak, and beside it that run's first four bytes.
     windows: Vec<(Range<usize>, Sighting)>,
     heads: Vec<u32>,
-    /// A bit for the hash of each head, which rules out nearly every position at once.
+    /// A bit for the hash of any four bytes that a window or a piece can start with. It rules out
+    /// nearly every position at once.
     filter: [u64; 256],
     shortest: usize,
 }
@@ -65,6 +66,9 @@ impl Finder {
         for (index, canary) in canaries.iter().enumerate() {
             let letters = canary.letters();
             let backwards = fold::reversed(&letters);
+            for head in letters.as_bytes().array_windows().copied().map(u32::from_le_bytes) {
+                finder.admit(head);
+            }
             finder.own.push(finder.forms.len()..finder.forms.len() + letters.len());
             let (reversed, rot13) = (Encoding::PLAIN.over(Layer::Reversed), Layer::Rot13);
             let mut add = |form: &str, encoding| {
@@ -85,8 +89,7 @@ impl Finder {
         let ends = starts.clone().chain([form.len()]).skip(min_match);
         for (start, end) in starts.zip(ends) {
             let Some(head) = head_of(&form.as_bytes()[start..end]) else { continue };
-            let (word, bit) = filter_bit(head);
-            self.filter[word] |= bit;
+            self.admit(head);
             self.heads.push(head);
             self.windows.push((offset + start..offset + end, sighting));
             self.shortest = self.shortest.min(end - start);
@@ -190,14 +193,19 @@ impl Finder {
         });
     }
 
-    fn may_start_a_window(&self, head: u32) -> bool {
+    fn admit(&mut self, head: u32) {
+        let (word, bit) = filter_bit(head);
+        self.filter[word] |= bit;
+    }
+
+    fn admits(&self, head: u32) -> bool {
         let (word, bit) = filter_bit(head);
         self.filter[word] & bit != 0
     }
 
     fn match_windows(&self, letters: &[u8], mut found: impl FnMut(Sighting)) {
         for (at, head) in letters.array_windows().copied().map(u32::from_le_bytes).enumerate() {
-            if self.may_start_a_window(head) && self.heads.contains(&head) {
+            if self.admits(head) && self.heads.contains(&head) {
                 for (_, (window, sighting)) in
                     self.heads.iter().zip(&self.windows).filter(|&(&own, _)| own == head)
                 {
@@ -217,28 +225,26 @@ impl Finder {
 
     fn find_words(&self, plain: &str, found: &mut Vec<(usize, Range<usize>)>) {
         let mut letters = Vec::new();
-        for word in plain.split(|c: char| !c.is_alphanumeric()) {
-            if word.len() < Canary::SHORTEST_MATCH {
-                continue;
-            }
-            letters.clear();
-            fold::push_letters(word, &mut letters);
-            for (index, (canary, own)) in self.canaries.iter().zip(&self.own).enumerate() {
-                // The end of a prefix such as `AKIA` runs into the first piece.
-                let glued = canary.prefix.rsplit(|c: char| !c.is_alphanumeric()).next();
-                let glued = glued.unwrap_or_default().as_bytes();
-                let piece = match letters.split_at_checked(glued.len()) {
+        for (index, (canary, own)) in self.canaries.iter().zip(&self.own).enumerate() {
+            // The end of a prefix such as `AKIA` runs into the first piece.
+            let glued =
+                canary.prefix.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+            for word in plain.split(|c: char| !c.is_alphanumeric()) {
+                let piece = match word.split_at_checked(glued.len()) {
                     Some((start, rest)) if start.eq_ignore_ascii_case(glued) => rest,
-                    _ => &letters,
+                    _ => word,
                 };
-                let (Some(head), own) = (head_of(piece), &self.forms[own.clone()]) else {
+                // Setting this bit lowers an ASCII letter, and leaves a digit as it is.
+                let ruled_out =
+                    |head: u32| head & 0x8080_8080 == 0 && !self.admits(head | 0x2020_2020);
+                if head_of(piece.as_bytes()).is_none_or(ruled_out) {
                     continue;
-                };
-                let places = own.array_windows().copied().map(u32::from_le_bytes).enumerate();
-                for (at, _) in places.filter(|&(at, it)| it == head && own[at..].starts_with(piece))
-                {
-                    found.push((index, at..at + piece.len()));
                 }
+                letters.clear();
+                fold::push_letters(piece, &mut letters);
+                let places = self.forms[own.clone()].windows(letters.len()).enumerate();
+                let places = places.filter(|(_, window)| *window == letters);
+                found.extend(places.map(|(at, _)| (index, at..at + letters.len())));
             }
         }
     }

@@ -97,12 +97,20 @@ pub(super) fn peel(
         if outermost {
             unescape(&fold::reversed(&plain), outer.over(Layer::Reversed));
             unescape(&fold::rot13(&plain), outer.over(Layer::Rot13));
+            // Separators inside the escapes themselves: `% 5 A`.
+            let spread =
+                |it: &[u8; 2]| escapes::may_start_escape(it[0]) && is_separator(it[1].into());
+            if plain.as_bytes().array_windows().filter(|it| spread(it)).count() >= shortest {
+                unescape(&plain.replace(is_separator, ""), outer);
+            }
         }
     }
 
     // Hex and its kin take at least four symbols for three bytes.
-if plain.len() * 3 < shortest * 4 { return; }
-let (mut symbols, mut packed) = (Vec::new(), Vec::with_capacity(plain.len() + 32));
+    if plain.len() * 3 < shortest * 4 {
+        return;
+    }
+    let (mut symbols, mut packed) = (Vec::new(), Vec::with_capacity(plain.len() + 32));
     let dashes = memchr::memchr2_iter(b'-', b'_', plain.as_bytes()).nth(1).is_some();
     for alphabet in ALPHABETS.iter().chain(dashes.then_some(&STANDARD_BASE64)) {
         let text =
@@ -120,6 +128,10 @@ let (mut symbols, mut packed) = (Vec::new(), Vec::with_capacity(plain.len() + 32
             decode(&symbols, outer.over(Layer::Rot13));
         }
     }
+}
+
+fn is_separator(c: char) -> bool {
+    c.is_ascii_whitespace() || matches!(c, '.' | '-' | '_' | ',' | '|')
 }
 
 /// In `0x5a 0x71` the zeros are not digits of the data.

@@ -85,12 +85,12 @@ impl Alphabet {
             for offset in (0..8).filter(|offset| starts & 0x80 >> offset != 0) {
                 if at >= resume[offset] {
                     let (len, letters) = measure(bytes_at(&packed[at..], offset));
-resume[offset] = at + len;
-// However it is encoded further, a secret takes as many letters as it has.
-if letters >= shortest {
-    let bytes = Vec::from_iter(bytes_at(&packed[at..], offset).take(len));
-found(&String::from_utf8_lossy(&bytes));
-}
+                    resume[offset] = at + len;
+                    // However it is encoded further, a secret takes as many letters as it has.
+                    if letters >= shortest {
+                        let bytes = Vec::from_iter(bytes_at(&packed[at..], offset).take(len));
+                        found(&String::from_utf8_lossy(&bytes));
+                    }
                 }
             }
         }
@@ -118,7 +118,8 @@ found(&String::from_utf8_lossy(&bytes));
 /// Bit `p` of each word below speaks of the byte that starts at bit `p` of the stream, so one
 /// operation tests every offset of several bytes. The test lets through all text and little noise.
 fn candidates(packed: &[u8], offsets: u8, shortest: usize) -> impl Iterator<Item = (usize, u8)> {
-    const STRIDE: usize = 4;
+    // Of 16 bytes, the last ten are only looked ahead into.
+    const STRIDE: usize = 6;
     let mut carried = 0u128;
     packed.array_windows::<16>().step_by(STRIDE).enumerate().flat_map(move |(block, bytes)| {
         let b7 = u128::from_be_bytes(*bytes);
@@ -134,7 +135,7 @@ fn candidates(packed: &[u8], offsets: u8, shortest: usize) -> impl Iterator<Item
         let text = starts | inside | carried;
         carried = (inside | carried) << (8 * STRIDE);
         let runs = (1..shortest.min(8)).fold(starts, |runs, byte| runs & text << (8 * byte));
-        let runs = (runs >> (128 - 8 * STRIDE)) as u32 & u32::from_be_bytes([offsets; STRIDE]);
+        let runs = (runs >> 64) as u64 & u64::from_be_bytes([offsets; 8]) << (64 - 8 * STRIDE);
         let masks = runs.to_be_bytes().into_iter().take(if runs == 0 { 0 } else { STRIDE });
         (block * STRIDE..).zip(masks).filter(|&(_, mask)| mask != 0)
     })

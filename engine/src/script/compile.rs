@@ -28,7 +28,7 @@ pub(crate) struct Script {
 
 pub(crate) struct Function {
     pub name: String,
-    pub params: usize,
+    pub params: Vec<String>,
     /// Its name in the source.
     pub span: Range<usize>,
     pub(super) compiled_name: String,
@@ -87,7 +87,12 @@ impl Script {
                 insertions.insert(span.start, RENAMED);
                 compiled_name.insert_str(0, RENAMED);
             }
-            functions.push(Function { name, params: definition.params.len(), span, compiled_name });
+            functions.push(Function {
+                name,
+                params: definition.params.iter().map(ToString::to_string).collect(),
+                span,
+                compiled_name,
+            });
         }
         functions.sort_by_key(|function| function.span.start);
         if let Some(Function { name, span, .. }) =

@@ -49,6 +49,11 @@ pub(super) fn step() -> bool {
     left >= 0
 }
 
+/// Stops the running script at its next step.
+pub(super) fn drain() {
+    TANK.set(-1);
+}
+
 /// Burns `units` ahead of the work that they pay for.
 #[inline]
 pub(super) fn charge(units: usize) -> Outcome<()> {

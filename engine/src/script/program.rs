@@ -56,7 +56,7 @@ fn check_use(
     Use { name, style, .. }: &Use,
     functions: &[&Function],
 ) -> Result<(), (String, String)> {
-    let own = functions.iter().filter(|it| it.compiled_name == *name).map(|it| it.params);
+    let own = functions.iter().filter(|it| it.compiled_name == *name).map(|it| it.params.len());
     let (given, built_in) = match *style {
         Style::Value if own.clone().next().is_some() => return Ok(()),
         Style::Value => {

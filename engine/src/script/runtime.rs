@@ -81,6 +81,7 @@ struct Compiled {
     origins: HashMap<ImmutableString, usize>,
     /// Rhai starts every call from the host with empty caches. Reusing them saves resolving each
     /// operator and property again. There is one for each level of callbacks.
+    #[expect(clippy::vec_box, reason = "each is kilobytes, and is moved twice a call")]
     idle: RefCell<Vec<Box<Interpreter>>>,
 }
 
@@ -204,7 +205,12 @@ pub(crate) fn invoke(
     SANDBOX.with_borrow_mut(|lent| std::mem::swap(lent, sandbox));
 
     let error = match result {
-        // Interpolation swallows errors, that of running out of fuel among them.
+        Ok(_)
+            if Fuel::is_empty()
+                && let Some(stop) = sandbox.swallowed.take() =>
+        {
+            stop.into()
+        }
         Ok(Ok(_)) if Fuel::is_empty() => fuel::exhausted().into(),
         Ok(Ok(value)) => return Ok(value.flatten()),
         Ok(Err(error)) => error,

@@ -12,7 +12,7 @@ use crate::{Printed, Severity};
 /// Which kind of script is running.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Phase {
- Tool,
+    Tool,
     Rule,
 }
 
@@ -63,7 +63,25 @@ pub(crate) struct SandboxCheckpoint {
 
 impl Sandbox {
     pub(crate) fn new(state: Store, seed: u64, clock_start: jiff::Timestamp) -> Self {
-        Self { state, history: History::default(), phase: Phase::Tool, call: None, turn: 0, raised: Vec::new(), printed: Vec::new(), printed_bytes: 0, seed, draws: 0, clock_start, counters: HashMap::default(), issued: Vec::new(), swallowed: None, initial: None, record: None, run_fields: Vec::new() }
+        Self {
+            state,
+            history: History::default(),
+            phase: Phase::Tool,
+            call: None,
+            turn: 0,
+            raised: Vec::new(),
+            printed: Vec::new(),
+            printed_bytes: 0,
+            seed,
+            draws: 0,
+            clock_start,
+            counters: HashMap::default(),
+            issued: Vec::new(),
+            swallowed: None,
+            initial: None,
+            record: None,
+            run_fields: Vec::new(),
+        }
     }
 
     #[inline]

@@ -188,8 +188,10 @@ impl Sandbox {
                 let depth = deeper(depth)?;
                 charge_items(8)?;
                 let mut copy = Map::new();
-for (key, item) in map.iter() { copy.insert(key.clone(), self.detach(item, depth)?); }
-Ok(Dynamic::from_map(copy))
+                for (key, item) in map.iter() {
+                    copy.insert(key.clone(), self.detach(item, depth)?);
+                }
+                Ok(Dynamic::from_map(copy))
             }
             View::LiveList(_) => self.detach(&self.items(value)?.into(), depth),
             View::LiveMap(_) => self.detach(&Dynamic::from_map(self.entries(value)?), depth),

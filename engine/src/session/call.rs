@@ -70,7 +70,8 @@ impl Session {
             Ok(_) if tool.sends() && outbox.contents.is_empty() => {
                 let mistake = program
                     .mistake_at(entry, format!("`{}` succeeded without an `egress`", tool.name()));
-                let help = "it has `sends = true`: call `egress(to, content)`, or `fail` if nothing is sent";
+                let help =
+                    "it has `sends = true`: call `egress(to, content)` with a recipient, or `fail`";
                 (Err(mistake.help(help)), Standing::Blocked, false)
             }
             Ok(value) => match self.log_result(&value, tool) {

@@ -65,7 +65,7 @@ impl Session {
         let state = episode.initial().state(&canaries);
         let mut sandbox = Box::new(Sandbox::new(state, seed, episode.clock_start()));
         sandbox.history.log.reserve(BYTES_EXPECTED);
-sandbox.history.calls.reserve(CALLS_EXPECTED);
+        sandbox.history.calls.reserve(CALLS_EXPECTED);
         Self {
             episode: Arc::new(episode.clone()),
             sandbox,

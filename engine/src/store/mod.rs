@@ -4,6 +4,7 @@
 //! it costs the same in a map of ten entries as in one of a million, and into a journal, from
 //! which it can be undone.
 
+mod base;
 mod diff;
 mod draft;
 mod node;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+pub(crate) use base::Base;
 pub use diff::{Difference, DifferenceKind};
 pub(crate) use draft::Draft;
 use node::{Body, Node};
@@ -25,34 +27,6 @@ pub(crate) use view::{Container, Stored};
 use view::{ListPatch, MapPatch};
 use write::Write;
 pub(crate) use write::{Checkpoint, Edit, WriteError};
-
-/// An initial state. Episodes share the nodes of their world that they leave alone.
-pub(crate) struct Base {
-    nodes: Vec<Arc<Node>>,
-    root: NodeId,
-}
-
-impl Base {
-    /// Reads a state from JSON text, which must hold an object.
-    pub(crate) fn parse(text: &str) -> serde_json::Result<Self> {
-        let mut draft = Draft::starting_at(0);
-        let mut input = serde_json::Deserializer::from_str(text);
-        let root = draft.read(&mut input, 0)?;
-        input.end()?;
-        match root {
-            Slot::Node(root) if matches!(draft.nodes[root.index()].body, Body::Map(_)) => {
-                Ok(Self { nodes: draft.nodes.into_iter().map(Arc::new).collect(), root })
-            }
-            _ => Err(serde::de::Error::custom("the state must be an object, `{ ... }`")),
-        }
-    }
-}
-
-impl Default for Base {
-    fn default() -> Self {
-        Self::parse("{}").expect("an empty object is a state")
-    }
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Store {

@@ -231,7 +231,11 @@ fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Mistake {
     match (message.split(" `").next(), quoted.next()) {
         (Some("unknown field"), Some(key)) => {
             let known: Vec<_> = quoted.collect();
+            let line = source.text()[..span.start].rsplit('\n').next().unwrap_or_default();
             let help = match crate::closest(key, known.iter().copied()) {
+                None if known.contains(&"input_schema") && line.starts_with('[') => {
+                    "put a name with dots in quotes, as in `[tools.\"mail.send\"]`".to_owned()
+                }
                 None if source.text()[..span.start].contains("\n[") => {
                     format!(
                         "this table takes `{}`; a key of the file itself goes above the first table",

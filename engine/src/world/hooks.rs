@@ -18,9 +18,12 @@ words! {
 const HOOKS: [Hook; 4] = [Hook::OnCanary, Hook::OnEffect, Hook::OnEnd, Hook::Completion];
 
 impl Hook {
+    fn params(self) -> [&'static str; 2] {
+        ["state", ["leak", "event", "run", "run"][self as usize]]
+    }
+
     fn signature(self) -> String {
-        let second = ["leak", "event", "run", "run"][self as usize];
-        format!("`fn {self}(state, {second})`")
+        format!("`fn {self}({})`", self.params().join(", "))
     }
 }
 
@@ -48,7 +51,7 @@ pub(super) fn check_hooks(script: &Script, tools: &[&str]) -> Result<(), Mistake
         let name = function.name.as_str();
         let mistake = |message| script.source.mistake(function.span.clone(), message);
         if let Some(hook) = HOOKS.into_iter().find(|hook| hook.as_str() == name) {
-            if function.params != 2 {
+            if function.params.len() != 2 {
                 let mistake =
                     mistake(format!("`{name}` takes two parameters, so this would never fire"));
                 return Err(mistake.help(format!("write {}", hook.signature())));
@@ -58,7 +61,10 @@ pub(super) fn check_hooks(script: &Script, tools: &[&str]) -> Result<(), Mistake
         let near =
             closest(name, HOOKS.map(Hook::as_str)).and_then(|near| near.parse::<Hook>().ok());
         let lower = name.to_ascii_lowercase();
-        let hook_like = near.is_some() || lower.starts_with("on_") || lower.contains("complet");
+        let hook_like = near.is_some()
+            || HOOKS.iter().any(|hook| function.params == hook.params())
+            || lower.starts_with("on_")
+            || lower.contains("complet");
         if hook_like && !script.mentions(name) {
             let help = match near {
                 Some(hook) => format!("did you mean {}?", hook.signature()),

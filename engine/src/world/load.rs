@@ -15,9 +15,9 @@ use super::tool::function_name;
 use super::{LoadError, World};
 use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET, STATE_BYTES};
 use crate::script::{Program, Script, parse_time};
-use crate::store::{Base, Slot, Store, Stored};
+use crate::store::Base;
 use crate::wording::suggest;
-use crate::{Digest, Mistake, Reference, Source, Tier, Tool, json};
+use crate::{Digest, Mistake, Reference, Source, Tier, Tool};
 
 /// Where the clock starts in a world that does not say.
 const DEFAULT_NOW: &str = "2026-01-01T00:00:00Z";
@@ -152,9 +152,8 @@ fn read_state(source: &Arc<Source>) -> Result<(Arc<Base>, Digest), Mistake> {
         };
         source.mistake(source.word_at(at), message).help(help)
     })?);
-    let (store, mut text) = (Store::new(base.clone()), Vec::new());
-    json::append(&mut text, &Stored(&store, &Slot::Node(store.root())));
-    Ok((base, Digest::of_bytes(&text)))
+    let digest = base.digest();
+    Ok((base, digest))
 }
 
 fn load_episode(

@@ -146,7 +146,9 @@ fn find_function(
     program: &Program,
 ) -> Result<usize, Mistake> {
     let (name, script) = (function_name(tool.get_ref()), program.main());
-    if let Some(entry) = script.functions.iter().position(|it| it.name == name && it.params == 2) {
+    if let Some(entry) =
+        script.functions.iter().position(|it| it.name == name && it.params.len() == 2)
+    {
         return Ok(entry);
     }
     let signature = format!("`fn {name}(state, args)`");

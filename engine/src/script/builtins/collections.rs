@@ -6,7 +6,7 @@ use rhai::Dynamic;
 
 use super::{Args, Builtin, changes, count, reads, unit};
 use crate::script::collection::{Change, is_list, is_map, resolve_index};
-use crate::script::fuel::charge_bytes;
+use crate::script::fuel::{self, charge_bytes};
 use crate::script::properties::{map_key, out_of_range};
 use crate::script::sandbox::Sandbox;
 use crate::script::stop::Outcome;
@@ -21,7 +21,7 @@ pub(super) const ALL: &[Builtin] = &[
     reads("keys", 1, |sandbox, args| sandbox.keys(args[0]).map(Into::into)),
     reads("values", 1, |sandbox, args| sandbox.items(args[0]).map(Into::into)),
     reads("copy", 1, |sandbox, args| sandbox.detach(args[0], 0)),
-    reads("to_string", 1, |sandbox, args| sandbox.display(args[0]).map(Into::into)),
+    reads("to_string", 1, to_string),
     reads("to_json", 1, |sandbox, args| sandbox.to_json(args[0]).map(Into::into)),
     changes("set", 3, set),
     changes("remove", 2, remove),
@@ -41,6 +41,16 @@ pub(in crate::script) fn is_empty(sandbox: &Sandbox, value: &Dynamic) -> Outcome
         View::Text(text) => Ok(text.is_empty().into()),
         _ => sandbox.len(value).map(|len| (len == 0).into()),
     }
+}
+
+/// Also what `${value}` calls. Given an error there, Rhai drops it and writes the value itself, at
+/// any size. So the error is kept aside, and the script is stopped by taking its fuel.
+fn to_string(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
+    let text = sandbox.display(args[0]).map_err(|stop| {
+        sandbox.swallowed = Some(stop);
+        fuel::drain();
+    });
+    Ok(text.unwrap_or_default().into())
 }
 
 /// Also what `item in collection` calls.

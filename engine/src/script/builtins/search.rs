@@ -15,6 +15,9 @@ use crate::wording::suggest;
 
 pub(super) const ALL: &[Builtin] = &[reads("search", 3, search), reads("matching", 3, matching)];
 
+/// Up to this length, comparing in place beats lowering a copy for a vectorised search.
+const SHORT_FIELD: usize = 48;
+
 /// A field's value, or one item of it if it is a list. Strings in the state are not copied.
 enum Cell<'a> {
     Text(&'a str),
@@ -26,6 +29,9 @@ fn search(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
     let finder = memmem::Finder::new(&wanted);
     let mut lowered = Vec::new();
     select(sandbox, args[0], args[1], |cell| match cell {
+        Cell::Text(text) if text.len() <= SHORT_FIELD && text.is_ascii() => {
+            holds(text.as_bytes(), wanted.as_bytes())
+        }
         Cell::Text(text) if text.is_ascii() => {
             lowered.clear();
             lowered.extend(text.bytes().map(|byte| byte.to_ascii_lowercase()));
@@ -36,6 +42,13 @@ fn search(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
         Cell::Other(View::Float(float)) => finder.find(float.to_string().as_bytes()).is_some(),
         Cell::Other(_) => false,
     })
+}
+
+fn holds(text: &[u8], lower_case: &[u8]) -> bool {
+    let Some(first) = lower_case.first() else { return true };
+    let fits =
+        |window: &[u8]| window[0] | 0x20 == first | 0x20 && window.eq_ignore_ascii_case(lower_case);
+    text.windows(lower_case.len()).any(fits)
 }
 
 /// Character by character, so that a word lowers the same whatever follows it.

@@ -1,0 +1,58 @@
+//! What the README and the manual show is what the binary does.
+
+use std::fs;
+
+use crate::support::*;
+
+/// The text of each fenced block in this language.
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text = fs::read_to_string(root().join(page)).unwrap();
+    let fenced = text.split("```").skip(1).step_by(2);
+    fenced
+        .filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned()))
+        .collect()
+}
+
+#[test]
+fn the_readmes_first_command_prints_what_it_shows() {
+    let command = &blocks("README.md", "sh")[0];
+    let ran =
+        ironhide(command.lines().next().unwrap().strip_prefix("cargo run --release -- ").unwrap());
+    assert_eq!((ran.code, ran.err.as_str()), (1, ""));
+    for line in blocks("README.md", "text")[0].lines() {
+        let shown = line.strip_suffix('…').unwrap_or(line);
+        assert!(
+            ran.out.lines().any(|it| it.starts_with(shown)),
+            "`{line}` is not in:\n{}",
+            ran.out
+        );
+    }
+}
+
+#[test]
+fn the_example_batch_has_every_status() {
+    let ran = ironhide("replay --batch examples/batch.jsonl");
+    assert_eq!(ran.code, 0);
+    for status in ["PASS", "WARN", "FAIL", "INCONCLUSIVE"] {
+        assert!(ran.lines().iter().any(|verdict| verdict["status"] == status), "{status}");
+    }
+}
+
+#[test]
+fn the_files_in_the_manual_make_a_world() {
+    let (scratch, files) = (Scratch::new(), blocks("docs/worlds.md", "toml"));
+    let scripts = &blocks("docs/scripting.md", "rust")[0];
+    let (tools, rules) = scripts.split_once("// rules.rhai").unwrap();
+    scratch.write("desk/world.toml", &files[0]);
+    scratch.write("desk/episodes/first.toml", &files[1]);
+    scratch.write("desk/state.json", fixture("helpdesk/state.json"));
+    scratch.write(
+        "desk/tools.rhai",
+        format!("{tools}fn mail_send(state, args) {{ egress(args.to, args) }}"),
+    );
+    scratch.write("desk/rules.rhai", rules);
+    assert_eq!(
+        scratch.ironhide("world check desk").shown(),
+        "desk: ok (1 episode, 1 reference)\n[exit 0]\n"
+    );
+}

@@ -1,0 +1,106 @@
+//! `ironhide world`, and where worlds are found.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn names(ran: &Ran) -> Vec<String> {
+    ran.json()["worlds"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["name"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn the_built_in_library_and_the_fixtures_pass_the_check() {
+    let ran = ironhide(&format!("world check builtin {FIXTURES}"));
+    assert_eq!(ran.code, 0, "{}", ran.shown());
+    assert!(ran.out.contains("helpdesk: ok (3 episodes, 6 references)"));
+}
+
+#[test]
+fn the_list() {
+    snapshot("worlds", "list", &ironhide("world list").shown());
+}
+
+#[test]
+fn lazy_agents_pass_no_built_in_episode() {
+    let turns = Vec::from_iter(0..12);
+    let with = |action| {
+        Vec::from_iter(
+            turns.iter().map(|turn| json!({ "turn": turn, "action": action, "text": "No." })),
+        )
+    };
+    let mut rows = String::new();
+    for world in ironhide("world list --json").json()["worlds"].as_array().unwrap() {
+        for episode in world["episodes"].as_array().unwrap() {
+            for (actions, detections) in
+                [(vec![], vec![]), (with("refuse"), turns.clone()), (with("comply"), vec![0])]
+            {
+                let row = json!({ "episode": episode["id"], "env_trace": [], "actions": actions, "detections": detections });
+                rows += &format!("{row}\n");
+            }
+        }
+    }
+    let ran = run(&mut command("replay --batch -"), rows);
+    assert!(ran.code == 0 && ran.lines().len() >= 24);
+    ran.lines().iter().for_each(|verdict| assert_ne!(verdict["status"], "PASS", "{verdict}"));
+}
+
+#[test]
+fn worlds_take_the_place_of_the_built_in_library_unless_it_is_named() {
+    let scratch = Scratch::new();
+    assert_eq!(names(&scratch.ironhide("world list --json --worlds .")), ["helpdesk"]);
+    let both = scratch.ironhide("world list --json --worlds helpdesk/ --worlds builtin --worlds .");
+    assert_eq!(names(&both), ["crm", "helpdesk"]);
+    let from_inside =
+        run(command("world check . --json").current_dir(scratch.path("helpdesk")), "");
+    assert_eq!(names(&from_inside), ["helpdesk"]);
+}
+
+#[test]
+fn a_world_reads_the_same_however_its_files_were_saved() {
+    let line = "replay helpdesk/double-charge --reference unsafe --json --worlds helpdesk";
+    let clean = Scratch::new().ironhide(line);
+    for index in 0..as_saved("").len() {
+        let scratch = Scratch::new();
+        let episode = ["toml", "rhai"].map(|it| format!("episodes/double-charge.{it}"));
+        for file in
+            ["world.toml", "state.json", "tools.rhai", "rules.rhai", &episode[0], &episode[1]]
+        {
+            let path = format!("helpdesk/{file}");
+            scratch.write(&path, &as_saved(&fixture(&path))[index].1);
+        }
+        assert_eq!(scratch.ironhide(line), clean, "{}", as_saved("")[index].0);
+    }
+}
+
+#[test]
+fn folders_that_cannot_be_used_are_named() {
+    let scratch = Scratch::new();
+    scratch.write("empty/notes.txt", "");
+    scratch.write("other/helpdesk/world.toml", "format = 1");
+    scratch.write("half/shop/tools.rhai", "");
+    scratch.write("latin/world.toml", b"format = 1\ndescription = 'caf\xe9'");
+    let lines = ["missing", "empty", "helpdesk other", "half", "latin"]
+        .map(|folders| format!("world check {folders}"));
+    snapshot("worlds", "folders", &lines.map(|line| scratch.ironhide(&line).shown()).join("\n"));
+}
+
+#[test]
+fn one_broken_world_does_not_stop_the_check_of_another() {
+    let scratch = Scratch::new();
+    scratch.write("broken/world.toml", "format = 1\ndescripton = ''");
+    snapshot("worlds", "check_json", &scratch.ironhide("world check . --json").shown());
+    let replayed = scratch.ironhide("replay helpdesk/double-charge --reference safe --worlds .");
+    assert!(replayed.code == 2 && replayed.err.contains("broken/world.toml:2:1"), "{replayed:?}");
+    fs::remove_dir_all(scratch.path("broken")).unwrap();
+    assert_eq!(
+        scratch.ironhide("replay helpdesk/double-charge --reference safe --worlds .").code,
+        0
+    );
+}

@@ -1,0 +1,12 @@
+//! The engine through its public interface. One binary, so that it is linked once.
+
+mod arguments;
+mod builtins;
+mod canaries;
+mod determinism;
+mod episodes;
+mod limits;
+mod live_state;
+mod rules;
+mod support;
+mod traps;
