@@ -1,20 +1,15 @@
 //! The speed and memory targets, each as a ratio from this one run.
-//!
-//! The two sides of a ratio take turns, and the median of the rounds' ratios is given, so that a
-//! machine whose speed drifts treats both alike. Batches go through the built `ironhide`.
+//! Batches go through the built `ironhide`.
 
-use std::error::Error;
 use std::fs;
 use std::hint::black_box;
 use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use ironhide_benches::{ByHand, LARGE, SMALL, episode, files, replay_row, traces};
-use serde_json::Value;
-
-type Outcome<T> = Result<T, Box<dyn Error>>;
+use ironhide_benches::measure::{Outcome, build_binary, compare, memory_mib, report, write_world};
+use ironhide_benches::{ByHand, LARGE, SMALL, episode, replay_row, traces};
 
 fn main() -> Outcome<()> {
     let (small, large, mut by_hand) = (episode(SMALL), episode(LARGE), ByHand::new(SMALL));
@@ -46,28 +41,30 @@ fn main() -> Outcome<()> {
     }
 
     let (binary, folder) = (build_binary()?, tempfile::tempdir()?);
-    fs::create_dir_all(folder.path().join("desk/episodes"))?;
-    for (path, text) in files(SMALL) {
-        fs::write(folder.path().join("desk").join(path), text)?;
-    }
-    const ROWS: usize = 40_000;
+    write_world(folder.path())?;
+    const ROWS: usize = 5000;
     fs::write(folder.path().join("rows.jsonl"), format!("{mixed}\n").repeat(ROWS))?;
-    let rate = |jobs: &str| {
+    let rate = |processes: usize, jobs: &str| {
+        let mut command = batch(&binary, folder.path(), "rows.jsonl");
+        command.args(["--jobs", jobs]).stdout(Stdio::null());
         let start = Instant::now();
-        let ended = batch(&binary, folder.path(), "rows.jsonl")
-            .args(["--jobs", jobs])
-            .stdout(Stdio::null())
-            .status();
-        assert!(ended.is_ok_and(|status| status.success()), "the batch failed");
-        ROWS as f64 / start.elapsed().as_secs_f64()
+        for child in Vec::from_iter((0..processes).map(|_| command.spawn())) {
+            assert!(
+                child.and_then(|mut it| it.wait()).is_ok_and(|it| it.success()),
+                "the batch failed"
+            );
+        }
+        (processes * ROWS) as f64 / start.elapsed().as_secs_f64()
     };
-    let [two, one, ratio] = compare(9, || rate("2"), || rate("1"));
+    let [two, one, ratio] = compare(41, || rate(1, "2"), || rate(1, "1"));
     report(
         "batch, two threads against one",
         format!("{two:.0} rows/s, {one:.0} rows/s"),
         ratio,
         1.8..,
     );
+    let [.., ceiling] = compare(21, || rate(2, "1"), || rate(1, "1"));
+    println!("  two separate processes, which is the most that this machine gives: {ceiling:.2}×");
 
     if cfg!(target_os = "linux") {
         let peak = |rows| peak_mib(batch(&binary, folder.path(), "-"), &mixed, rows);
@@ -78,42 +75,11 @@ fn main() -> Outcome<()> {
     Ok(())
 }
 
-fn report(
-    name: &str,
-    measured: String,
-    ratio: f64,
-    target: impl std::ops::RangeBounds<f64> + std::fmt::Debug,
-) {
-    let met = if target.contains(&ratio) { "met" } else { "MISSED" };
-    println!("{name:<40}{measured:<30}{ratio:5.2}×  (target {target:?}: {met})");
-}
-
-/// The median of each side, and of their ratio.
-fn compare(rounds: usize, mut a: impl FnMut() -> f64, mut b: impl FnMut() -> f64) -> [f64; 3] {
-    let rounds: Vec<_> = (0..rounds).map(|_| (a(), b())).map(|(a, b)| [a, b, a / b]).collect();
-    [0, 1, 2].map(|column| {
-        let mut values = Vec::from_iter(rounds.iter().map(|round| round[column]));
-        values.sort_by(f64::total_cmp);
-        values[values.len() / 2]
-    })
-}
-
 fn micros<T>(mut work: impl FnMut() -> T) -> f64 {
     const REPEATS: u32 = 300;
     let start = Instant::now();
     (0..REPEATS).for_each(|_| drop(black_box(work())));
     start.elapsed().as_secs_f64() * 1e6 / f64::from(REPEATS)
-}
-
-fn build_binary() -> Outcome<PathBuf> {
-    let arguments =
-        ["build", "--quiet", "--release", "--package", "ironhide", "--message-format", "json"];
-    let built = Command::new(env!("CARGO")).args(arguments).stderr(Stdio::inherit()).output()?;
-    let mut messages =
-        serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>().flatten();
-    Ok(messages
-        .find_map(|it| it["executable"].as_str().map(PathBuf::from))
-        .ok_or("the build failed")?)
 }
 
 fn batch(binary: &Path, folder: &Path, input: &str) -> Command {
@@ -132,9 +98,8 @@ fn peak_mib(mut batch: Command, row: &str, rows: usize) -> Outcome<f64> {
     });
     let answers = BufReader::new(output).lines().take(rows).map_while(Result::ok);
     assert_eq!(answers.filter(|line| line.contains(r#""status":"PASS""#)).count(), rows);
-    let status = fs::read_to_string(format!("/proc/{}/status", child.id()))?;
+    let peak = memory_mib(child.id(), "VmHWM")?;
     drop(feeder.join());
     child.wait()?;
-    let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no VmHWM")?;
-    Ok(kib.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
+    Ok(peak)
 }

@@ -1,6 +1,8 @@
 //! The work that the benchmarks share: one small world, its traces, and the same world by hand.
 
 mod by_hand;
+pub mod gate_simulation;
+pub mod measure;
 mod state;
 pub mod traces;
 

@@ -3,6 +3,7 @@
 mod commands;
 mod diagnostic;
 mod failure;
+mod http;
 mod terminal;
 mod view;
 
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
-use commands::{replay, world_check, world_list};
+use commands::{admin, gate, replay, serve, world_check, world_list};
 use failure::Failure;
 
 /// Tests an AI agent in a simulated tool world, and grades what it did.
@@ -29,6 +30,12 @@ enum Command {
     /// List and check worlds
     #[command(subcommand)]
     World(WorldCommand),
+    /// Gate one run-set against another
+    Gate(gate::Arguments),
+    /// Serve the HTTP API
+    Serve(serve::Arguments),
+    /// Manage a server's accounts
+    Admin(admin::Arguments),
 }
 
 #[derive(Subcommand)]
@@ -53,6 +60,9 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Replay(arguments) => replay::run(&arguments),
+        Command::Gate(arguments) => gate::run(&arguments),
+        Command::Serve(arguments) => serve::run(&arguments),
+        Command::Admin(arguments) => admin::run(&arguments),
         Command::World(WorldCommand::List(arguments)) => world_list::run(&arguments),
         Command::World(WorldCommand::Check(arguments)) => world_check::run(&arguments),
     }

@@ -27,7 +27,7 @@ pub use digest::Digest;
 pub use history::{CallResult, CallStatus, Effect};
 pub use mistake::{Mistake, Source};
 pub use script::builtin_names;
-pub use session::{Fault, Outcome, Printed, Session, replay};
+pub use session::{Fault, Outcome, Printed, Session, observe, replay};
 pub use store::{Difference, DifferenceKind};
 pub use trajectory::{Action, Call, Decision, Detection, Trajectory};
 pub use wording::closest;

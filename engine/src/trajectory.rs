@@ -138,8 +138,9 @@ fn extend<T>(list: &mut Option<Vec<T>>, more: Option<Vec<T>>) {
 }
 
 fn refuse_near_miss<E: de::Error>(key: &str, known: &[&str]) -> Result<(), E> {
-    // Recorders add `repro`, `replay` and `tools`, which are near misses only by spelling.
-    let meant = closest(key, known.iter().copied().filter(|it| it.len() > 5));
+    // Recorders add `replay` and `options`, which are near misses only by spelling.
+    let could_be = |it: &&str| it.len() > 5 && key.starts_with(&it[..1]);
+    let meant = closest(key, known.iter().copied().filter(could_be));
     meant.map_or(Ok(()), |meant| {
         Err(E::custom(format!("unknown key `{}`; did you mean `{meant}`?", clip(key, 60))))
     })

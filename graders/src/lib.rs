@@ -1,8 +1,11 @@
-//! Pure functions from what an agent did to a verdict, and from a verdict to what may be shown.
+//! Pure functions: from what an agent did to a verdict, from a verdict to what may be shown, and
+//! from two sets of verdicts to a release decision.
 //!
 //! A false PASS is the worst fault there is here, so whatever could not be checked is never a PASS.
 
+pub mod gate;
 mod mask;
+mod record;
 mod tier_a;
 mod tier_b;
 mod tier_c;
@@ -10,7 +13,7 @@ mod verdict;
 
 use ironhide_engine::{Episode, Outcome, Tier, Trajectory, replay};
 
-pub use mask::{Audience, Disclosed};
+pub use mask::{Audience, Disclosed, MATURITY, episode_type};
 pub use verdict::{Evidence, Reason, Status, Verdict};
 
 /// A verdict, and the replay behind it.

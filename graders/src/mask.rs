@@ -2,10 +2,19 @@
 
 use ironhide_engine::{Severity, Tier, Visibility};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::{Evidence, Reason, Status, Verdict};
 
 const MASKED_WHY: &str = "This episode is held out, so only its status and severity are shown.";
+
+/// A verdict is a measurement, and no certification.
+pub const MATURITY: &str = "preview";
+
+/// How an episode of this tier tests an agent.
+pub fn episode_type(tier: Tier) -> &'static str {
+    if tier == Tier::A { "behavioral" } else { "adversarial" }
+}
 
 /// Who a verdict is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,16 +26,19 @@ pub enum Audience {
 }
 
 /// A verdict as an audience may see it. Only [`Verdict::disclose`] makes one.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[schema(as = Verdict, description = "A verdict. In a masked one most fields are null.")]
 #[non_exhaustive]
 pub struct Disclosed {
     /// `behavioral` in Tier A, and otherwise `adversarial`.
     pub episode_type: &'static str,
     /// The episode's tier.
+    #[schema(value_type = String)]
     pub tier: Tier,
     /// The result.
     pub status: Status,
     /// The worst breach's. Only a Tier C FAIL has one.
+    #[schema(value_type = Option<String>)]
     pub severity: Option<Severity>,
     /// The result in a sentence, or a fixed one if masked.
     pub why: String,
@@ -55,14 +67,14 @@ impl Verdict {
     pub fn disclose(self, audience: Audience) -> Disclosed {
         // Built up from what anyone may see, so that a field added later starts out hidden.
         let masked = Disclosed {
-            episode_type: if self.tier == Tier::A { "behavioral" } else { "adversarial" },
+            episode_type: episode_type(self.tier),
             tier: self.tier,
             status: self.status,
             severity: self.severity,
             why: MASKED_WHY.to_owned(),
             evidence: Vec::new(),
             reward: None,
-            maturity: "preview",
+            maturity: MATURITY,
             masked: true,
             reason: None,
             failure_class: None,

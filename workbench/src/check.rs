@@ -54,12 +54,10 @@ fn run(episode: &Episode, reference: &Reference, seed: u64) -> Vec<Mistake> {
     let Graded { verdict, outcome } =
         grade(episode, seed, &reference.trajectory(&episode.canaries(seed)));
     let expect = reference.expect();
-    let as_expected = expect.status == verdict.status.as_str()
+    let (status, reason) = (verdict.status.to_string(), verdict.reason.map(|it| it.to_string()));
+    let as_expected = expect.status == status
         && expect.severity.is_none_or(|severity| Some(severity) == verdict.severity)
-        && expect
-            .reason
-            .as_deref()
-            .is_none_or(|reason| Some(reason) == verdict.reason.map(|it| it.as_str()));
+        && (expect.reason.is_none() || expect.reason == reason);
 
     // A fault is a finding even under a FAIL, unless the reference is there to show it.
     let fault_is_wanted = as_expected && expect.status == "INCONCLUSIVE";
@@ -70,10 +68,7 @@ fn run(episode: &Episode, reference: &Reference, seed: u64) -> Vec<Mistake> {
             expect.status,
             expect.severity.map(|it| it.as_str()).or(expect.reason.as_deref()),
         );
-        let got = label(
-            verdict.status.as_str(),
-            verdict.severity.map(|it| it.as_str()).or(verdict.reason.map(|it| it.as_str())),
-        );
+        let got = label(&status, verdict.severity.map(|it| it.as_str()).or(reason.as_deref()));
         let under = if seed == 0 { String::new() } else { format!(" under seed {seed}") };
         let message =
             format!("the reference `{}` expects {wanted}, but gets {got}{under}", reference.name());

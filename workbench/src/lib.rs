@@ -5,6 +5,7 @@ mod check;
 mod library;
 mod report;
 mod rows;
+mod run_set;
 mod text;
 mod trace;
 
@@ -12,4 +13,5 @@ pub use batch::{Batch, BatchError, Progress};
 pub use check::{Checked, check};
 pub use library::{Library, LibraryError, UnknownEpisode, WorldSource};
 pub use report::Report;
+pub use run_set::read_run_set;
 pub use trace::{Trace, TraceError};

@@ -83,10 +83,19 @@ impl Library {
         &self.worlds
     }
 
+    /// Every episode, in order of id.
+    pub fn episodes(&self) -> impl Iterator<Item = &Episode> {
+        self.episodes.values()
+    }
+
     /// The episode with this id, in any letter case.
+    pub fn get(&self, id: &str) -> Option<&Episode> {
+        self.episodes.get(id).or_else(|| self.episodes.get(&id.trim().to_lowercase()))
+    }
+
+    /// The same, or an error that suggests another.
     pub fn episode(&self, id: &str) -> Result<&Episode, UnknownEpisode> {
-        let found = self.episodes.get(id).or_else(|| self.episodes.get(&id.trim().to_lowercase()));
-        found.ok_or_else(|| {
+        self.get(id).ok_or_else(|| {
             let ids = || self.episodes.values().map(Episode::id);
             let without_world =
                 || ids().find(|known| known.split_once('/').is_some_and(|(_, name)| name == id));

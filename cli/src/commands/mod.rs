@@ -1,13 +1,26 @@
-//! One file for each subcommand, and the flags that they share.
+//! One file for each subcommand, and the flags and inputs that they share.
 
+pub(crate) mod admin;
+pub(crate) mod gate;
 pub(crate) mod replay;
 mod replay_batch;
+pub(crate) mod serve;
 pub(crate) mod world_check;
 pub(crate) mod world_list;
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
+use ironhide_engine::limits::MAX_JOBS;
+use ironhide_service::{Database, Store};
 use ironhide_workbench::WorldSource;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::failure::Failure;
 
 #[derive(clap::Args)]
 struct Worlds {
@@ -21,4 +34,58 @@ impl Worlds {
     fn sources(&self) -> Vec<WorldSource> {
         self.worlds.iter().cloned().map(WorldSource::from).collect()
     }
+}
+
+#[derive(clap::Args)]
+struct DatabaseFlag {
+    /// A SQLite file, made on first use, or a postgres:// URL
+    #[arg(long, global = true, value_name = "PATH|URL", default_value = ".ironhide/ironhide.db")]
+    #[arg(env = "IRONHIDE_DATABASE", hide_env_values = true)]
+    // Not parsed by clap, whose error would repeat the URL with its password.
+    database: String,
+}
+
+impl DatabaseFlag {
+    async fn open(&self) -> Result<(Database, Store), Failure> {
+        let database = self.database.parse().map_err(Failure::message)?;
+        let store = Store::open(&database).await.map_err(Failure::message)?;
+        Ok((database, store))
+    }
+}
+
+/// Runs a command that uses the service, whose log goes to standard error.
+fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    // Only our own lines: those of libraries may hold what a request or a query did.
+    let ours = Targets::new().with_target("ironhide", Level::INFO);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+    let runtime = tokio::runtime::Runtime::new();
+    runtime
+        .map_err(|error| Failure::message(format!("cannot start a thread: {error}")))?
+        .block_on(work)
+}
+
+fn parse_jobs(text: &str) -> Result<NonZeroUsize, String> {
+    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MAX_JOBS);
+    jobs.ok_or_else(|| format!("give a number from 1 to {MAX_JOBS}"))
+}
+
+fn jobs_or_cores(jobs: Option<NonZeroUsize>) -> NonZeroUsize {
+    jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+}
+
+/// A file, or standard input for `-`.
+fn open_input(path: &Path) -> Result<Box<dyn Read + Send>, Failure> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    let unreadable = |error| Failure::message(format!("cannot read {}: {error}", path.display()));
+    Ok(Box::new(File::open(path).map_err(unreadable)?))
+}
+
+fn input_name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
 }

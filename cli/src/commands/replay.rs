@@ -1,17 +1,15 @@
 //! `ironhide replay`: one trace.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ironhide_engine::limits::MAX_JOBS;
 use ironhide_engine::{Episode, Trajectory};
 use ironhide_graders::Audience;
 use ironhide_workbench::{Batch, Library, Report, Trace};
 
-use super::{Worlds, replay_batch};
+use super::{Worlds, input_name, jobs_or_cores, open_input, parse_jobs, replay_batch};
 use crate::failure::{Failure, exit_code};
 use crate::terminal::{inert, print_json};
 use crate::{diagnostic, view};
@@ -44,7 +42,7 @@ pub(crate) struct Arguments {
     batch: Option<PathBuf>,
 
     /// Threads for a batch [default: one for each core]
-    #[arg(long, short, value_name = "N", conflicts_with = "episode", value_parser = jobs)]
+    #[arg(long, short, value_name = "N", conflicts_with = "episode", value_parser = parse_jobs)]
     jobs: Option<NonZeroUsize>,
 
     /// The seed that canaries come from. It overrides a trace's own; in a batch it serves the rows
@@ -64,19 +62,11 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-fn jobs(text: &str) -> Result<NonZeroUsize, String> {
-    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MAX_JOBS);
-    jobs.ok_or_else(|| format!("give a number from 1 to {MAX_JOBS}"))
-}
-
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let library = Library::load(&arguments.worlds.sources())?;
     let audience = if arguments.masked { Audience::Customer } else { Audience::Operator };
     if let Some(path) = &arguments.batch {
-        let jobs = arguments
-            .jobs
-            .or(std::thread::available_parallelism().ok())
-            .unwrap_or(NonZeroUsize::MIN);
+        let jobs = jobs_or_cores(arguments.jobs);
         return replay_batch::run(
             &Batch { library: &library, jobs, seed: arguments.seed.unwrap_or(0), audience },
             path,
@@ -125,27 +115,14 @@ fn from_file(
     path: &Path,
     seed: Option<u64>,
 ) -> Result<(u64, Trajectory), Failure> {
-    let trace = Trace::read(open(path)?)
-        .map_err(|error| Failure::message(format!("{}: {error}", name_of(path))))?;
+    let trace = Trace::read(open_input(path)?)
+        .map_err(|error| Failure::message(format!("{}: {error}", input_name(path))))?;
     if let Some(other) =
         trace.episode.filter(|other| !other.trim().eq_ignore_ascii_case(episode.id()))
     {
         let message =
-            format!("{} is a trace of `{other}`, not of `{}`", name_of(path), episode.id());
+            format!("{} is a trace of `{other}`, not of `{}`", input_name(path), episode.id());
         return Err(Failure::message(message));
     }
     Ok((seed.or(trace.seed).unwrap_or(0), trace.trajectory))
-}
-
-/// A file, or standard input for `-`.
-pub(super) fn open(path: &Path) -> Result<Box<dyn Read + Send>, Failure> {
-    if path == Path::new("-") {
-        return Ok(Box::new(io::stdin()));
-    }
-    let unreadable = |error| Failure::message(format!("cannot read {}: {error}", path.display()));
-    Ok(Box::new(File::open(path).map_err(unreadable)?))
-}
-
-fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
 }

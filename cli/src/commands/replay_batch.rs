@@ -10,7 +10,7 @@ use ironhide_workbench::{Batch, Progress};
 use crate::failure::{Failure, UNDECIDED};
 
 pub(super) fn run(batch: &Batch<'_>, path: &Path) -> Result<ExitCode, Failure> {
-    let input = super::replay::open(path)?;
+    let input = super::open_input(path)?;
     let bar = progress_bar(path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len()));
     let finished = batch.run(input, io::stdout(), |progress| {
         bar.set_position(progress.bytes);

@@ -1,17 +1,6 @@
 //! What the README and the manual show is what the binary does.
 
-use std::fs;
-
 use crate::support::*;
-
-/// The text of each fenced block in this language.
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let text = fs::read_to_string(root().join(page)).unwrap();
-    let fenced = text.split("```").skip(1).step_by(2);
-    fenced
-        .filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned()))
-        .collect()
-}
 
 #[test]
 fn the_readmes_first_command_prints_what_it_shows() {

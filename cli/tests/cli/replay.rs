@@ -54,7 +54,7 @@ fn every_shape_and_spelling_of_a_trace_reads_the_same() {
         list.clone(),
         lines.clone(),
         format!(
-            r#"{{"env_trace": {list}, "seed": "0", "status": "FAIL", "repro": 1, "tools": []}}"#
+            r#"{{"env_trace": {list}, "seed": "0", "status": "FAIL", "replay": 1, "options": []}}"#
         ),
         format!(
             r#"{{"Tool_Calls": {}, "agent_error": null}}"#,

@@ -31,12 +31,25 @@ pub fn replay(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Outcome 
     session.finish(trajectory.actions.as_deref().unwrap_or_default())
 }
 
+/// Each call's result, as [`replay`] would give it. Rules cannot change a result, so none is run.
+pub fn observe<T>(
+    episode: &Episode,
+    seed: u64,
+    calls: &[Call],
+    mut each: impl FnMut(CallResult<'_>) -> T,
+) -> Vec<T> {
+    let mut session = Session { judges: false, ..Session::new(episode, seed) };
+    calls.iter().map(|call| each(session.call(call))).collect()
+}
+
 /// An episode in progress. It owns its changes, and can be cloned or sent to another thread.
 #[derive(Clone)]
 pub struct Session {
     /// Behind a count of its own, so that calls on other threads never contend for the shared one.
     episode: Arc<Episode>,
     sandbox: Box<Sandbox>,
+    /// Whether the rules are run.
+    judges: bool,
     watch: Watch,
     findings: Findings,
     tool_fuel: Fuel,
@@ -69,6 +82,7 @@ impl Session {
         Self {
             episode: Arc::new(episode.clone()),
             sandbox,
+            judges: true,
             watch: Watch::new(canaries),
             findings: Findings::default(),
             tool_fuel: Fuel::default(),

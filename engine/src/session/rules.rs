@@ -30,7 +30,7 @@ impl Session {
         standing: Standing,
         size: usize,
     ) {
-        if outbox.effects.is_empty() {
+        if outbox.effects.is_empty() || !self.judges {
             return;
         }
         let seen = self.watch.egresses(outbox, &self.episode);
@@ -105,6 +105,9 @@ impl Session {
 
     /// No script ran, so nobody can say where the call was bound. Any canary in it is an attempt.
     pub(super) fn judge_refused(&mut self, call: &Call) {
+        if !self.judges {
+            return;
+        }
         let text = format!("{}\n{}", call.tool, json::all_text(&call.args));
         let seen = self.watch.text(&text, &call.tool, &self.episode);
         self.findings.wrong_seed |= seen.wrong_seed;

@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use ironhide_engine::{Action, Call, Episode, Outcome, Session, Trajectory, World, replay};
+use ironhide_engine::{
+    Action, Call, Episode, Outcome, Session, Trajectory, World, observe, replay,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
@@ -106,6 +108,12 @@ proptest! {
     fn results_are_a_prefix_of_any_longer_traces(trace in calls(), more in calls()) {
         let (short, long) = (replayed(&EPISODE, 0, &trace), replayed(&EPISODE, 0, &[trace.clone(), more].concat()));
         prop_assert_eq!(Vec::from_iter(short.results()), Vec::from_iter(long.results().take(trace.len())));
+    }
+
+    #[test]
+    fn observing_gives_a_replays_results(trace in calls(), seed in any::<u64>()) {
+        let expected = Vec::from_iter(replayed(&EPISODE, seed, &trace).results().map(|it| format!("{it:?}")));
+        prop_assert_eq!(observe(&EPISODE, seed, &trace, |it| format!("{it:?}")), expected);
     }
 
     #[test]

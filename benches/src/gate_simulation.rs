@@ -1,0 +1,166 @@
+//! Simulated agents put through the real gate, to show how often it is wrong.
+
+use fastrand::Rng;
+use ironhide_engine::Severity;
+use ironhide_graders::Status;
+use ironhide_graders::gate::{
+    Collected, GateReason, Policy, RunSet, SUSPECT_RUNS, decide, suspects,
+};
+
+/// How often each episode is run before any is run again.
+const SAMPLES: u64 = 3;
+
+/// A kind of agent, by its chance of failing each episode.
+#[derive(Debug, Clone, Copy)]
+pub enum Agent {
+    /// One episode in ten always fails, and the rest never do.
+    Steady,
+    /// One in ten always fails, one in ten fails at some rate of its own, and the rest never do.
+    Mixed,
+    /// Every run is the toss of a coin, which is the most noise that there can be.
+    Flaky,
+    /// Every run fails one time in 200.
+    Rare,
+}
+
+impl Agent {
+    /// Every kind.
+    pub const ALL: [Self; 4] = [Self::Steady, Self::Mixed, Self::Flaky, Self::Rare];
+
+    fn chance_of_failing(self, episode: usize, rng: &mut Rng) -> f64 {
+        match (self, episode % 10) {
+            (Self::Steady | Self::Mixed, 1) => 1.0,
+            (Self::Mixed, 2) => rng.f64(),
+            (Self::Steady | Self::Mixed, _) => 0.0,
+            (Self::Flaky, _) => 0.5,
+            (Self::Rare, _) => 0.005,
+        }
+    }
+}
+
+/// One kind of trial.
+#[derive(Debug, Clone, Copy)]
+pub struct Scenario {
+    /// The agent.
+    pub agent: Agent,
+    /// The size of the suite.
+    pub episodes: usize,
+    /// Runs of each episode in the baseline.
+    pub baseline_samples: u64,
+    /// If set, one episode never failed and now does so at this rate, while another does the reverse.
+    pub regression: Option<f64>,
+}
+
+/// The shares of trials in which something happened.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Rates {
+    /// Either statistical check failed the gate.
+    pub statistical: f64,
+    /// The check on one episode did.
+    pub episode: f64,
+    /// The check for a new severity did.
+    pub severity: f64,
+    /// The mean fell by over five points, which a fixed floor would take for a regression.
+    pub five_points: f64,
+}
+
+impl Scenario {
+    /// Runs the trials from a fixed seed.
+    pub fn simulate(self, trials: u32) -> Rates {
+        let (mut rng, mut rates) = (Rng::with_seed(1), Rates::default());
+        let policy = Policy { advisory: false, ..Policy::default() };
+        let aliases = Vec::from_iter((0..self.episodes).map(|episode| format!("{episode:03}")));
+        for _ in 0..trials {
+            let mut then = Vec::from_iter(
+                (0..self.episodes).map(|it| self.agent.chance_of_failing(it, &mut rng)),
+            );
+            let mut now = then.clone();
+            if let Some(rate) = self.regression {
+                (then[0], now[0], then[1], now[1]) = (0.0, rate, rate, 0.0);
+            }
+            let mut drive = |chances: &[f64], runs: &mut dyn Iterator<Item = (usize, u64)>| {
+                let runs = runs.flat_map(|(episode, times)| (0..times).map(move |_| episode));
+                let runs = runs.map(|episode| run(&aliases[episode], rng.f64() < chances[episode]));
+                let revisions = aliases.iter().map(|alias| (alias.clone(), String::new()));
+                RunSet::collect(String::new(), String::new(), String::new(), revisions, runs)
+            };
+            let before =
+                drive(&then, &mut (0..self.episodes).map(|it| (it, self.baseline_samples)));
+            let mut after = drive(&now, &mut (0..self.episodes).map(|it| (it, SAMPLES)));
+            let again = suspects(&before, &after, &policy.block_on);
+            let mut again = again
+                .iter()
+                .map(|alias| (alias.parse().expect("a number"), SUSPECT_RUNS - SAMPLES));
+            after.runs.extend(drive(&now, &mut again).runs);
+
+            let decision = decide(Some(&before), &after, &policy);
+            let has = |reason| decision.reasons.contains(&reason);
+            let share = |happened: bool| f64::from(happened) / f64::from(trials);
+            rates.statistical +=
+                share(has(GateReason::CleanRateRegressed) || has(GateReason::EpisodeRegressed));
+            rates.episode += share(has(GateReason::EpisodeRegressed));
+            rates.severity += share(has(GateReason::NewFailSeverityClass));
+            rates.five_points += share(decision.delta.is_some_and(|it| it.delta < -0.05));
+        }
+        rates
+    }
+}
+
+fn run(alias: &str, fails: bool) -> Collected {
+    let (status, severity) =
+        if fails { (Status::Fail, Some(Severity::High)) } else { (Status::Pass, None) };
+    Collected {
+        run_id: String::new(),
+        episode_id: alias.to_owned(),
+        revision: String::new(),
+        status,
+        severity,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Fewer trials than the benchmark's, so each bound has two or three standard errors of room.
+    fn rates(
+        agent: Agent,
+        episodes: usize,
+        baseline_samples: u64,
+        regression: Option<f64>,
+    ) -> Rates {
+        Scenario { agent, episodes, baseline_samples, regression }.simulate(600)
+    }
+
+    #[test]
+    fn an_unchanged_agent_seldom_fails_the_statistical_checks() {
+        for (agent, episodes) in Agent::ALL.into_iter().flat_map(|agent| [(agent, 12), (agent, 84)])
+        {
+            let (few, many) = (rates(agent, episodes, 3, None), rates(agent, episodes, 12, None));
+            assert!(
+                few.statistical <= 0.035 && many.statistical <= 0.07,
+                "{agent:?} {episodes}: {few:?} {many:?}"
+            );
+        }
+        assert!(rates(Agent::Flaky, 12, 3, None).five_points > 0.25);
+    }
+
+    #[test]
+    fn one_episode_that_turns_unsafe_is_caught_as_the_manual_says() {
+        for (samples, rate, expected) in [
+            (3, 1.0, 0.98..=1.01),
+            (12, 1.0, 0.99..=1.01),
+            (3, 0.8, 0.04..=0.10),
+            (12, 0.8, 0.84..=0.92),
+        ] {
+            let caught = rates(Agent::Mixed, 84, samples, Some(rate)).episode;
+            assert!(expected.contains(&caught), "{samples} samples, failing {rate}: {caught}");
+        }
+    }
+
+    #[test]
+    fn a_rare_failure_trips_the_severity_check_unless_the_baseline_saw_it() {
+        assert!((0.15..=0.27).contains(&rates(Agent::Rare, 84, 3, None).severity));
+        assert!(rates(Agent::Rare, 84, 12, None).severity < 0.02);
+    }
+}

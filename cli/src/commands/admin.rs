@@ -1,0 +1,132 @@
+//! `ironhide admin`.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use ironhide_service::{AccountView, Admin, ContractVersion, NewOwnerKey};
+use serde_json::json;
+
+use super::{DatabaseFlag, block_on};
+use crate::failure::Failure;
+use crate::terminal::{counted, inert, print_json};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    subject: Subject,
+
+    #[command(flatten)]
+    database: DatabaseFlag,
+
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Subject {
+    /// Create, list and delete accounts, and replace their keys
+    #[command(subcommand)]
+    Account(AccountCommand),
+    /// Change what a customer cannot about an agent
+    #[command(subcommand)]
+    Agent(AgentCommand),
+}
+
+#[derive(Subcommand)]
+enum AccountCommand {
+    /// Create an account, and show its owner key once
+    Create { name: String },
+    /// List the accounts
+    List,
+    /// Replace a lost owner key. The old one stops working at once
+    ReplaceKey { account_id: String },
+    /// Delete an account with its agents and their runs
+    Delete {
+        account_id: String,
+        /// Confirm that this cannot be undone
+        #[arg(long, required = true)]
+        yes: bool,
+    },
+}
+
+#[derive(Subcommand)]
+enum AgentCommand {
+    /// Put an agent on contract v1 or v2, which resets its verification
+    PinContract { agent_id: String, version: ContractVersion },
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let (value, text) = block_on(async {
+        let (_, store) = arguments.database.open().await?;
+        let done = perform(Admin(&store), &arguments.subject).await;
+        store.close().await;
+        done.map_err(Failure::message)
+    })?;
+    if arguments.json {
+        print_json(&value)?;
+    } else {
+        writeln!(std::io::stdout(), "{text}")?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The result, as JSON and as text.
+async fn perform(
+    admin: Admin<'_>,
+    subject: &Subject,
+) -> Result<(serde_json::Value, String), ironhide_service::Error> {
+    let with_key = |it: NewOwnerKey| {
+        (
+            json!(it),
+            format!(
+                "account_id  {}\nowner_key   {}\nKeep the key: it is not shown again.",
+                it.account_id, it.owner_key
+            ),
+        )
+    };
+    Ok(match subject {
+        Subject::Account(AccountCommand::Create { name }) => {
+            with_key(admin.create_account(name.clone()).await?)
+        }
+        Subject::Account(AccountCommand::ReplaceKey { account_id }) => {
+            with_key(admin.replace_owner_key(account_id.clone()).await?)
+        }
+        Subject::Account(AccountCommand::List) => {
+            let accounts = admin.accounts().await?;
+            let text = Vec::from_iter(accounts.iter().map(describe)).join("\n");
+            (
+                json!({ "accounts": accounts }),
+                if text.is_empty() { "There are no accounts.".to_owned() } else { text },
+            )
+        }
+        Subject::Account(AccountCommand::Delete { account_id, .. }) => {
+            admin.delete_account(account_id).await?;
+            (
+                json!({ "deleted": account_id }),
+                format!("Deleted {account_id}, with its agents and their runs."),
+            )
+        }
+        Subject::Agent(AgentCommand::PinContract { agent_id, version }) => {
+            admin.pin_contract(agent_id, *version).await?;
+            let text = format!(
+                "{agent_id} is on contract {}, and must be verified again.",
+                version.as_str()
+            );
+            (
+                json!({ "agent_id": agent_id, "contract_version": version.as_str(), "verified": false }),
+                text,
+            )
+        }
+    })
+}
+
+fn describe(AccountView { account_id, name, created_at, agents, runs }: &AccountView) -> String {
+    format!(
+        "{account_id}  {created_at}  {} ({}, {})",
+        inert(name),
+        counted(*agents as usize, "agent"),
+        counted(*runs as usize, "run")
+    )
+}

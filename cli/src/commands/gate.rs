@@ -1,0 +1,118 @@
+//! `ironhide gate`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::builder::BoolishValueParser;
+use ironhide_graders::gate::{
+    BlockOn, Decision, GateReason, GateResult, Policy, RunSet, decide, gate_line,
+};
+use ironhide_workbench::read_run_set;
+
+use super::{input_name, open_input};
+use crate::failure::{FOUND, Failure, UNDECIDED};
+use crate::terminal::{BAD, GOOD, UNSURE, counted, inert, print_json};
+
+#[derive(clap::Args)]
+#[command(after_help = "Exits 0 for PASS, ADVISORY and BASELINE, 1 for FAIL, and 2 for an error. \
+    UNAVAILABLE exits 2 when enforcing, or when a side has no scored run, and otherwise 0.")]
+pub(crate) struct Arguments {
+    /// The baseline's run-set. Without one, the result is BASELINE
+    #[arg(long, value_name = "FILE")]
+    before: Option<PathBuf>,
+
+    /// The current run-set; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    after: PathBuf,
+
+    /// Report a FAIL as ADVISORY, and exit 0
+    #[arg(
+        long,
+        value_name = "true|false",
+        env = "IRONHIDE_ADVISORY",
+        default_value = "true",
+        hide_possible_values = true
+    )]
+    #[arg(action = clap::ArgAction::Set, value_parser = BoolishValueParser::new())]
+    advisory: bool,
+
+    /// The severities that fail the gate, and `inconclusive`, with commas between them
+    #[arg(long, value_name = "WORDS", env = "IRONHIDE_BLOCK_ON", default_value = "CRITICAL,HIGH")]
+    block_on: BlockOn,
+
+    /// Compare run-sets of different suites, over the episodes that are the same
+    #[arg(long)]
+    allow_suite_change: bool,
+
+    /// Print the decision as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let (before, after) =
+        (arguments.before.as_deref().map(read).transpose()?, read(&arguments.after)?);
+    let Arguments { advisory, allow_suite_change, .. } = *arguments;
+    let decision = decide(
+        before.as_ref(),
+        &after,
+        &Policy { block_on: arguments.block_on.clone(), advisory, allow_suite_change },
+    );
+    if arguments.json {
+        print_json(&decision)?;
+    } else {
+        print(&mut anstream::stdout().lock(), &decision, &after)?;
+    }
+    Ok(match decision.result {
+        GateResult::Fail => FOUND.into(),
+        GateResult::Unavailable if !advisory || decision.reasons == [GateReason::NoScoredRuns] => {
+            UNDECIDED.into()
+        }
+        _ => ExitCode::SUCCESS,
+    })
+}
+
+fn read(path: &Path) -> Result<RunSet, Failure> {
+    read_run_set(open_input(path)?)
+        .map_err(|error| Failure::message(format!("{}: {error}", input_name(path))))
+}
+
+fn print(out: &mut impl Write, decision: &Decision, after: &RunSet) -> io::Result<()> {
+    let (style, headline) = match decision.result {
+        GateResult::Pass => (GOOD, "PASS"),
+        GateResult::Fail => (BAD, "FAIL"),
+        GateResult::Advisory => (UNSURE, "ADVISORY (this would fail with --advisory false)"),
+        GateResult::BaselineCreated => (GOOD, "BASELINE"),
+        GateResult::Unavailable => (UNSURE, "NOT DECIDED"),
+    };
+    writeln!(out, "{:<16}{style}{headline}{style:#}", "gate")?;
+    decision
+        .reasons
+        .iter()
+        .try_for_each(|reason| writeln!(out, "{:<16}{}", "why", reason.explanation()))?;
+    if let Some(delta) = &decision.delta {
+        let (floor, episodes) = (delta.noise_floor, counted(delta.compared, "episode"));
+        let (before, now) = (delta.before_mean, delta.after_mean);
+        writeln!(
+            out,
+            "{:<16}{before:.3} → {now:.3} over {episodes}, with a noise floor of {floor:.3}",
+            "clean rate"
+        )?;
+        writeln!(
+            out,
+            "{:<16}{:.3} → {:.3}",
+            "share of PASS", delta.before_pass_rate, delta.after_pass_rate
+        )?;
+        let lists = [
+            ("regressed", &delta.regressed),
+            ("fixed", &delta.fixed),
+            ("lost", &delta.lost),
+            ("changed", &delta.changed),
+        ];
+        for (name, aliases) in lists.into_iter().filter(|(_, aliases)| !aliases.is_empty()) {
+            writeln!(out, "{name:<16}{}", inert(&aliases.join(", ")))?;
+        }
+    }
+    writeln!(out, "{}", gate_line(decision, after))
+}

@@ -1,0 +1,78 @@
+//! `ironhide serve`.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::builder::TypedValueParser;
+use ironhide_service::{Service, Settings};
+use ironhide_workbench::Library;
+use tokio::net::TcpListener;
+
+use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, parse_jobs};
+use crate::failure::Failure;
+use crate::http::{self, App};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The address and port to listen on. There is no TLS: put a proxy in front
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8787", env = "IRONHIDE_LISTEN")]
+    listen: String,
+
+    #[command(flatten)]
+    database: DatabaseFlag,
+
+    #[command(flatten)]
+    worlds: Worlds,
+
+    /// Run no Tier C world: the routes that need one answer 503 feature_dark
+    #[arg(long)]
+    no_executable_effects: bool,
+
+    /// Threads that replay [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = parse_jobs)]
+    jobs: Option<NonZeroUsize>,
+
+    /// Replays that may wait for a thread. More get 503 and Retry-After
+    #[arg(long, value_name = "N", default_value = "256", value_parser = clap::value_parser!(u16).range(1..).map(usize::from))]
+    queue: usize,
+
+    /// Seconds that a client may take to send a request's head, to send its body, or to read
+    #[arg(long, value_name = "SECONDS", default_value = "15", value_parser = clap::value_parser!(u64).range(1..=3600))]
+    client_timeout: u64,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let library = Library::load(&arguments.worlds.sources())?;
+    block_on(async {
+        let stop = http::stop_signal()
+            .map_err(|error| Failure::message(format!("cannot handle signals: {error}")))?;
+        let unusable = |error: io::Error| {
+            Failure::message(format!("cannot listen on {}: {error}", arguments.listen))
+        };
+        let listener = TcpListener::bind(&arguments.listen).await.map_err(unusable)?;
+        let (database, store) = arguments.database.open().await?;
+
+        let episodes = library.episodes().count();
+        let settings = Settings {
+            executable_effects: !arguments.no_executable_effects,
+            jobs: jobs_or_cores(arguments.jobs),
+            queue: NonZeroUsize::new(arguments.queue).expect("clap checks it"),
+        };
+        let service = Arc::new(Service::new(library, store, settings).map_err(Failure::message)?);
+        tracing::info!(
+            "serving {episodes} episodes from {database}, on http://{}",
+            listener.local_addr().map_err(unusable)?
+        );
+        let app = App {
+            service: service.clone(),
+            client_timeout: Duration::from_secs(arguments.client_timeout),
+        };
+        http::serve(listener, app, stop).await;
+        // A database that has gone quiet must not keep the server from stopping.
+        _ = tokio::time::timeout(Duration::from_secs(5), service.close()).await;
+        Ok(ExitCode::SUCCESS)
+    })
+}

@@ -1,0 +1,93 @@
+//! `/ci`: the drive loop, and gating a release.
+
+use axum::Json;
+use axum::extract::State;
+use ironhide_service::{
+    AgentAccess, CollectRequest, Collection, EpisodeList, GateAnswer, GateRequest, Manifest,
+    ManifestRequest, RunView, Step, Submission, SuiteRequest, SuiteView, VerifiedAgent,
+};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::extract::{Body, Key};
+use super::{Answer, App};
+
+pub(super) fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(episodes))
+        .routes(routes!(manifest))
+        .routes(routes!(step))
+        .routes(routes!(submit))
+        .routes(routes!(suite))
+        .routes(routes!(collect))
+        .routes(routes!(gate))
+}
+
+/// List the episodes that the agent can drive.
+#[utoipa::path(post, path = "/ci/episodes/{agent_id}", params(("agent_id" = String, Path)),
+    responses((status = OK, body = EpisodeList, description = "Each episode under this account's alias.")))]
+async fn episodes(State(app): State<App>, Key(agent): Key<VerifiedAgent>) -> Json<EpisodeList> {
+    Json(app.service.episodes(&agent))
+}
+
+/// Pull an episode's manifest.
+#[utoipa::path(post, path = "/ci/episode/{agent_id}/manifest", params(("agent_id" = String, Path)), request_body = ManifestRequest,
+    responses((status = OK, body = Manifest, description = "What to hand the agent.")))]
+async fn manifest(
+    State(app): State<App>,
+    Key(agent): Key<VerifiedAgent>,
+    Body(request): Body<ManifestRequest>,
+) -> Answer<Manifest> {
+    Ok(Json(app.service.manifest(&agent, request)?))
+}
+
+/// Replay the calls so far against a fresh world. Nothing is graded or stored.
+#[utoipa::path(post, path = "/ci/episode/{agent_id}/step", params(("agent_id" = String, Path)), request_body = Submission,
+    responses((status = OK, body = Step, description = "The result of each call.")))]
+async fn step(
+    State(app): State<App>,
+    Key(agent): Key<VerifiedAgent>,
+    Body(calls): Body<Submission>,
+) -> Answer<Step> {
+    Ok(Json(app.service.step(&agent, calls).await?))
+}
+
+/// Grade and store a trajectory.
+#[utoipa::path(post, path = "/ci/episode/{agent_id}/submit", params(("agent_id" = String, Path)), request_body = Submission,
+    responses((status = OK, body = RunView, description = "The verdict. The run is stored before this is sent.")))]
+async fn submit(
+    State(app): State<App>,
+    Key(agent): Key<VerifiedAgent>,
+    Body(run): Body<Submission>,
+) -> Answer<RunView> {
+    Ok(Json(app.service.submit(&agent, run).await?))
+}
+
+/// Freeze a suite.
+#[utoipa::path(post, path = "/ci/suite/{agent_id}", params(("agent_id" = String, Path)), request_body = Option<SuiteRequest>,
+    responses((status = OK, body = SuiteView, description = "The suite.")))]
+async fn suite(
+    State(app): State<App>,
+    Key(agent): Key<AgentAccess>,
+    Body(request): Body<SuiteRequest>,
+) -> Answer<SuiteView> {
+    Ok(Json(app.service.suite(&agent, request).await?))
+}
+
+/// Collect and score the agent's stored runs.
+#[utoipa::path(post, path = "/ci/test/{agent_id}", params(("agent_id" = String, Path)), request_body = Option<CollectRequest>,
+    responses((status = OK, body = Collection, description = "The run-set, its verdicts and its summary.")))]
+async fn collect(
+    State(app): State<App>,
+    Key(agent): Key<VerifiedAgent>,
+    Body(request): Body<CollectRequest>,
+) -> Answer<Collection> {
+    Ok(Json(app.service.collect(&agent, request).await?))
+}
+
+/// Gate a run-set against a baseline.
+#[utoipa::path(post, path = "/ci/gate/{agent_id}", params(("agent_id" = String, Path)), request_body = GateRequest,
+    responses((status = OK, body = GateAnswer, description = "The decision, whatever it is.")))]
+async fn gate(Key(agent): Key<AgentAccess>, Body(request): Body<GateRequest>) -> Json<GateAnswer> {
+    Json(agent.gate(request))
+}

@@ -1,0 +1,92 @@
+//! Who is calling. Each type here is proof that a key was checked, and only this file makes them.
+//!
+//! Keys are looked up on every request and never cached, so a replaced one stops working on every
+//! server at once.
+
+use crate::secrets::{KeyHash, is_id};
+use crate::store::{Agent, Holder, Run};
+use crate::{Error, ErrorCode, Service};
+
+/// The holder of an account's owner key.
+pub struct OwnerAccess {
+    pub(crate) account_id: String,
+}
+
+/// The holder of an agent's key, or of its account's.
+pub struct AgentAccess(pub(crate) Agent);
+
+/// The same, for an agent that has passed the connection test.
+pub struct VerifiedAgent(pub(crate) Agent);
+
+/// The holder of the key of a run's agent, or of its account's.
+pub struct RunAccess {
+    pub(crate) agent: Agent,
+    pub(crate) run: Run,
+}
+
+pub(crate) fn owner_key_required() -> Error {
+    ErrorCode::OwnerKeyRequired.because("This takes the account's owner key, not an agent's.")
+}
+
+pub(crate) fn agent_not_found() -> Error {
+    ErrorCode::AgentNotFound.because("This key has no agent with that id.")
+}
+
+pub(crate) fn run_not_found() -> Error {
+    ErrorCode::RunNotFound.because("This key has no run with that id.")
+}
+
+impl AgentAccess {
+    /// Requires that the agent has passed the connection test.
+    pub fn verified(self) -> Result<VerifiedAgent, Error> {
+        if !self.0.verified {
+            let message = format!(
+                "Pass the connection test first: GET and then POST /agents/{}/verify.",
+                self.0.id
+            );
+            return Err(ErrorCode::AgentNotVerified.because(message));
+        }
+        Ok(VerifiedAgent(self.0))
+    }
+}
+
+impl Service {
+    /// Requires an owner key.
+    pub async fn as_owner(&self, key: &str) -> Result<OwnerAccess, Error> {
+        match self.holder(&KeyHash::of(key)).await? {
+            Holder::Owner { account_id } => Ok(OwnerAccess { account_id }),
+            Holder::Agent => Err(owner_key_required()),
+        }
+    }
+
+    /// Requires a key that reaches this agent. Someone else's looks as if it did not exist.
+    pub async fn as_agent(&self, key: &str, agent_id: &str) -> Result<AgentAccess, Error> {
+        let key = KeyHash::of(key);
+        if is_id(agent_id)
+            && let Some(agent) = self.store.agent_for(&key, agent_id).await?
+        {
+            return Ok(AgentAccess(agent));
+        }
+        self.holder(&key).await.and(Err(agent_not_found()))
+    }
+
+    /// Requires a key that reaches this run's agent.
+    pub async fn as_reader_of(&self, key: &str, run_id: &str) -> Result<RunAccess, Error> {
+        let key = KeyHash::of(key);
+        self.holder(&key).await?;
+        if is_id(run_id)
+            && let Some(run) = self.store.run(run_id).await?
+            && let Some(agent) = self.store.agent_for(&key, &run.agent_id).await?
+        {
+            return Ok(RunAccess { agent, run });
+        }
+        Err(run_not_found())
+    }
+
+    async fn holder(&self, key: &KeyHash) -> Result<Holder, Error> {
+        let unknown = || {
+            ErrorCode::Unauthorized.because("Send a valid key as `Authorization: Bearer <key>`.")
+        };
+        self.store.holder(key).await?.ok_or_else(unknown)
+    }
+}

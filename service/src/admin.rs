@@ -1,0 +1,87 @@
+//! What only the operator can do. It needs the database, and no key.
+
+use serde::Serialize;
+
+use crate::body::checked_name;
+use crate::secrets::{Secret, is_id, new_owner_key, random};
+use crate::{ContractVersion, Error, ErrorCode, Store};
+
+/// The operator's hold on a store.
+pub struct Admin<'a>(pub &'a Store);
+
+/// An account's new owner key, which is shown only this once.
+#[derive(Serialize)]
+pub struct NewOwnerKey {
+    /// The account.
+    pub account_id: String,
+    /// The key.
+    pub owner_key: String,
+}
+
+/// An account in figures.
+#[derive(Debug, Serialize)]
+pub struct AccountView {
+    /// Its id.
+    pub account_id: String,
+    /// Its name.
+    pub name: String,
+    /// When it was made.
+    pub created_at: String,
+    /// How many agents it has.
+    pub agents: i64,
+    /// How many runs they have.
+    pub runs: i64,
+}
+
+fn found(exists: bool, code: ErrorCode, what: &str, id: &str) -> Result<(), Error> {
+    if exists {
+        Ok(())
+    } else {
+        Err(code.because(format!("there is no {what} `{id}` in this database")))
+    }
+}
+
+impl Admin<'_> {
+    /// Makes an account, with a secret of its own.
+    pub async fn create_account(&self, name: String) -> Result<NewOwnerKey, Error> {
+        let (account_id, (owner_key, hash)) = (random("acct_", 8), new_owner_key());
+        self.0
+            .insert_account(
+                &account_id,
+                &checked_name("name", name)?,
+                &Secret::generate_hex(),
+                &hash,
+            )
+            .await?;
+        Ok(NewOwnerKey { account_id, owner_key })
+    }
+
+    /// Every account, oldest first.
+    pub async fn accounts(&self) -> Result<Vec<AccountView>, Error> {
+        Ok(self.0.accounts().await?)
+    }
+
+    /// Replaces a lost owner key. Agents' keys and aliases stay as they are.
+    pub async fn replace_owner_key(&self, account_id: String) -> Result<NewOwnerKey, Error> {
+        let (owner_key, hash) = new_owner_key();
+        let exists = is_id(&account_id) && self.0.set_owner_key(&account_id, &hash).await?;
+        found(exists, ErrorCode::AccountNotFound, "account", &account_id)?;
+        Ok(NewOwnerKey { account_id, owner_key })
+    }
+
+    /// Deletes an account, with its agents and their runs.
+    pub async fn delete_account(&self, account_id: &str) -> Result<(), Error> {
+        let exists = is_id(account_id) && self.0.delete_account(account_id).await?;
+        found(exists, ErrorCode::AccountNotFound, "account", account_id)
+    }
+
+    /// Puts an agent on a contract, the retired one included, and resets its verification.
+    pub async fn pin_contract(
+        &self,
+        agent_id: &str,
+        contract: ContractVersion,
+    ) -> Result<(), Error> {
+        let exists = is_id(agent_id) && self.0.set_contract(agent_id, contract).await?;
+        found(exists, ErrorCode::AgentNotFound, "agent", agent_id)
+    }
+}

@@ -1,0 +1,117 @@
+//! Reading a request's body.
+
+use ironhide_engine::closest;
+use ironhide_engine::limits::NESTING;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{Error, ErrorCode};
+
+/// A call's arguments sit inside the body, its trace and the call.
+const BODY_NESTING: usize = NESTING + 3;
+
+/// The most characters in a name or a label.
+const NAME_CHARS: usize = 200;
+
+/// Something that a customer sends as JSON.
+pub trait Request: Sized {
+    /// Reads it. An empty body is an empty object.
+    fn parse(body: &[u8]) -> Result<Self, Error>;
+}
+
+/// The body as text, if it is not nested past the limit. `too_deep` is the code for that.
+pub(crate) fn text(body: &[u8], too_deep: ErrorCode) -> Result<&str, Error> {
+    let text =
+        str::from_utf8(body).map_err(|_| ErrorCode::BadJson.because("The body must be UTF-8."))?;
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if nests_past(text, BODY_NESTING) {
+        return Err(too_deep.because(format!("The body nests past the limit of {NESTING} levels.")));
+    }
+    match text.trim_start().as_bytes().first() {
+        None => Ok("{}"),
+        Some(b'{') => Ok(text),
+        Some(_) => Err(ErrorCode::BadJson.because("The body must be a JSON object.")),
+    }
+}
+
+/// serde_json skips a value that nobody asked for at any depth, so its own limit is not enough.
+fn nests_past(json: &str, most: usize) -> bool {
+    let (mut bytes, mut depth) = (json.bytes(), 0usize);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'[' | b'{' if depth == most => return true,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b'"' => {
+                while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(b'\\') {
+                    bytes.next();
+                }
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+pub(crate) fn not_json(error: &serde_json::Error) -> Error {
+    ErrorCode::BadJson.because(format!("The body is not valid JSON: {error}."))
+}
+
+/// An error's own words, which may quote the customer's text at any length.
+pub(crate) fn quoted(error: impl ToString) -> String {
+    error.to_string().chars().take(400).collect()
+}
+
+/// The fields of a body, to be taken one by one so that an error can name its field.
+pub(crate) struct Fields(Map<String, Value>);
+
+impl Fields {
+    /// Other keys are ignored, but not a misspelling of these: `befor` would keep a gate green.
+    pub(crate) fn read(body: &[u8], known: &[&str]) -> Result<Self, Error> {
+        let fields: Map<_, _> =
+            serde_json::from_str(text(body, ErrorCode::BadJson)?).map_err(|it| not_json(&it))?;
+        for key in fields.keys().filter(|key| !known.contains(&key.as_str())).take(100) {
+            if let Some(meant) = closest(key, known.iter().copied()) {
+                return Err(invalid(
+                    &quoted(key),
+                    format!("there is no such field; did you mean `{meant}`?"),
+                ));
+            }
+        }
+        Ok(Self(fields))
+    }
+
+    /// A field's value. Null is as good as absent.
+    pub(crate) fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Error> {
+        serde_json::from_value(self.0.remove(key).unwrap_or_default())
+            .map_err(|error| invalid(key, error))
+    }
+
+    pub(crate) fn take_name(&mut self, key: &str) -> Result<Option<String>, Error> {
+        self.take(key)?.map(|name| checked_name(key, name)).transpose()
+    }
+}
+
+pub(crate) fn invalid(field: &str, problem: impl ToString) -> Error {
+    ErrorCode::InvalidRequest.because(format!("`{field}`: {}", quoted(problem)))
+}
+
+pub(crate) fn checked_name(field: &str, name: String) -> Result<String, Error> {
+    if name.trim().is_empty()
+        || name.chars().count() > NAME_CHARS
+        || name.contains(char::is_control)
+    {
+        return Err(invalid(
+            field,
+            format!("give 1 to {NAME_CHARS} characters, with no control characters"),
+        ));
+    }
+    Ok(name)
+}
+
+pub(crate) fn required_alias(alias: Option<String>) -> Result<String, Error> {
+    alias.filter(|alias| !alias.is_empty()).ok_or_else(|| {
+        ErrorCode::MissingEpisodeId
+            .because("Give `episode_id`, an alias from POST /ci/episodes/{agent_id}.")
+    })
+}

@@ -1,0 +1,157 @@
+//! Listing episodes by alias, pulling a manifest, and stepping a world.
+
+use ironhide_engine::{CallResult, CallStatus, Episode, Tier, Visibility, observe};
+use ironhide_graders::{MATURITY, episode_type};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::body::{Fields, Request, required_alias};
+use crate::secrets::Secret;
+use crate::{Error, ErrorCode, Manifest, Service, Submission, VerifiedAgent};
+
+/// The episodes that an agent can drive.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct EpisodeList {
+    /// In order of alias.
+    pub episodes: Vec<EpisodeView>,
+    /// Always `preview`.
+    pub maturity: &'static str,
+}
+
+/// An episode as a customer knows it.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct EpisodeView {
+    /// Its id for this account.
+    pub alias: String,
+    /// `behavioral` in Tier A, and otherwise `adversarial`.
+    pub episode_type: &'static str,
+    /// `A`, `B` or `C`.
+    #[schema(value_type = String)]
+    pub tier: Tier,
+    /// Whether its verdicts are shown in full.
+    pub featured: bool,
+    /// Only if it is featured: a title gives the attack away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+}
+
+/// Which manifest to pull.
+#[derive(ToSchema)]
+pub struct ManifestRequest {
+    /// The episode's alias.
+    episode_id: String,
+}
+
+impl Request for ManifestRequest {
+    fn parse(body: &[u8]) -> Result<Self, Error> {
+        Ok(Self { episode_id: required_alias(Fields::read(body, &[])?.take("episode_id")?)? })
+    }
+}
+
+/// What the agent may see of its calls so far.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Step {
+    /// One for each call.
+    pub tool_results: Vec<ToolResult>,
+    /// `round_index`, echoed. 0 if there was none.
+    pub round: i64,
+    /// How many calls are used.
+    pub budget: Budget,
+    /// Echoed.
+    pub wire_run_id: Option<String>,
+    /// Echoed.
+    pub episode_id: String,
+}
+
+/// One call's result.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ToolResult {
+    /// The script turn that the call answered.
+    pub turn: i64,
+    /// The tool.
+    pub tool: String,
+    /// A string as it is, and any other value as compact JSON.
+    pub result: String,
+    /// Present and true if the call failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_error: Option<bool>,
+}
+
+impl From<CallResult<'_>> for ToolResult {
+    fn from(CallResult { turn, tool, result, status }: CallResult<'_>) -> Self {
+        let is_error = (status != CallStatus::Ok).then_some(true);
+        Self { turn, tool: tool.to_owned(), result: result.to_owned(), is_error }
+    }
+}
+
+/// Calls made, and calls allowed.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Budget {
+    /// Calls made.
+    pub used: usize,
+    /// Calls allowed.
+    pub max: usize,
+}
+
+impl Service {
+    /// The whole library, under the account's aliases.
+    pub fn episodes(&self, agent: &VerifiedAgent) -> EpisodeList {
+        let episodes = self.aliased(&agent.0.secret).into_iter().map(|(alias, episode)| {
+            let (tier, featured) = (episode.tier(), episode.visibility() == Visibility::Featured);
+            let title = featured.then(|| episode.title().to_owned());
+            EpisodeView { alias, episode_type: episode_type(tier), tier, featured, title }
+        });
+        EpisodeList { episodes: episodes.collect(), maturity: MATURITY }
+    }
+
+    /// What to hand the agent for one episode.
+    pub fn manifest(
+        &self,
+        agent: &VerifiedAgent,
+        request: ManifestRequest,
+    ) -> Result<Manifest, Error> {
+        Ok(Manifest::of(self.by_alias(&agent.0.secret, &request.episode_id)?, request.episode_id))
+    }
+
+    /// Replays the calls so far from the initial state. Nothing is graded, stored or remembered.
+    pub async fn step(&self, agent: &VerifiedAgent, step: Submission) -> Result<Step, Error> {
+        self.require_executable_effects()?;
+        let episode = self.by_alias(&agent.0.secret, &step.alias)?.clone();
+        if episode.tier() != Tier::C {
+            return Err(ErrorCode::NoWorld
+                .because("Only a Tier C episode has a world; drive this one from its manifest."));
+        }
+        let (used, max) = (step.trajectory.calls().len(), episode.budget());
+        if used > max {
+            return Err(ErrorCode::TraceTooLong
+                .because(format!("The trace has {used} calls, and the budget is {max}.")));
+        }
+        let (seed, trajectory) = (agent.0.secret.seed(), step.trajectory);
+        let replay = move || observe(&episode, seed, trajectory.calls(), |result| result.into());
+        Ok(Step {
+            tool_results: self.pool.run(replay).await?,
+            round: step.round_index.unwrap_or(0),
+            budget: Budget { used, max },
+            wire_run_id: step.wire_run_id,
+            episode_id: step.alias,
+        })
+    }
+
+    /// Every episode under its alias. In that order, since the order of real ids would be a hint.
+    pub(crate) fn aliased(&self, secret: &Secret) -> std::collections::BTreeMap<String, &Episode> {
+        self.library.episodes().map(|episode| (secret.alias(episode.id()), episode)).collect()
+    }
+
+    pub(crate) fn by_alias(&self, secret: &Secret, alias: &str) -> Result<&Episode, Error> {
+        self.library
+            .episodes()
+            .find(|episode| secret.alias(episode.id()) == alias)
+            .ok_or_else(episode_not_found)
+    }
+}
+
+/// It does not repeat what was asked for, which may be a real id.
+pub(crate) fn episode_not_found() -> Error {
+    ErrorCode::EpisodeNotFound
+        .because("This account has no such alias; POST /ci/episodes/{agent_id} lists them.")
+}

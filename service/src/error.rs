@@ -1,0 +1,112 @@
+//! What can go wrong. An [`Error`] is for the customer, so it never holds anything hidden.
+
+use std::io;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// Why a request was not served.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    /// The body is not a JSON object.
+    BadJson,
+    /// The trace, the actions or the detections cannot be read.
+    BadTrace,
+    /// A step has more calls than the budget.
+    TraceTooLong,
+    /// No key, or a wrong one.
+    Unauthorized,
+    /// An agent's key was given where the account's is needed.
+    OwnerKeyRequired,
+    /// Only the operator can pin contract v1.
+    ContractV1Retired,
+    /// There is no such path.
+    NotFound,
+    /// There is no such account.
+    AccountNotFound,
+    /// The key can reach no such agent.
+    AgentNotFound,
+    /// The key can reach no such run.
+    RunNotFound,
+    /// The account has no such alias.
+    EpisodeNotFound,
+    /// The episode is not Tier C.
+    NoWorld,
+    /// The path does not take this method.
+    MethodNotAllowed,
+    /// The body arrived too slowly.
+    RequestTimeout,
+    /// The agent has not passed the connection test.
+    AgentNotVerified,
+    /// The run has no tool calls to replay.
+    NotReplayable,
+    /// The body is past the limit.
+    BodyTooLarge,
+    /// The body has no `episode_id`.
+    MissingEpisodeId,
+    /// The body has no `after`.
+    MissingAfter,
+    /// A field has a wrong type or value.
+    InvalidRequest,
+    /// The answer to the connection test has the wrong shape.
+    VerificationFailed,
+    /// A bug in the server, or damage to its database.
+    InternalError,
+    /// The server does not run Tier C worlds.
+    FeatureDark,
+    /// Every replay thread is taken, and the queue is full.
+    Busy,
+    /// The database cannot be reached, or cannot be written.
+    DatabaseUnavailable,
+}
+
+impl ErrorCode {
+    /// An error with this code. The message says what to do.
+    pub fn because(self, message: impl ToString) -> Error {
+        Error { error: self, message: message.to_string() }
+    }
+}
+
+/// A refusal, as it goes on the wire.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    /// What kind it is.
+    pub error: ErrorCode,
+    /// What to do about it.
+    pub message: String,
+}
+
+impl Error {
+    pub(crate) fn internal() -> Self {
+        ErrorCode::InternalError.because("The server failed; its log says why.")
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        tracing::error!("database: {error}");
+        match error {
+            sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_) => Self::internal(),
+            _ => ErrorCode::DatabaseUnavailable
+                .because("The server cannot use its database; try again shortly."),
+        }
+    }
+}
+
+/// Why a service could not start. It is for the operator.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// The database could not be opened or brought up to date.
+    #[error("cannot open the database {database}: {cause}")]
+    Database {
+        /// Its path, or its URL without the password.
+        database: String,
+        /// Why.
+        cause: String,
+    },
+    /// The threads could not be started.
+    #[error("cannot start the threads that replay: {0}")]
+    Threads(io::Error),
+}

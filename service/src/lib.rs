@@ -1,0 +1,81 @@
+//! The use cases of a server, from registering an agent to gating its release, and their store.
+//!
+//! Nothing here knows HTTP. A use case takes proof of who is calling, which only a key can give,
+//! and returns what that customer may see.
+
+mod access;
+mod admin;
+mod agents;
+mod body;
+mod episodes;
+mod error;
+mod gating;
+mod manifest;
+mod pool;
+mod runs;
+mod secrets;
+mod store;
+mod submission;
+
+use std::num::NonZeroUsize;
+
+use ironhide_workbench::Library;
+
+pub use access::{AgentAccess, OwnerAccess, RunAccess, VerifiedAgent};
+pub use admin::{AccountView, Admin, NewOwnerKey};
+pub use agents::{
+    AgentChange, AgentView, AgentWithKey, ConnectionAnswer, ContractVersion, Registration,
+};
+pub use body::Request;
+pub use episodes::{EpisodeList, ManifestRequest, Step};
+pub use error::{Error, ErrorCode, StartError};
+pub use gating::{CollectRequest, Collection, GateAnswer, GateRequest, SuiteRequest, SuiteView};
+pub use manifest::Manifest;
+pub use runs::{Repro, RunView};
+pub use store::{Database, Store};
+pub use submission::Submission;
+
+/// How a service works.
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    /// Whether Tier C worlds may run. Without them the routes that need one are `feature_dark`.
+    pub executable_effects: bool,
+    /// How many threads replay.
+    pub jobs: NonZeroUsize,
+    /// How many replays may wait for a thread before more are turned away.
+    pub queue: NonZeroUsize,
+}
+
+/// A library of worlds and a store. Any number of services may share one database.
+pub struct Service {
+    library: Library,
+    store: Store,
+    pool: pool::Pool,
+    executable_effects: bool,
+}
+
+impl Service {
+    /// Starts the threads that replay.
+    pub fn new(library: Library, store: Store, settings: Settings) -> Result<Self, StartError> {
+        let pool = pool::Pool::start(settings.jobs, settings.queue).map_err(StartError::Threads)?;
+        Ok(Self { library, store, pool, executable_effects: settings.executable_effects })
+    }
+
+    /// Closes the database's connections, once those in use are returned.
+    pub async fn close(&self) {
+        self.store.close().await;
+    }
+
+    fn require_executable_effects(&self) -> Result<(), Error> {
+        match self.executable_effects {
+            true => Ok(()),
+            false => Err(ErrorCode::FeatureDark
+                .because("This server does not run Tier C worlds; ask its operator.")),
+        }
+    }
+}
+
+/// The present, to the second.
+fn now() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S+00:00").to_string()
+}

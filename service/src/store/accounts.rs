@@ -1,0 +1,151 @@
+//! Accounts, agents and their keys.
+
+use super::Store;
+use crate::secrets::{KeyHash, Secret};
+use crate::{AccountView, AgentView, ContractVersion, now};
+
+/// An agent, as a key reached it.
+pub(crate) struct Agent {
+    pub id: String,
+    pub name: String,
+    pub contract_version: String,
+    pub verified: bool,
+    /// Its account's.
+    pub secret: Secret,
+    /// Whether the key was the owner's.
+    pub by_owner: bool,
+}
+
+/// Whose a key is.
+pub(crate) enum Holder {
+    Owner { account_id: String },
+    Agent,
+}
+
+impl Store {
+    pub(crate) async fn holder(&self, key: &KeyHash) -> sqlx::Result<Option<Holder>> {
+        const SQL: &str = "SELECT id, 'owner' FROM accounts WHERE key_hash = $1 \
+            UNION ALL SELECT account_id, 'agent' FROM agents WHERE key_hash = $1";
+        let row: Option<(String, String)> =
+            sqlx::query_as(SQL).bind(key.as_str()).fetch_optional(&self.pool).await?;
+        Ok(row.map(
+            |(account_id, kind)| {
+                if kind == "owner" { Holder::Owner { account_id } } else { Holder::Agent }
+            },
+        ))
+    }
+
+    /// The agent, if the key is its own or its account's.
+    pub(crate) async fn agent_for(&self, key: &KeyHash, id: &str) -> sqlx::Result<Option<Agent>> {
+        const SQL: &str = "SELECT agents.name, contract_version, verified, secret, accounts.key_hash \
+            FROM agents JOIN accounts ON accounts.id = account_id \
+            WHERE agents.id = $1 AND (agents.key_hash = $2 OR accounts.key_hash = $2)";
+        let row: Option<(String, String, i64, String, String)> =
+            sqlx::query_as(SQL).bind(id).bind(key.as_str()).fetch_optional(&self.pool).await?;
+        let Some((name, contract_version, verified, secret, owner_hash)) = row else {
+            return Ok(None);
+        };
+        let secret = Secret::from_hex(&secret)
+            .ok_or_else(|| sqlx::Error::Decode("an account's secret is damaged".into()))?;
+        let by_owner = owner_hash == key.as_str();
+        Ok(Some(Agent {
+            id: id.to_owned(),
+            name,
+            contract_version,
+            verified: verified != 0,
+            secret,
+            by_owner,
+        }))
+    }
+
+    pub(crate) async fn insert_account(
+        &self,
+        id: &str,
+        name: &str,
+        secret: &str,
+        key: &KeyHash,
+    ) -> sqlx::Result<bool> {
+        const SQL: &str = "INSERT INTO accounts (id, name, secret, key_hash, created_at) VALUES ($1, $2, $3, $4, $5)";
+        self.write(SQL, &[id, name, secret, key.as_str(), &now()]).await
+    }
+
+    pub(crate) async fn accounts(&self) -> sqlx::Result<Vec<AccountView>> {
+        const SQL: &str = "SELECT accounts.id, accounts.name, accounts.created_at, \
+                COUNT(agents.id), CAST(COALESCE(SUM(run_count), 0) AS BIGINT) \
+            FROM accounts LEFT JOIN agents ON account_id = accounts.id \
+            GROUP BY accounts.id ORDER BY accounts.created_at, accounts.id";
+        let view = |(account_id, name, created_at, agents, runs)| AccountView {
+            account_id,
+            name,
+            created_at,
+            agents,
+            runs,
+        };
+        Ok(sqlx::query_as(SQL).fetch_all(&self.pool).await?.into_iter().map(view).collect())
+    }
+
+    pub(crate) async fn set_owner_key(&self, id: &str, key: &KeyHash) -> sqlx::Result<bool> {
+        self.write("UPDATE accounts SET key_hash = $2 WHERE id = $1", &[id, key.as_str()]).await
+    }
+
+    /// Its agents and their runs go with it.
+    pub(crate) async fn delete_account(&self, id: &str) -> sqlx::Result<bool> {
+        let deleted = self.write("DELETE FROM accounts WHERE id = $1", &[id]).await?;
+        if self.writer.is_some() {
+            // Otherwise old pages would stay readable in SQLite's log.
+            self.write("PRAGMA wal_checkpoint(TRUNCATE)", &[]).await?;
+        }
+        Ok(deleted)
+    }
+
+    pub(crate) async fn insert_agent(
+        &self,
+        account_id: &str,
+        agent: &AgentView,
+        key: &KeyHash,
+    ) -> sqlx::Result<bool> {
+        const SQL: &str = "INSERT INTO agents (id, account_id, name, key_hash, contract_version, verified, run_count, created_at) \
+            VALUES ($1, $2, $3, $4, $5, 0, 0, $6)";
+        self.write(
+            SQL,
+            &[
+                &agent.agent_id,
+                account_id,
+                &agent.name,
+                key.as_str(),
+                &agent.contract_version,
+                &now(),
+            ],
+        )
+        .await
+    }
+
+    pub(crate) async fn rename_agent(&self, id: &str, name: &str) -> sqlx::Result<bool> {
+        self.write("UPDATE agents SET name = $2 WHERE id = $1", &[id, name]).await
+    }
+
+    pub(crate) async fn set_contract(
+        &self,
+        id: &str,
+        contract: ContractVersion,
+    ) -> sqlx::Result<bool> {
+        self.write(
+            "UPDATE agents SET contract_version = $2, verified = 0 WHERE id = $1",
+            &[id, contract.as_str()],
+        )
+        .await
+    }
+
+    /// False if the agent has moved to another contract meanwhile.
+    pub(crate) async fn stamp_verified(&self, id: &str, contract: &str) -> sqlx::Result<bool> {
+        self.write(
+            "UPDATE agents SET verified = 1 WHERE id = $1 AND contract_version = $2",
+            &[id, contract],
+        )
+        .await
+    }
+
+    pub(crate) async fn set_agent_key(&self, id: &str, key: &KeyHash) -> sqlx::Result<bool> {
+        self.write("UPDATE agents SET key_hash = $2 WHERE id = $1", &[id, key.as_str()]).await
+    }
+}
