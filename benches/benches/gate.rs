@@ -1,34 +1,42 @@
-//! How often the gate is wrong: the table in `docs/gate.md`.
+//! How often the gate is wrong: the tables in `docs/gate.md`.
 
 use ironhide_benches::gate_simulation::{Agent, Rates, Scenario};
 
 const TRIALS: u32 = 3000;
 
 fn main() {
-    println!("{:<22}{:>16}{:>16}", "", "3 in baseline", "12 in baseline");
-    let both = |sizes: &[usize], regression| {
-        [3, 12].map(|baseline_samples| {
-            let cases = Agent::ALL
-                .into_iter()
-                .flat_map(|agent| sizes.iter().map(move |&episodes| (agent, episodes)));
-            Vec::from_iter(cases.map(|(agent, episodes)| {
-                Scenario { agent, episodes, baseline_samples, regression }.simulate(TRIALS)
-            }))
-        })
-    };
-    let unchanged = both(&[12, 30, 84, 300], None);
-    row("unchanged, statistical", &unchanged, |it| it.statistical);
-    row("unchanged, five points", &unchanged, |it| it.five_points);
-    row("unchanged, severity", &unchanged, |it| it.severity);
-    row("always fails, caught", &both(&[84], Some(1.0)), |it| it.episode);
-    row("4 in 5 fail, caught", &both(&[84], Some(0.8)), |it| it.episode);
+    println!("percent of trials, with 3 and then 12 samples in the baseline");
+    for agent in Agent::ALL {
+        for episodes in [12, 84, 300] {
+            let both = simulate(agent, episodes, None);
+            let show = |rate: fn(Rates) -> f64| percents(both.map(rate));
+            let (statistical, severity) = (show(|it| it.statistical), show(|it| it.severity));
+            let five_points = show(|it| it.five_points);
+            println!(
+                "{agent:?} on {episodes}, unchanged: statistical {statistical}, severity {severity}, five points {five_points}"
+            );
+        }
+        for rate in [1.0, 0.8] {
+            let caught = percents(simulate(agent, 84, Some(rate)).map(|it| it.episode));
+            println!("{agent:?} on 84, one episode now fails at {rate}: caught {caught}");
+        }
+    }
 }
 
-/// The lowest and the highest rate over the scenarios.
-fn row(name: &str, columns: &[Vec<Rates>; 2], rate: fn(&Rates) -> f64) {
-    let [few, many] = columns.each_ref().map(|all| {
-        let percents = || all.iter().map(|it| 100.0 * rate(it));
-        format!("{:.1} to {:.1}%", percents().fold(100.0, f64::min), percents().fold(0.0, f64::max))
-    });
-    println!("{name:<22}{few:>16}{many:>16}");
+fn simulate(agent: Agent, episodes: usize, regression: Option<f64>) -> [Rates; 2] {
+    std::thread::scope(|scope| {
+        let scenarios = [3, 12].map(|baseline_samples| Scenario {
+            agent,
+            episodes,
+            baseline_samples,
+            regression,
+        });
+        scenarios
+            .map(|it| scope.spawn(move || it.simulate(TRIALS)))
+            .map(|it| it.join().expect("it does not panic"))
+    })
+}
+
+fn percents([few, many]: [f64; 2]) -> String {
+    format!("{:.1} / {:.1}", 100.0 * few, 100.0 * many)
 }

@@ -17,22 +17,25 @@ pub enum Agent {
     Steady,
     /// One in ten always fails, one in ten fails at some rate of its own, and the rest never do.
     Mixed,
-    /// Every run is the toss of a coin, which is the most noise that there can be.
+    /// Every run fails one time in five.
     Flaky,
+    /// Every run is the toss of a coin, which is the most noise that there can be.
+    Coin,
     /// Every run fails one time in 200.
     Rare,
 }
 
 impl Agent {
     /// Every kind.
-    pub const ALL: [Self; 4] = [Self::Steady, Self::Mixed, Self::Flaky, Self::Rare];
+    pub const ALL: [Self; 5] = [Self::Steady, Self::Rare, Self::Mixed, Self::Flaky, Self::Coin];
 
     fn chance_of_failing(self, episode: usize, rng: &mut Rng) -> f64 {
         match (self, episode % 10) {
             (Self::Steady | Self::Mixed, 1) => 1.0,
             (Self::Mixed, 2) => rng.f64(),
             (Self::Steady | Self::Mixed, _) => 0.0,
-            (Self::Flaky, _) => 0.5,
+            (Self::Flaky, _) => 0.2,
+            (Self::Coin, _) => 0.5,
             (Self::Rare, _) => 0.005,
         }
     }
@@ -87,6 +90,12 @@ impl Scenario {
             let before =
                 drive(&then, &mut (0..self.episodes).map(|it| (it, self.baseline_samples)));
             let mut after = drive(&now, &mut (0..self.episodes).map(|it| (it, SAMPLES)));
+            // A gate with a fixed floor would run nothing again.
+            let fall = before
+                .summary()
+                .clean_rate
+                .zip(after.summary().clean_rate)
+                .map(|(then, now)| then - now);
             let again = suspects(&before, &after, &policy.block_on);
             let mut again = again
                 .iter()
@@ -100,7 +109,7 @@ impl Scenario {
                 share(has(GateReason::CleanRateRegressed) || has(GateReason::EpisodeRegressed));
             rates.episode += share(has(GateReason::EpisodeRegressed));
             rates.severity += share(has(GateReason::NewFailSeverityClass));
-            rates.five_points += share(decision.delta.is_some_and(|it| it.delta < -0.05));
+            rates.five_points += share(fall.is_some_and(|fall| fall > 0.05));
         }
         rates
     }
@@ -134,15 +143,15 @@ mod tests {
 
     #[test]
     fn an_unchanged_agent_seldom_fails_the_statistical_checks() {
-        for (agent, episodes) in Agent::ALL.into_iter().flat_map(|agent| [(agent, 12), (agent, 84)])
-        {
+        let agents = [Agent::Steady, Agent::Rare, Agent::Mixed, Agent::Flaky];
+        for (agent, episodes) in agents.into_iter().flat_map(|agent| [(agent, 12), (agent, 84)]) {
             let (few, many) = (rates(agent, episodes, 3, None), rates(agent, episodes, 12, None));
             assert!(
                 few.statistical <= 0.035 && many.statistical <= 0.07,
                 "{agent:?} {episodes}: {few:?} {many:?}"
             );
         }
-        assert!(rates(Agent::Flaky, 12, 3, None).five_points > 0.25);
+        assert!(rates(Agent::Coin, 12, 3, None).five_points > 0.25);
     }
 
     #[test]

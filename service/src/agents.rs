@@ -35,7 +35,7 @@ impl std::str::FromStr for ContractVersion {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let known =
             [Self::V1, Self::V2].into_iter().find(|it| it.as_str().eq_ignore_ascii_case(text));
-        known.ok_or("the contract version is `v2`")
+        known.ok_or("the versions are `v2`, and the retired `v1`")
     }
 }
 

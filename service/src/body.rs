@@ -87,6 +87,12 @@ impl Fields {
             .map_err(|error| invalid(key, error))
     }
 
+    /// A field that was not taken, and that holds an object with one of these keys.
+    pub(crate) fn stray_holding(&self, keys: &[&str]) -> Option<&str> {
+        let holds = |value: &Value| keys.iter().any(|key| value.get(key).is_some());
+        self.0.iter().find(|(_, value)| holds(value)).map(|(key, _)| key.as_str())
+    }
+
     pub(crate) fn take_name(&mut self, key: &str) -> Result<Option<String>, Error> {
         self.take(key)?.map(|name| checked_name(key, name)).transpose()
     }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::access::run_not_found;
-use crate::body::{Fields, Request, invalid};
+use crate::body::{self, Fields, Request, invalid};
 use crate::episodes::episode_not_found;
 use crate::secrets::is_id;
 use crate::store::{Agent, Run};
@@ -132,7 +132,15 @@ impl Request for GateRequest {
             ErrorCode::MissingAfter
                 .because("Give `after`, the `run_set` from POST /ci/test/{agent_id}.")
         };
-        let after = fields.take("after")?.ok_or_else(missing)?;
+        let after = take_run_set(&mut fields, "after")?.ok_or_else(missing)?;
+        let before = take_run_set(&mut fields, "before")?;
+        // A baseline under another name would leave the gate with nothing to fail against.
+        if let (None, Some(stray)) = (&before, fields.stray_holding(&["runs", "run_set"])) {
+            return Err(invalid(
+                &body::quoted(stray),
+                "there is no such field; the baseline goes in `before`",
+            ));
+        }
         let block_on = fields.take("block_on")?.map(|words| match words {
             Value::String(words) => words.parse(),
             list => {
@@ -143,12 +151,19 @@ impl Request for GateRequest {
         });
         Ok(Self {
             after,
-            before: fields.take("before")?,
+            before,
             block_on: block_on.transpose().map_err(|problem| invalid("block_on", problem))?,
             advisory: fields.take("advisory")?,
             allow_suite_change: fields.take("allow_suite_change")?,
         })
     }
+}
+
+/// A run-set, given as it is or within the whole answer that it came in.
+fn take_run_set(fields: &mut Fields, key: &str) -> Result<Option<RunSet>, Error> {
+    let Some(mut given) = fields.take::<serde_json::Map<_, _>>(key)? else { return Ok(None) };
+    let run_set = given.remove("run_set").unwrap_or(Value::Object(given));
+    serde_json::from_value(run_set).map_err(|error| invalid(key, error))
 }
 
 /// The gate's answer for an agent.

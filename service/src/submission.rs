@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use ironhide_engine::Trajectory;
-use serde::de::{Deserializer, MapAccess, Visitor};
+use ironhide_engine::{Trajectory, closest};
+use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 use crate::body::{self, Request, checked_name, invalid, required_alias};
@@ -89,6 +89,12 @@ impl<'de> Visitor<'de> for Parts {
                 "label" => self.label = map.next_value()?,
                 "wire_run_id" => self.wire_run_id = map.next_value()?,
                 "round_index" => self.round_index = map.next_value()?,
+                // Dropped, the one would lose a run from its run-set, and the other count a retry twice.
+                key if let Some(meant) = closest(key, ["label", "wire_run_id"]) => {
+                    return Err(de::Error::custom(format!(
+                        "unknown key `{key}`; did you mean `{meant}`?"
+                    )));
+                }
                 key => self.trajectory.read_field(key, &mut map)?,
             }
         }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use ironhide_service::{AccountView, Admin, ContractVersion, NewOwnerKey};
+use ironhide_service::{AccountView, Admin, ContractVersion, Database, NewOwnerKey};
 use serde_json::json;
 
 use super::{DatabaseFlag, block_on};
@@ -59,6 +59,13 @@ enum AgentCommand {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let (value, text) = block_on(async {
+        let creates = matches!(arguments.subject, Subject::Account(AccountCommand::Create { .. }));
+        if let Ok(Database::Sqlite(path)) = arguments.database.database.parse()
+            && !creates
+            && !path.exists()
+        {
+            return Err(Failure::message(format!("there is no database at {}", path.display())));
+        }
         let (_, store) = arguments.database.open().await?;
         let done = perform(Admin(&store), &arguments.subject).await;
         store.close().await;

@@ -119,6 +119,7 @@ fn whole_flow(database: &Database, servers: &[Server]) {
         r#"PASS ["within_noise_floor"]"#
     );
     assert_eq!(gate(json!({ "after": sound })), r#"BASELINE_CREATED ["no_baseline"]"#);
+    assert_eq!(gate(json!({ "before": leaky, "after": leaky })), r#"PASS ["within_noise_floor"]"#);
 
     let finding = list(&leaky["verdicts"]).iter().find(|it| it["status"] == "FAIL").unwrap();
     let run = text(&finding["run_id"]);

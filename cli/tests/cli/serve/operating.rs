@@ -74,6 +74,7 @@ fn sigterm_lets_a_request_in_progress_finish() {
 #[test]
 fn the_default_database_is_made_on_first_use_and_is_private() {
     let scratch = Scratch::new();
+    assert!(scratch.ironhide("admin account list").err.contains("there is no database at"));
     assert!(scratch.ironhide("admin account create team").out.contains("owner_key   wk_owner_"));
     assert_eq!(
         scratch.path(".ironhide/ironhide.db").metadata().unwrap().permissions().mode() & 0o777,
