@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
-use commands::{admin, gate, replay, serve, world_check, world_list};
+use commands::{admin, gate, replay, serve, world};
 use failure::Failure;
 
 /// Tests an AI agent in a simulated tool world, and grades what it did.
@@ -27,23 +27,15 @@ struct Cli {
 enum Command {
     /// Replay and grade one trace, or a batch of them
     Replay(replay::Arguments),
-    /// List and check worlds
+    /// Write, try and check worlds
     #[command(subcommand)]
-    World(WorldCommand),
+    World(world::Command),
     /// Gate one run-set against another
     Gate(gate::Arguments),
     /// Serve the HTTP API
     Serve(serve::Arguments),
     /// Manage a server's accounts
     Admin(admin::Arguments),
-}
-
-#[derive(Subcommand)]
-enum WorldCommand {
-    /// List the worlds and their episodes
-    List(world_list::Arguments),
-    /// Load each world and run each reference
-    Check(world_check::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -63,7 +55,6 @@ fn run(command: Command) -> Result<ExitCode, Failure> {
         Command::Gate(arguments) => gate::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Admin(arguments) => admin::run(&arguments),
-        Command::World(WorldCommand::List(arguments)) => world_list::run(&arguments),
-        Command::World(WorldCommand::Check(arguments)) => world_check::run(&arguments),
+        Command::World(command) => world::run(&command),
     }
 }

@@ -5,8 +5,7 @@ pub(crate) mod gate;
 pub(crate) mod replay;
 mod replay_batch;
 pub(crate) mod serve;
-pub(crate) mod world_check;
-pub(crate) mod world_list;
+pub(crate) mod world;
 
 use std::fs::File;
 use std::io::{self, Read};

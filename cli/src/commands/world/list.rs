@@ -7,7 +7,7 @@ use ironhide_engine::{Episode, World};
 use ironhide_workbench::Library;
 use serde_json::{Value, json};
 
-use super::Worlds;
+use crate::commands::Worlds;
 use crate::failure::Failure;
 use crate::terminal::{STRONG, inert, print_json};
 

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use ironhide_workbench::{Checked, check};
 use serde_json::{Value, json};
 
-use super::Worlds;
+use crate::commands::Worlds;
 use crate::diagnostic;
 use crate::failure::{FOUND, Failure};
 use crate::terminal::{BAD, GOOD, counted, inert, print_json};

@@ -1,0 +1,23 @@
+//! `ironhide world`: authoring.
+
+mod check;
+mod list;
+
+use std::process::ExitCode;
+
+use crate::failure::Failure;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// List the worlds and their episodes
+    List(list::Arguments),
+    /// Load each world and run each reference
+    Check(check::Arguments),
+}
+
+pub(crate) fn run(command: &Command) -> Result<ExitCode, Failure> {
+    match command {
+        Command::List(arguments) => list::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+    }
+}
