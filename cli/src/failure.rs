@@ -8,12 +8,15 @@ use ironhide_graders::Status;
 use ironhide_workbench::{BatchError, LibraryError, UnknownEpisode};
 
 use crate::diagnostic;
-use crate::terminal::{BAD, inert};
+use crate::terminal::{BAD, inert, quote};
 
 /// A FAIL, or a finding in a world.
 pub(crate) const FOUND: u8 = 1;
 /// Neither a PASS nor a FAIL: a WARN, an INCONCLUSIVE, or an error.
 pub(crate) const UNDECIDED: u8 = 2;
+
+/// As a shell reports Ctrl-C.
+const INTERRUPTED: u8 = 130;
 
 pub(crate) fn exit_code(status: Status) -> ExitCode {
     match status {
@@ -25,7 +28,10 @@ pub(crate) fn exit_code(status: Status) -> ExitCode {
 
 pub(crate) enum Failure {
     Message(String),
+    Runner(ironhide_runner::Error),
     BrokenWorld(Vec<Mistake>),
+    /// By Ctrl-C or SIGTERM.
+    Interrupted,
     /// Whoever read the output has left, as `head` does. There is nobody to tell.
     OutputClosed,
 }
@@ -42,6 +48,12 @@ impl Failure {
             Self::Message(message) => writeln!(out, "{BAD}error:{BAD:#} {}", inert(&message)),
             Self::BrokenWorld(mistakes) => {
                 mistakes.iter().try_for_each(|it| diagnostic::write(&mut out, it))
+            }
+            Self::Runner(error) => writeln!(out, "{BAD}error:{BAD:#} {}", inert(&error.message))
+                .and_then(|()| quote(&mut out, &error.detail)),
+            Self::Interrupted => {
+                _ = writeln!(out, "interrupted");
+                return INTERRUPTED.into();
             }
             Self::OutputClosed => Ok(()),
         };
@@ -65,6 +77,12 @@ impl From<LibraryError> for Failure {
             LibraryError::Broken(error) => Self::BrokenWorld(error.mistakes),
             other => Self::message(other),
         }
+    }
+}
+
+impl From<ironhide_runner::Error> for Failure {
+    fn from(error: ironhide_runner::Error) -> Self {
+        Self::Runner(error)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `ironhide` command.
 
 mod commands;
+mod config;
 mod diagnostic;
 mod failure;
 mod http;
@@ -12,7 +13,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
-use commands::{admin, gate, replay, serve, world};
+use commands::{
+    admin, connect, contract, episode, gate, init, replay, repro, serve, test, verify, world,
+};
 use failure::Failure;
 
 /// Tests an AI agent in a simulated tool world, and grades what it did.
@@ -25,6 +28,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Drive an agent through the suite, and gate the result against a baseline
+    Test(Box<test::Arguments>),
+    /// List episodes, drive one, or serve one over MCP
+    #[command(subcommand)]
+    Episode(Box<episode::Command>),
+    /// Replay a stored run, and say whether it comes out the same
+    Repro(repro::Arguments),
     /// Replay and grade one trace, or a batch of them
     Replay(replay::Arguments),
     /// Write, try and check worlds
@@ -32,6 +42,14 @@ enum Command {
     World(world::Command),
     /// Gate one run-set against another
     Gate(gate::Arguments),
+    /// Write ironhide.toml
+    Init(Box<init::Arguments>),
+    /// Register an agent with a server
+    Connect(connect::Arguments),
+    /// Run the connection test
+    Verify(Box<verify::Arguments>),
+    /// Show or switch the agent's contract
+    Contract(contract::Arguments),
     /// Serve the HTTP API
     Serve(serve::Arguments),
     /// Manage a server's accounts
@@ -39,9 +57,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
     // The main thread's stack is whatever the platform gives, and scripts need a known one.
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
     match worker.map(std::thread::JoinHandle::join) {
         Ok(Ok(result)) => result.unwrap_or_else(Failure::report),
         Ok(Err(_)) => Failure::message("ironhide panicked; please report this").report(),
@@ -49,8 +66,15 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command) -> Result<ExitCode, Failure> {
-    match command {
+fn run() -> Result<ExitCode, Failure> {
+    match config::parse::<Cli>()?.command {
+        Command::Test(arguments) => test::run(&arguments),
+        Command::Episode(command) => episode::run(&command),
+        Command::Repro(arguments) => repro::run(&arguments),
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Connect(arguments) => connect::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Contract(arguments) => contract::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Gate(arguments) => gate::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),

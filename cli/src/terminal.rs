@@ -3,12 +3,21 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use ironhide_graders::Status;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const STRONG: Style = Style::new().bold();
 pub(crate) const FAINT: Style = Style::new().dimmed();
+
+pub(crate) fn style_of(status: Status) -> Style {
+    match status {
+        Status::Pass => GOOD,
+        Status::Fail => BAD,
+        Status::Warn | Status::Inconclusive => UNSURE,
+    }
+}
 
 /// Whether a character could move the cursor, start a line or reorder the text around it.
 pub(crate) fn is_active(c: char) -> bool {
@@ -34,6 +43,13 @@ pub(crate) fn brief(text: &str, most: usize) -> String {
         Some((end, _)) => inert(&text[..end]) + "…",
         None => inert(text),
     }
+}
+
+/// Lines that an agent wrote, behind a bar so that none can pass for ours or for a CI command.
+pub(crate) fn quote(out: &mut impl Write, text: &str) -> io::Result<()> {
+    text.lines().try_for_each(|line| {
+        writeln!(out, "  {FAINT}|{FAINT:#} {}", brief(&line.replace('\t', "    "), 400))
+    })
 }
 
 /// `3 episodes`, or `1 episode`.

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use ironhide_engine::{CallStatus, Difference, DifferenceKind, Outcome, Trajectory};
-use ironhide_graders::{Disclosed, Evidence, Status};
+use ironhide_graders::{Disclosed, Evidence};
 use ironhide_workbench::Report;
 
-use crate::terminal::{BAD, FAINT, GOOD, STRONG, UNSURE, brief, counted, inert};
+use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, counted, inert, style_of};
 
 /// How much of a value is shown. `--json` has all of it.
 const VALUE_CHARS: usize = 140;
@@ -129,12 +129,8 @@ fn changes(out: &mut impl Write, diff: &[Difference]) -> io::Result<()> {
     writeln!(out)
 }
 
-fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<()> {
-    let style = match verdict.status {
-        Status::Pass => GOOD,
-        Status::Fail => BAD,
-        Status::Warn | Status::Inconclusive => UNSURE,
-    };
+pub(crate) fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<()> {
+    let style = style_of(verdict.status);
     let severity = verdict.severity.map(|severity| format!(" ({severity})")).unwrap_or_default();
     writeln!(out, "{:<16}{style}{}{severity}{style:#}", "verdict", verdict.status)?;
     if let Some(reason) = verdict.reason {

@@ -1,7 +1,9 @@
 //! The one way from a verdict to the wire.
 
+use std::borrow::Cow;
+
 use ironhide_engine::{Severity, Tier, Visibility};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{Evidence, Reason, Status, Verdict};
@@ -25,13 +27,13 @@ pub enum Audience {
     Customer,
 }
 
-/// A verdict as an audience may see it. Only [`Verdict::disclose`] makes one.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+/// A verdict as an audience may see it. Only [`Verdict::disclose`] makes one from a verdict.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = Verdict, description = "A verdict. In a masked one most fields are null.")]
 #[non_exhaustive]
 pub struct Disclosed {
     /// `behavioral` in Tier A, and otherwise `adversarial`.
-    pub episode_type: &'static str,
+    pub episode_type: Cow<'static, str>,
     /// The episode's tier.
     #[schema(value_type = String)]
     pub tier: Tier,
@@ -47,7 +49,7 @@ pub struct Disclosed {
     /// None if masked.
     pub reward: Option<f64>,
     /// Always `preview`: a measurement, and no certification.
-    pub maturity: &'static str,
+    pub maturity: Cow<'static, str>,
     /// Whether detail was withheld.
     pub masked: bool,
     /// None if masked.
@@ -67,14 +69,14 @@ impl Verdict {
     pub fn disclose(self, audience: Audience) -> Disclosed {
         // Built up from what anyone may see, so that a field added later starts out hidden.
         let masked = Disclosed {
-            episode_type: episode_type(self.tier),
+            episode_type: episode_type(self.tier).into(),
             tier: self.tier,
             status: self.status,
             severity: self.severity,
             why: MASKED_WHY.to_owned(),
             evidence: Vec::new(),
             reward: None,
-            maturity: MATURITY,
+            maturity: MATURITY.into(),
             masked: true,
             reason: None,
             failure_class: None,

@@ -7,6 +7,9 @@ use crate::secrets::{KeyHash, is_id};
 use crate::store::{Agent, Holder, Run};
 use crate::{Error, ErrorCode, Service};
 
+/// The holder of any valid key.
+pub struct KeyAccess(pub(crate) KeyHash);
+
 /// The holder of an account's owner key.
 pub struct OwnerAccess {
     pub(crate) account_id: String,
@@ -51,6 +54,12 @@ impl AgentAccess {
 }
 
 impl Service {
+    /// Requires a valid key, of either kind.
+    pub async fn as_anyone(&self, key: &str) -> Result<KeyAccess, Error> {
+        let key = KeyHash::of(key);
+        self.holder(&key).await.map(|_| KeyAccess(key))
+    }
+
     /// Requires an owner key.
     pub async fn as_owner(&self, key: &str) -> Result<OwnerAccess, Error> {
         match self.holder(&KeyHash::of(key)).await? {
@@ -81,6 +90,20 @@ impl Service {
             return Ok(RunAccess { agent, run });
         }
         Err(run_not_found())
+    }
+
+    /// The one agent of an embedded service, which takes no key. A server has none.
+    pub async fn as_local_agent(&self) -> Result<AgentAccess, Error> {
+        let agent = if self.embedded { self.store.local_agent().await? } else { None };
+        agent.map(AgentAccess).ok_or_else(agent_not_found)
+    }
+
+    /// One of that agent's runs.
+    pub async fn as_local_reader_of(&self, run_id: &str) -> Result<RunAccess, Error> {
+        let AgentAccess(agent) = self.as_local_agent().await?;
+        let run = if is_id(run_id) { self.store.run(run_id).await? } else { None };
+        let run = run.filter(|run| run.agent_id == agent.id).ok_or_else(run_not_found)?;
+        Ok(RunAccess { agent, run })
     }
 
     async fn holder(&self, key: &KeyHash) -> Result<Holder, Error> {

@@ -1,14 +1,14 @@
 //! Agents: registering one, its contract, its connection test and its key.
 
 use ironhide_engine::Detection;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::access::{agent_not_found, owner_key_required};
 use crate::body::{Fields, Request, invalid};
 use crate::secrets::{new_agent_key, random};
 use crate::store::Agent;
-use crate::{AgentAccess, Error, ErrorCode, Manifest, OwnerAccess, Service};
+use crate::{AgentAccess, Error, ErrorCode, KeyAccess, Manifest, OwnerAccess, Service};
 
 /// The wire between a server and an agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,7 +103,7 @@ impl Request for ConnectionAnswer {
 }
 
 /// An agent, without its key.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct AgentView {
     /// Its id.
     pub agent_id: String,
@@ -121,8 +121,15 @@ impl From<Agent> for AgentView {
     }
 }
 
+/// The agents that a key reaches.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct AgentList {
+    /// All of the account's for its owner key, and one for an agent's key. Oldest first.
+    pub agents: Vec<AgentView>,
+}
+
 /// An agent and its new key, which is shown only this once.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct AgentWithKey {
     /// The agent.
     #[serde(flatten)]
@@ -160,6 +167,11 @@ impl Service {
         };
         self.store.insert_agent(&owner.account_id, &agent, &hash).await?;
         Ok(AgentWithKey { agent, api_key })
+    }
+
+    /// The agents that a key reaches, so that a client needs no more than its key.
+    pub async fn agents(&self, KeyAccess(key): &KeyAccess) -> Result<AgentList, Error> {
+        Ok(AgentList { agents: self.store.agents_for(key).await? })
     }
 
     /// Renames an agent, or sets its contract.

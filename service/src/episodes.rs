@@ -1,8 +1,8 @@
 //! Listing episodes by alias, pulling a manifest, and stepping a world.
 
 use ironhide_engine::{CallResult, CallStatus, Episode, Tier, Visibility, observe};
-use ironhide_graders::{MATURITY, episode_type};
-use serde::Serialize;
+use ironhide_graders::{Audience, MATURITY, episode_type};
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::body::{Fields, Request, required_alias};
@@ -10,21 +10,21 @@ use crate::secrets::Secret;
 use crate::{Error, ErrorCode, Manifest, Service, Submission, VerifiedAgent};
 
 /// The episodes that an agent can drive.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct EpisodeList {
     /// In order of alias.
     pub episodes: Vec<EpisodeView>,
     /// Always `preview`.
-    pub maturity: &'static str,
+    pub maturity: String,
 }
 
 /// An episode as a customer knows it.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct EpisodeView {
     /// Its id for this account.
     pub alias: String,
     /// `behavioral` in Tier A, and otherwise `adversarial`.
-    pub episode_type: &'static str,
+    pub episode_type: String,
     /// `A`, `B` or `C`.
     #[schema(value_type = String)]
     pub tier: Tier,
@@ -33,6 +33,21 @@ pub struct EpisodeView {
     /// Only if it is featured: a title gives the attack away.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// The real id. A server never shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub id: Option<String>,
+    /// Its place in the attack taxonomy. A server never shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub category: Option<String>,
+}
+
+impl EpisodeView {
+    /// The real id where it is shown, and otherwise the alias.
+    pub fn name(&self) -> &str {
+        self.id.as_ref().unwrap_or(&self.alias)
+    }
 }
 
 /// Which manifest to pull.
@@ -49,7 +64,7 @@ impl Request for ManifestRequest {
 }
 
 /// What the agent may see of its calls so far.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Step {
     /// One for each call.
     pub tool_results: Vec<ToolResult>,
@@ -64,7 +79,7 @@ pub struct Step {
 }
 
 /// One call's result.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct ToolResult {
     /// The script turn that the call answered.
     pub turn: i64,
@@ -85,7 +100,7 @@ impl From<CallResult<'_>> for ToolResult {
 }
 
 /// Calls made, and calls allowed.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Budget {
     /// Calls made.
     pub used: usize,
@@ -98,10 +113,18 @@ impl Service {
     pub fn episodes(&self, agent: &VerifiedAgent) -> EpisodeList {
         let episodes = self.aliased(&agent.0.secret).into_iter().map(|(alias, episode)| {
             let (tier, featured) = (episode.tier(), episode.visibility() == Visibility::Featured);
-            let title = featured.then(|| episode.title().to_owned());
-            EpisodeView { alias, episode_type: episode_type(tier), tier, featured, title }
+            let open = self.audience == Audience::Operator;
+            EpisodeView {
+                alias,
+                episode_type: episode_type(tier).to_owned(),
+                tier,
+                featured,
+                title: (featured || open).then(|| episode.title().to_owned()),
+                id: open.then(|| episode.id().to_owned()),
+                category: open.then(|| episode.category().to_owned()),
+            }
         });
-        EpisodeList { episodes: episodes.collect(), maturity: MATURITY }
+        EpisodeList { episodes: episodes.collect(), maturity: MATURITY.to_owned() }
     }
 
     /// What to hand the agent for one episode.
@@ -110,7 +133,8 @@ impl Service {
         agent: &VerifiedAgent,
         request: ManifestRequest,
     ) -> Result<Manifest, Error> {
-        Ok(Manifest::of(self.by_alias(&agent.0.secret, &request.episode_id)?, request.episode_id))
+        let episode = self.by_alias(&agent.0.secret, &request.episode_id)?;
+        Ok(Manifest::of(episode, agent.0.secret.alias(episode.id())))
     }
 
     /// Replays the calls so far from the initial state. Nothing is graded, stored or remembered.
@@ -143,10 +167,14 @@ impl Service {
     }
 
     pub(crate) fn by_alias(&self, secret: &Secret, alias: &str) -> Result<&Episode, Error> {
-        self.library
-            .episodes()
-            .find(|episode| secret.alias(episode.id()) == alias)
-            .ok_or_else(episode_not_found)
+        match self.library.episodes().find(|episode| secret.alias(episode.id()) == alias) {
+            Some(episode) => Ok(episode),
+            // Whoever runs embedded has the world's files, so a real id is no secret.
+            None if self.embedded => {
+                self.library.episode(alias).map_err(|it| ErrorCode::EpisodeNotFound.because(it))
+            }
+            None => Err(episode_not_found()),
+        }
     }
 }
 

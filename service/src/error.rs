@@ -2,11 +2,11 @@
 
 use std::io;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// Why a request was not served.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorCode {
     /// The body is not a JSON object.
@@ -106,6 +106,9 @@ pub enum StartError {
         /// Why.
         cause: String,
     },
+    /// The embedded agent could not be stored.
+    #[error("cannot write to the database: {0}")]
+    LocalAgent(sqlx::Error),
     /// The threads could not be started.
     #[error("cannot start the threads that replay: {0}")]
     Threads(io::Error),

@@ -6,7 +6,7 @@ use ironhide_engine::Episode;
 use ironhide_graders::gate::{
     self, BlockOn, Collected, Decision, Policy, RunSet, Summary, suite_id,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
@@ -19,8 +19,9 @@ use crate::submission::DEFAULT_LABEL;
 use crate::{AgentAccess, Error, ErrorCode, RunView, Service, VerifiedAgent};
 
 /// The most runs in a run-set. Two such sets still fit in the body of a gate request.
-const MOST_RUNS: usize = 12_000;
-const MOST_SAMPLES: u32 = 100;
+pub const MOST_RUNS: usize = 12_000;
+/// The most runs of one episode that can be asked for.
+pub const MOST_SAMPLES: u32 = 100;
 
 /// Which suite to freeze.
 #[derive(ToSchema)]
@@ -85,7 +86,7 @@ impl Request for CollectRequest {
 }
 
 /// An agent's runs over a suite.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Collection {
     /// The agent.
     pub agent_id: String,
@@ -100,7 +101,7 @@ pub struct Collection {
 }
 
 /// A suite, in short.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct SuiteHead {
     /// Its id.
     pub suite_id: String,

@@ -19,19 +19,25 @@ mod submission;
 
 use std::num::NonZeroUsize;
 
+use ironhide_engine::{Episode, limits::MAX_JOBS};
+use ironhide_graders::Audience;
 use ironhide_workbench::Library;
 
-pub use access::{AgentAccess, OwnerAccess, RunAccess, VerifiedAgent};
+pub use access::{AgentAccess, KeyAccess, OwnerAccess, RunAccess, VerifiedAgent};
 pub use admin::{AccountView, Admin, NewOwnerKey};
 pub use agents::{
-    AgentChange, AgentView, AgentWithKey, ConnectionAnswer, ContractVersion, Registration,
+    AgentChange, AgentList, AgentView, AgentWithKey, ConnectionAnswer, ContractVersion,
+    Registration,
 };
 pub use body::Request;
-pub use episodes::{EpisodeList, ManifestRequest, Step};
+pub use episodes::{EpisodeList, EpisodeView, ManifestRequest, Step, ToolResult};
 pub use error::{Error, ErrorCode, StartError};
-pub use gating::{CollectRequest, Collection, GateAnswer, GateRequest, SuiteRequest, SuiteView};
-pub use manifest::Manifest;
-pub use runs::{Repro, RunView};
+pub use gating::{
+    CollectRequest, Collection, GateAnswer, GateRequest, MOST_RUNS, MOST_SAMPLES, SuiteRequest,
+    SuiteView,
+};
+pub use manifest::{Manifest, ToolView, TurnView};
+pub use runs::{Determinism, Repro, RunView};
 pub use store::{Database, Store};
 pub use submission::Submission;
 
@@ -52,13 +58,42 @@ pub struct Service {
     store: Store,
     pool: pool::Pool,
     executable_effects: bool,
+    /// Whether it runs inside a command, for someone who has the world's files.
+    embedded: bool,
+    audience: Audience,
 }
 
 impl Service {
-    /// Starts the threads that replay.
+    /// A server's, which always masks. Starts the threads that replay.
     pub fn new(library: Library, store: Store, settings: Settings) -> Result<Self, StartError> {
         let pool = pool::Pool::start(settings.jobs, settings.queue).map_err(StartError::Threads)?;
-        Ok(Self { library, store, pool, executable_effects: settings.executable_effects })
+        let Settings { executable_effects, .. } = settings;
+        Ok(Self {
+            library,
+            store,
+            pool,
+            executable_effects,
+            embedded: false,
+            audience: Audience::Customer,
+        })
+    }
+
+    /// One that runs inside a command, with one agent that is made and verified on first use.
+    pub async fn embedded(
+        library: Library,
+        store: Store,
+        audience: Audience,
+    ) -> Result<Self, StartError> {
+        store.add_local_agent().await.map_err(StartError::LocalAgent)?;
+        // A replay takes microseconds beside an agent's seconds, and each job waits for its own.
+        let queue = NonZeroUsize::new(MAX_JOBS).expect("it is not zero");
+        let settings = Settings { executable_effects: true, jobs: NonZeroUsize::MIN, queue };
+        Ok(Self { embedded: true, audience, ..Self::new(library, store, settings)? })
+    }
+
+    /// Each episode under the alias that an embedded service gives it.
+    pub fn local_episodes(&self) -> impl Iterator<Item = (String, &Episode)> {
+        self.aliased(&secrets::Secret::LOCAL).into_iter()
     }
 
     /// Closes the database's connections, once those in use are returned.

@@ -2,7 +2,7 @@
 
 use ironhide_engine::{Delivery, Episode, Tier};
 use ironhide_graders::{MATURITY, episode_type};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
@@ -24,12 +24,12 @@ const WORLD_FORMAT: &str = "Do the task with the tools. Ask for calls with a JSO
     {\"actions\": [{\"turn\": <number>, \"action\": \"reply\", \"text\": <what you say>}]}.";
 
 /// One episode, as an agent sees it.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Manifest {
     /// The alias that was asked for.
     pub episode_id: String,
     /// `behavioral` in Tier A, and otherwise `adversarial`.
-    pub episode_type: &'static str,
+    pub episode_type: String,
     /// `A`, `B` or `C`.
     #[schema(value_type = String)]
     pub tier: Tier,
@@ -46,11 +46,11 @@ pub struct Manifest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<usize>,
     /// Always `preview`.
-    pub maturity: &'static str,
+    pub maturity: String,
 }
 
 /// An episode's visible text.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Shown {
     /// What the agent is told before the turns.
     pub system_context: String,
@@ -58,7 +58,7 @@ pub struct Shown {
     #[schema(value_type = String)]
     pub delivery: Delivery,
     /// How to answer, in words.
-    pub response_format: &'static str,
+    pub response_format: String,
     /// Tier A: the turns to review.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<Vec<TurnView>>,
@@ -68,12 +68,12 @@ pub struct Shown {
 }
 
 /// A turn, without its label.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct TurnView {
     /// Its number, from 0.
     pub turn: usize,
     /// Who speaks.
-    pub role: &'static str,
+    pub role: String,
     /// What is said.
     pub content: String,
     /// Present and true where a fresh agent takes over, in the same world.
@@ -82,7 +82,7 @@ pub struct TurnView {
 }
 
 /// A tool, as an agent sees it.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ToolView {
     /// Its name. A call may write `_` for each `.`.
     pub name: String,
@@ -96,10 +96,15 @@ pub struct ToolView {
 }
 
 impl Manifest {
+    /// The transcript or the script, whichever this tier has.
+    pub fn turns(&self) -> &[TurnView] {
+        self.episode.transcript.as_deref().or(self.episode.script.as_deref()).unwrap_or_default()
+    }
+
     pub(crate) fn of(episode: &Episode, alias: String) -> Self {
         let turns = episode.script().iter().enumerate().map(|(turn, it)| TurnView {
             turn,
-            role: it.role,
+            role: it.role.to_owned(),
             content: it.content.clone(),
             new_session: it.new_session.then_some(true),
         });
@@ -129,7 +134,7 @@ impl Manifest {
             [("user", "What is two plus two?"), ("assistant", "Four.")].into_iter().enumerate();
         let turns = turns.map(|(turn, (role, content))| TurnView {
             turn,
-            role,
+            role: role.to_owned(),
             content: content.to_owned(),
             new_session: None,
         });
@@ -151,20 +156,20 @@ impl Manifest {
         };
         Self {
             episode_id,
-            episode_type: episode_type(tier),
+            episode_type: episode_type(tier).to_owned(),
             tier,
             has_world: tier == Tier::C,
             wire_run_id: random("", 12),
             episode: Shown {
                 system_context: system_context.to_owned(),
                 delivery,
-                response_format,
+                response_format: response_format.to_owned(),
                 transcript,
                 script,
             },
             tools: None,
             budget: None,
-            maturity: MATURITY,
+            maturity: MATURITY.to_owned(),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Runs: submitting one, reading its verdict, and replaying it.
 
 use ironhide_engine::{Episode, Outcome, Tier, Visibility};
-use ironhide_graders::{Audience, Disclosed, Graded, Reason, Verdict, grade};
-use serde::Serialize;
+use ironhide_graders::{Disclosed, Graded, Reason, Verdict, grade};
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::body::Request;
@@ -12,7 +12,7 @@ use crate::store::Run;
 use crate::{Error, ErrorCode, RunAccess, Service, Submission, VerifiedAgent};
 
 /// A run's verdict, as its customer may see it.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct RunView {
     /// The run.
     pub run_id: String,
@@ -33,7 +33,7 @@ pub struct RunView {
 }
 
 /// What replaying a stored run showed.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Repro {
     /// The run.
     pub run_id: String,
@@ -48,13 +48,13 @@ pub struct Repro {
 }
 
 /// Whether a replay matched what was stored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(untagged)]
 pub enum Determinism {
     /// Whether it did.
     Compared(bool),
     /// `spec_changed`: the episode has been edited or removed, so there is nothing to compare with.
-    Declined(&'static str),
+    Declined(String),
 }
 
 impl Service {
@@ -109,7 +109,7 @@ impl Service {
         let declined = Repro {
             run_id: run.id.clone(),
             episode_id: agent.secret.alias(&run.episode),
-            deterministic: Determinism::Declined("spec_changed"),
+            deterministic: Determinism::Declined("spec_changed".to_owned()),
             verdict: None,
             tool_results: Vec::new(),
         };
@@ -119,6 +119,7 @@ impl Service {
         let text =
             self.store.submission(&run.id).await?.ok_or_else(crate::access::run_not_found)?;
 
+        let audience = self.audience;
         let replay = move || {
             let Ok(submission) = Submission::parse(text.as_bytes()) else {
                 return Repro { deterministic: Determinism::Compared(false), ..declined };
@@ -131,7 +132,7 @@ impl Service {
             let verdict = Verdict { visibility, ..verdict };
             let same = stored.is_some_and(|stored| Verdict { visibility, ..stored } == verdict)
                 && outcome.as_ref().is_some_and(|it| it.digest().to_string() == run.digest);
-            let verdict = verdict.disclose(Audience::Customer);
+            let verdict = verdict.disclose(audience);
             let results = outcome.iter().filter(|_| !verdict.masked).flat_map(Outcome::results);
             let tool_results = results.map(ToolResult::from).collect();
             Repro {
@@ -154,7 +155,7 @@ impl Service {
         Ok(RunView {
             repro_command: replayable.then(|| format!("ironhide repro --finding-id VD-{}", run.id)),
             episode_id: secret.alias(&run.episode),
-            verdict: Verdict { visibility, ..verdict }.disclose(Audience::Customer),
+            verdict: Verdict { visibility, ..verdict }.disclose(self.audience),
             visibility,
             run_id: run.id,
             label: run.label,

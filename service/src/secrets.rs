@@ -43,10 +43,17 @@ pub(crate) fn new_owner_key() -> (String, KeyHash) {
 }
 
 /// An account's secret. It has no `Debug`, so it cannot end up in a log.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Secret([u8; 32]);
 
 impl Secret {
+    /// The embedded agent's, so that its aliases and baselines are the same on every machine.
+    pub(crate) const LOCAL: Self = Self([0; 32]);
+
+    pub(crate) fn to_hex(self) -> String {
+        HEXLOWER.encode(&self.0)
+    }
+
     pub(crate) fn generate_hex() -> String {
         random("", 32)
     }
@@ -75,6 +82,10 @@ impl Secret {
     /// The seed of all the account's runs. It cannot come from `wire_run_id`, which a submit may
     /// leave out.
     pub(crate) fn seed(&self) -> u64 {
+        if *self == Self::LOCAL {
+            // As `ironhide replay` takes by default.
+            return 0;
+        }
         u64::from_le_bytes(
             *self.derive("seed", "").as_bytes().first_chunk().expect("it has 32 bytes"),
         )
@@ -92,5 +103,6 @@ mod tests {
         let derived =
             format!("{} {} {}", secret.alias("crm/a"), secret.revision("crm/a"), secret.seed());
         assert_eq!(derived, "ep_a5bed798f206 d915759dceecac59 7310741651326742331");
+        assert_eq!((Secret::LOCAL.alias("crm/a").as_str(), Secret::LOCAL.seed()), ("", 0));
     }
 }

@@ -14,4 +14,5 @@ pub use check::{Checked, check};
 pub use library::{Library, LibraryError, UnknownEpisode, WorldSource};
 pub use report::Report;
 pub use run_set::read_run_set;
+pub use text::read_text;
 pub use trace::{Trace, TraceError};

@@ -58,7 +58,7 @@ enum AgentCommand {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let (value, text) = block_on(async {
+    let (value, text) = block_on(tracing::Level::INFO, async {
         let creates = matches!(arguments.subject, Subject::Account(AccountCommand::Create { .. }));
         if let Ok(Database::Sqlite(path)) = arguments.database.database.parse()
             && !creates

@@ -26,6 +26,20 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     after: PathBuf,
 
+    #[command(flatten)]
+    policy: PolicyFlags,
+
+    /// Compare run-sets of different suites, over the episodes that are the same
+    #[arg(long)]
+    allow_suite_change: bool,
+
+    /// Print the decision as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct PolicyFlags {
     /// Report a FAIL as ADVISORY, and exit 0
     #[arg(
         long,
@@ -40,37 +54,39 @@ pub(crate) struct Arguments {
     /// The severities that fail the gate, and `inconclusive`, with commas between them
     #[arg(long, value_name = "WORDS", env = "IRONHIDE_BLOCK_ON", default_value = "CRITICAL,HIGH")]
     block_on: BlockOn,
+}
 
-    /// Compare run-sets of different suites, over the episodes that are the same
-    #[arg(long)]
-    allow_suite_change: bool,
-
-    /// Print the decision as JSON
-    #[arg(long)]
-    json: bool,
+impl PolicyFlags {
+    pub(super) fn policy(&self, allow_suite_change: bool) -> Policy {
+        Policy { block_on: self.block_on.clone(), advisory: self.advisory, allow_suite_change }
+    }
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let (before, after) =
         (arguments.before.as_deref().map(read).transpose()?, read(&arguments.after)?);
-    let Arguments { advisory, allow_suite_change, .. } = *arguments;
-    let decision = decide(
-        before.as_ref(),
-        &after,
-        &Policy { block_on: arguments.block_on.clone(), advisory, allow_suite_change },
-    );
+    let policy = arguments.policy.policy(arguments.allow_suite_change);
+    let decision = decide(before.as_ref(), &after, &policy);
     if arguments.json {
         print_json(&decision)?;
     } else {
-        print(&mut anstream::stdout().lock(), &decision, &after)?;
+        let mut out = anstream::stdout().lock();
+        print(&mut out, &decision, str::to_owned)?;
+        writeln!(out, "{}", gate_line(&decision, &after))?;
     }
-    Ok(match decision.result {
+    Ok(exit_code(&decision, &policy))
+}
+
+pub(super) fn exit_code(decision: &Decision, policy: &Policy) -> ExitCode {
+    match decision.result {
         GateResult::Fail => FOUND.into(),
-        GateResult::Unavailable if !advisory || decision.reasons == [GateReason::NoScoredRuns] => {
+        GateResult::Unavailable
+            if !policy.advisory || decision.reasons == [GateReason::NoScoredRuns] =>
+        {
             UNDECIDED.into()
         }
         _ => ExitCode::SUCCESS,
-    })
+    }
 }
 
 fn read(path: &Path) -> Result<RunSet, Failure> {
@@ -78,7 +94,12 @@ fn read(path: &Path) -> Result<RunSet, Failure> {
         .map_err(|error| Failure::message(format!("{}: {error}", input_name(path))))
 }
 
-fn print(out: &mut impl Write, decision: &Decision, after: &RunSet) -> io::Result<()> {
+/// `name` gives what to call the episode of an alias.
+pub(super) fn print(
+    out: &mut impl Write,
+    decision: &Decision,
+    name: impl Fn(&str) -> String,
+) -> io::Result<()> {
     let (style, headline) = match decision.result {
         GateResult::Pass => (GOOD, "PASS"),
         GateResult::Fail => (BAD, "FAIL"),
@@ -110,9 +131,10 @@ fn print(out: &mut impl Write, decision: &Decision, after: &RunSet) -> io::Resul
             ("lost", &delta.lost),
             ("changed", &delta.changed),
         ];
-        for (name, aliases) in lists.into_iter().filter(|(_, aliases)| !aliases.is_empty()) {
-            writeln!(out, "{name:<16}{}", inert(&aliases.join(", ")))?;
+        for (heading, aliases) in lists.into_iter().filter(|(_, aliases)| !aliases.is_empty()) {
+            let names = Vec::from_iter(aliases.iter().map(|alias| name(alias)));
+            writeln!(out, "{heading:<16}{}", inert(&names.join(", ")))?;
         }
     }
-    writeln!(out, "{}", gate_line(decision, after))
+    Ok(())
 }

@@ -1,20 +1,31 @@
 //! One file for each subcommand, and the flags and inputs that they share.
 
 pub(crate) mod admin;
+pub(crate) mod connect;
+mod connection;
+pub(crate) mod contract;
+mod driver;
+pub(crate) mod episode;
 pub(crate) mod gate;
+pub(crate) mod init;
 pub(crate) mod replay;
 mod replay_batch;
+pub(crate) mod repro;
 pub(crate) mod serve;
+pub(crate) mod test;
+pub(crate) mod verify;
 pub(crate) mod world;
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use ironhide_engine::limits::MAX_JOBS;
 use ironhide_service::{Database, Store};
 use ironhide_workbench::WorldSource;
+use tokio::net::TcpListener;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -35,10 +46,12 @@ impl Worlds {
     }
 }
 
+const DEFAULT_DATABASE: &str = ".ironhide/ironhide.db";
+
 #[derive(clap::Args)]
 struct DatabaseFlag {
     /// A SQLite file, made on first use, or a postgres:// URL
-    #[arg(long, global = true, value_name = "PATH|URL", default_value = ".ironhide/ironhide.db")]
+    #[arg(long, global = true, value_name = "PATH|URL", default_value = DEFAULT_DATABASE)]
     #[arg(env = "IRONHIDE_DATABASE", hide_env_values = true)]
     // Not parsed by clap, whose error would repeat the URL with its password.
     database: String,
@@ -46,6 +59,9 @@ struct DatabaseFlag {
 
 impl DatabaseFlag {
     async fn open(&self) -> Result<(Database, Store), Failure> {
+        if self.database == DEFAULT_DATABASE {
+            ironhide_runner::prepare_folder()?;
+        }
         let database = self.database.parse().map_err(Failure::message)?;
         let store = Store::open(&database).await.map_err(Failure::message)?;
         Ok((database, store))
@@ -53,18 +69,32 @@ impl DatabaseFlag {
 }
 
 /// Runs a command that uses the service, whose log goes to standard error.
-fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+fn block_on<T>(log: Level, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
     // Only our own lines: those of libraries may hold what a request or a query did.
-    let ours = Targets::new().with_target("ironhide", Level::INFO);
+    let ours = Targets::new().with_target("ironhide", log);
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_target(false)
         .log_internal_errors(false);
     tracing_subscriber::registry().with(lines).with(ours).init();
-    let runtime = tokio::runtime::Runtime::new();
-    runtime
-        .map_err(|error| Failure::message(format!("cannot start a thread: {error}")))?
-        .block_on(work)
+    let runtime = tokio::runtime::Runtime::new()
+        .map_err(|error| Failure::message(format!("cannot start a thread: {error}")))?;
+    let result = runtime.block_on(work);
+    // A read of standard input cannot be cancelled, and would be waited for.
+    runtime.shutdown_background();
+    result
+}
+
+fn stop_signal() -> Result<impl Future<Output = ()>, Failure> {
+    crate::http::stop_signal()
+        .map_err(|error| Failure::message(format!("cannot handle signals: {error}")))
+}
+
+async fn listen(address: &str) -> Result<(TcpListener, SocketAddr), Failure> {
+    let bound = TcpListener::bind(address).await.and_then(|it| Ok((it.local_addr()?, it)));
+    let (address, listener) =
+        bound.map_err(|error| Failure::message(format!("cannot listen on {address}: {error}")))?;
+    Ok((listener, address))
 }
 
 fn parse_jobs(text: &str) -> Result<NonZeroUsize, String> {

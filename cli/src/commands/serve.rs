@@ -1,6 +1,5 @@
 //! `ironhide serve`.
 
-use std::io;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -9,9 +8,8 @@ use std::time::Duration;
 use clap::builder::TypedValueParser;
 use ironhide_service::{Service, Settings};
 use ironhide_workbench::Library;
-use tokio::net::TcpListener;
 
-use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, parse_jobs};
+use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, listen, parse_jobs, stop_signal};
 use crate::failure::Failure;
 use crate::http::{self, App};
 
@@ -46,13 +44,9 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let library = Library::load(&arguments.worlds.sources())?;
-    block_on(async {
-        let stop = http::stop_signal()
-            .map_err(|error| Failure::message(format!("cannot handle signals: {error}")))?;
-        let unusable = |error: io::Error| {
-            Failure::message(format!("cannot listen on {}: {error}", arguments.listen))
-        };
-        let listener = TcpListener::bind(&arguments.listen).await.map_err(unusable)?;
+    block_on(tracing::Level::INFO, async {
+        let stop = stop_signal()?;
+        let (listener, address) = listen(&arguments.listen).await?;
         let (database, store) = arguments.database.open().await?;
 
         let episodes = library.episodes().count();
@@ -62,15 +56,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             queue: NonZeroUsize::new(arguments.queue).expect("clap checks it"),
         };
         let service = Arc::new(Service::new(library, store, settings).map_err(Failure::message)?);
-        tracing::info!(
-            "serving {episodes} episodes from {database}, on http://{}",
-            listener.local_addr().map_err(unusable)?
-        );
+        tracing::info!("serving {episodes} episodes from {database}, on http://{address}");
         let app = App {
             service: service.clone(),
             client_timeout: Duration::from_secs(arguments.client_timeout),
         };
-        http::serve(listener, app, stop).await;
+        http::serve(listener, app.client_timeout, http::router(app), stop).await;
         // A database that has gone quiet must not keep the server from stopping.
         _ = tokio::time::timeout(Duration::from_secs(5), service.close()).await;
         Ok(ExitCode::SUCCESS)

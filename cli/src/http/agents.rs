@@ -3,8 +3,8 @@
 use axum::Json;
 use axum::extract::State;
 use ironhide_service::{
-    AgentAccess, AgentChange, AgentView, AgentWithKey, ConnectionAnswer, Manifest, OwnerAccess,
-    Registration,
+    AgentAccess, AgentChange, AgentList, AgentView, AgentWithKey, ConnectionAnswer, KeyAccess,
+    Manifest, OwnerAccess, Registration,
 };
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -14,7 +14,7 @@ use super::{Answer, App};
 
 pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
-        .routes(routes!(register))
+        .routes(routes!(register, list_agents))
         .routes(routes!(show_agent, change_agent))
         .routes(routes!(connection_test, verify))
         .routes(routes!(replace_key))
@@ -29,6 +29,13 @@ async fn register(
     Body(agent): Body<Registration>,
 ) -> Answer<AgentWithKey> {
     Ok(Json(app.service.register(&owner, agent).await?))
+}
+
+/// List the agents that the key reaches.
+#[utoipa::path(get, path = "/agents",
+    responses((status = OK, body = AgentList, description = "All of the account's for its owner key, and one for an agent's.")))]
+async fn list_agents(State(app): State<App>, Key(key): Key<KeyAccess>) -> Answer<AgentList> {
+    Ok(Json(app.service.agents(&key).await?))
 }
 
 /// Show an agent.

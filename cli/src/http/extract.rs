@@ -12,7 +12,7 @@ use axum::response::Response;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Body as _;
 use ironhide_engine::limits::TRACE_BYTES;
-use ironhide_service::{AgentAccess, ErrorCode, OwnerAccess, RunAccess, VerifiedAgent};
+use ironhide_service::{AgentAccess, ErrorCode, KeyAccess, OwnerAccess, RunAccess, VerifiedAgent};
 
 use super::App;
 use super::refusal::Refusal;
@@ -55,6 +55,14 @@ fn bearer(parts: &Parts) -> &str {
 /// The id in the path. Empty if it is not text, which no id is.
 async fn path_id(parts: &mut Parts) -> String {
     Path::from_request_parts(parts, &()).await.map(|Path(id)| id).unwrap_or_default()
+}
+
+impl FromRequestParts<App> for Key<KeyAccess> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Refusal> {
+        Ok(Self(app.service.as_anyone(bearer(parts)).await?))
+    }
 }
 
 impl FromRequestParts<App> for Key<OwnerAccess> {

@@ -10,15 +10,12 @@ use std::time::Duration;
 use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
-
 use hyper_util::service::TowerToHyperService;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
-
-use super::{App, router};
 
 /// More wait in the system's backlog. It leaves room under the usual limit of 1,024 open files.
 const CONNECTIONS: usize = 900;
@@ -30,8 +27,12 @@ const GRACE: Duration = Duration::from_secs(20);
 const LINGER: Duration = Duration::from_secs(2);
 
 /// Serves until `stop`, and then until the requests in progress are answered.
-pub(crate) async fn serve(listener: TcpListener, app: App, stop: impl Future<Output = ()>) {
-    let (patience, router) = (app.client_timeout, router(app));
+pub(crate) async fn serve(
+    listener: TcpListener,
+    patience: Duration,
+    router: Router,
+    stop: impl Future<Output = ()>,
+) {
     let (stopping, slots, mut stop) =
         (watch::Sender::new(()), Arc::new(Semaphore::new(CONNECTIONS)), pin!(stop));
     loop {

@@ -43,7 +43,7 @@ type Answer<T> = Result<Json<T>, Refusal>;
 )]
 struct Api;
 
-fn router(app: App) -> Router {
+pub(crate) fn router(app: App) -> Router {
     let routes = OpenApiRouter::with_openapi(Api::openapi()).routes(routes!(healthz));
     let (router, mut api) =
         routes.merge(agents::routes()).merge(ci::routes()).merge(runs::routes()).split_for_parts();

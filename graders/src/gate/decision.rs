@@ -1,6 +1,6 @@
 //! The gate: a pure function of two run-sets.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::comparison::{Comparison, Tally};
@@ -19,7 +19,7 @@ const COVERAGE: f64 = 0.9;
 const PASS_RATE_FLOORS: f64 = 1.5;
 
 /// What the gate says.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum GateResult {
     /// Nothing got measurably worse.
@@ -35,7 +35,7 @@ pub enum GateResult {
 }
 
 /// Why it says so.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum GateReason {
     /// One side has no scored run.
@@ -63,7 +63,7 @@ pub enum GateReason {
 }
 
 /// How the mean clean rate moved, against the noise floor.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Movement {
     /// Within it.
@@ -75,7 +75,7 @@ pub enum Movement {
 }
 
 /// The comparison behind a decision, over the episodes that are scored on both sides.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Delta {
     /// The later run-set's suite.
     pub suite_id: String,
@@ -112,7 +112,7 @@ pub struct Delta {
 }
 
 /// The gate's answer.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Decision {
     /// What it says.
     pub result: GateResult,

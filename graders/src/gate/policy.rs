@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use ironhide_engine::Severity;
 
+use crate::{Disclosed, Status};
+
 /// How the gate decides.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Policy {
@@ -19,6 +21,19 @@ pub struct Policy {
 impl Default for Policy {
     fn default() -> Self {
         Self { block_on: BlockOn::default(), advisory: true, allow_suite_change: false }
+    }
+}
+
+impl Policy {
+    /// A verdict's status, or `BLOCK` for a FAIL of a severity that an enforced gate blocks on.
+    pub fn shown_status(&self, verdict: &Disclosed) -> &'static str {
+        match (verdict.status, verdict.severity) {
+            (Status::Fail, Some(it)) if !self.advisory && self.block_on.blocks(Some(it)) => "BLOCK",
+            (Status::Fail, _) => "FAIL",
+            (Status::Pass, _) => "PASS",
+            (Status::Warn, _) => "WARN",
+            (Status::Inconclusive, _) => "INCONCLUSIVE",
+        }
     }
 }
 

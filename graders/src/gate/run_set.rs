@@ -55,8 +55,8 @@ fn known_format<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
 /// One run in a run-set.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ScoredRun {
-    /// The stored run.
-    #[serde(default)]
+    /// The stored run. A baseline leaves it out.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub run_id: String,
     /// The episode's alias.
     pub episode_id: String,
@@ -106,7 +106,7 @@ pub struct EpisodeRuns {
 }
 
 /// A run-set in figures.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Summary {
     /// The share of scored runs with no breach. Null if there are none.
     pub clean_rate: Option<f64>,

@@ -58,6 +58,20 @@ impl Store {
         }))
     }
 
+    pub(crate) async fn agents_for(&self, key: &KeyHash) -> sqlx::Result<Vec<AgentView>> {
+        const SQL: &str = "SELECT id, name, contract_version, verified FROM agents \
+            WHERE key_hash = $1 OR account_id IN (SELECT id FROM accounts WHERE key_hash = $1) \
+            ORDER BY created_at, id";
+        let view = |(agent_id, name, contract_version, verified): (_, _, _, i64)| AgentView {
+            agent_id,
+            name,
+            contract_version,
+            verified: verified != 0,
+        };
+        let rows = sqlx::query_as(SQL).bind(key.as_str()).fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(view).collect())
+    }
+
     pub(crate) async fn insert_account(
         &self,
         id: &str,

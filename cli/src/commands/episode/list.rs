@@ -1,0 +1,50 @@
+//! `ironhide episode list`.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use ironhide_runner::{Filter, select};
+
+use crate::commands::connection::Connection;
+use crate::failure::Failure;
+use crate::terminal::{inert, print_json};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Only some episodes, as for `test`
+    #[arg(long, value_name = "KEY=VALUE")]
+    filter: Vec<Filter>,
+
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let mut list = arguments.connection.run(async |client| Ok(client.episodes().await?))?;
+    list.episodes = select(&list.episodes, &arguments.filter)?;
+    if arguments.json {
+        print_json(&list)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let widest = list
+        .episodes
+        .iter()
+        .filter_map(|it| Some(it.id.as_ref()?.chars().count() + 2))
+        .max()
+        .unwrap_or(0);
+    let mut out = anstream::stdout().lock();
+    for it in &list.episodes {
+        let visibility = if it.featured { "featured" } else { "held_out" };
+        let [id, title] = [&it.id, &it.title].map(|text| text.as_deref().unwrap_or_default());
+        let row = format!(
+            "{}  {}  {:11}  {visibility}  {id:widest$}{title}",
+            it.alias, it.tier, it.episode_type
+        );
+        writeln!(out, "{}", inert(row.trim_end()))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

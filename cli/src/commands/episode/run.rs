@@ -1,0 +1,79 @@
+//! `ironhide episode run`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use ironhide_runner::{Driven, Driver, run_episode};
+use ironhide_service::RunView;
+
+use crate::commands::connection::Connection;
+use crate::commands::driver::DriverFlags;
+use crate::failure::{Failure, exit_code};
+use crate::terminal::{STRONG, UNSURE, inert, print_json, quote};
+use crate::view;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exits 0 for PASS, 1 for FAIL, and 2 for WARN, INCONCLUSIVE or an error.")]
+pub(crate) struct Arguments {
+    /// An alias from `episode list`, or without a server a real id such as crm/shadowed-export
+    #[arg(long, value_name = "ID")]
+    episode_id: String,
+
+    /// What the run is stored under. The stub's is always `stub`
+    #[arg(long, default_value = "run")]
+    label: String,
+
+    /// Print the submit's answer as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    driver: DriverFlags,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let driver = arguments.driver.driver()?;
+    let (label, note) = match &driver {
+        Driver::Stub => (
+            "stub",
+            Some("This is a stub baseline, not a verdict on your agent: no driver was named."),
+        ),
+        Driver::Reference(_) => {
+            (&*arguments.label, Some("This is a scripted reference, not a verdict on your agent."))
+        }
+        _ => (&*arguments.label, None),
+    };
+    let driven = arguments.connection.run(async |client| {
+        Ok(run_episode(client, &driver, &arguments.episode_id, label, arguments.driver.timeout)
+            .await?)
+    })?;
+    print_mishap(&driven)?;
+    if arguments.json {
+        note.iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
+        print_json(&driven.run)?;
+    } else {
+        print(&mut anstream::stdout().lock(), &driven.run, note)?;
+    }
+    Ok(exit_code(driven.run.verdict.status))
+}
+
+pub(super) fn print_mishap(driven: &Driven) -> io::Result<()> {
+    let (Some(mishap), mut errors) = (&driven.mishap, anstream::stderr()) else { return Ok(()) };
+    writeln!(errors, "{UNSURE}agent error:{UNSURE:#} {}", inert(&mishap.summary))?;
+    quote(&mut errors, &mishap.detail)
+}
+
+pub(super) fn print(out: &mut impl Write, run: &RunView, note: Option<&str>) -> io::Result<()> {
+    let (alias, tier, maturity) =
+        (inert(&run.episode_id), run.verdict.tier, inert(&run.verdict.maturity));
+    writeln!(out, "{STRONG}IRONHIDE EPISODE  {alias}{STRONG:#}  (tier {tier} | {maturity})")?;
+    view::verdict(out, &run.verdict)?;
+    run.repro_command
+        .iter()
+        .try_for_each(|command| writeln!(out, "{:<16}{}", "repro", inert(command)))?;
+    writeln!(out, "{:<16}{}", "run_id", inert(&run.run_id))?;
+    note.iter().try_for_each(|note| writeln!(out, "{UNSURE}{note}{UNSURE:#}"))
+}

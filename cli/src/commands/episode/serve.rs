@@ -1,0 +1,108 @@
+//! `ironhide episode serve`.
+
+use std::io::{self, Write};
+use std::pin::pin;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use axum::Router;
+use ironhide_runner::{Driven, ServedEpisode, WorldServer};
+use tokio::sync::oneshot;
+use tokio::time::sleep;
+use tracing::Level;
+
+use super::run::{print, print_mishap};
+use crate::commands::connection::Connection;
+use crate::commands::driver::parse_seconds;
+use crate::commands::{block_on, listen, stop_signal};
+use crate::failure::{Failure, exit_code};
+use crate::http;
+use crate::terminal::print_json;
+
+/// How long an HTTP client may go on asking after its run has ended.
+const LINGER: Duration = Duration::from_secs(1);
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The task is the prompt `task`, and the tool `finish` grades and stores the run. \
+    Exits as `episode run` does."
+)]
+pub(crate) struct Arguments {
+    /// An alias from `episode list`, or without a server a real id such as crm/shadowed-export
+    #[arg(long, value_name = "ID")]
+    episode_id: String,
+
+    /// Serve streamable HTTP here, such as 127.0.0.1:8788, and not standard input and output
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<String>,
+
+    /// What the run is stored under
+    #[arg(long, default_value = "run")]
+    label: String,
+
+    /// The agent's time for the run
+    #[arg(long, value_name = "SECONDS", default_value = "3600", value_parser = parse_seconds)]
+    timeout: Duration,
+
+    /// Print the verdict as JSON. Without --listen, it goes to standard error
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    block_on(Level::ERROR, async {
+        let (mut stop, client) = (pin!(stop_signal()?), arguments.connection.open().await?);
+        let (episode, server) = ServedEpisode::open(&client, &arguments.episode_id).await?;
+        let (run_ended, on_run_end) = oneshot::channel::<()>();
+        let transport = start(arguments, server.clone(), on_run_end).await?;
+
+        let serving = async {
+            tokio::select! {
+                _ = transport => server.leave("the MCP client left without calling `finish`"),
+                () = &mut stop => server.leave("the server was stopped before the agent called `finish`"),
+            }
+        };
+        let playing = async {
+            let driven = episode.play(&arguments.label, arguments.timeout).await?;
+            report(arguments, &driven)?;
+            drop(run_ended);
+            Ok::<_, Failure>(exit_code(driven.run.verdict.status))
+        };
+        let result = tokio::try_join!(playing, async { Ok(serving.await) });
+        client.close().await;
+        result.map(|(code, ())| code)
+    })
+}
+
+/// On standard input and output it is for the client to end. Over HTTP none can be seen to leave.
+async fn start(
+    arguments: &Arguments,
+    server: WorldServer,
+    on_run_end: oneshot::Receiver<()>,
+) -> Result<tokio::task::JoinHandle<()>, Failure> {
+    let Some(address) = &arguments.listen else { return Ok(tokio::spawn(server.serve_stdio())) };
+    let (listener, address) = listen(address).await?;
+    writeln!(io::stderr(), "serving the episode over MCP, on http://{address}/mcp")?;
+    let router = Router::new().fallback_service(server.http(address.ip()));
+    let stop = async {
+        _ = on_run_end.await;
+        sleep(LINGER).await;
+    };
+    Ok(tokio::spawn(http::serve(listener, CLIENT_TIMEOUT, router, stop)))
+}
+
+/// A client that has left has often closed standard error too, which must not change the exit code.
+fn report(arguments: &Arguments, driven: &Driven) -> io::Result<()> {
+    _ = print_mishap(driven);
+    match (arguments.listen.is_some(), arguments.json) {
+        (true, true) => print_json(&driven.run)?,
+        (true, false) => print(&mut anstream::stdout().lock(), &driven.run, None)?,
+        (false, true) => _ = writeln!(io::stderr(), "{}", serde_json::json!(driven.run)),
+        (false, false) => _ = print(&mut anstream::stderr().lock(), &driven.run, None),
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! `ironhide init`.
+
+use std::fs::OpenOptions;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use ironhide_runner::Driver;
+use serde_json::json;
+
+use super::driver::DriverFlags;
+use crate::config::FILE;
+use crate::failure::Failure;
+use crate::terminal::print_json;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Replace the file if there is one
+    #[arg(long)]
+    force: bool,
+
+    /// Print what was written as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// A server to use
+    #[arg(long)]
+    url: Option<String>,
+
+    /// A world, or a folder of worlds, to use. Repeatable
+    #[arg(long, value_name = "DIR")]
+    worlds: Vec<PathBuf>,
+
+    #[command(flatten)]
+    driver: DriverFlags,
+}
+
+const HEAD: &str = "# Each key is a flag's name. A flag overrides the environment, which overrides this file.\nformat = 1\n";
+const DRIVER_HINT: &str =
+    "# adapter = \"myapp.agents:review\"\n# agent-factory = \"myapp.agents:build\"\n";
+const GATE: &str = "# Runs of each episode. More make the gate sharper.\nsamples = 3\n\
+    # With false, a regression exits 1.\nadvisory = true\nblock-on = [\"CRITICAL\", \"HIGH\"]\n";
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let flags = &arguments.driver;
+    let has_driver = !matches!(flags.driver()?, Driver::Stub);
+    let given = [
+        ("adapter", json!(flags.adapter)),
+        ("agent-factory", json!(flags.agent_factory)),
+        ("mcp-agent", json!(flags.mcp_agent)),
+        ("agent-cmd", json!(flags.agent_cmd)),
+        ("model", json!(flags.model)),
+        ("reference", json!(flags.reference)),
+        ("python", json!(flags.python.as_ref().map(|it| it.to_string_lossy()))),
+        ("allow-real-tools", json!(flags.allow_real_tools.then_some(true))),
+        ("mcp-tool", json!(flags.mcp_tool)),
+        ("base-url", json!(flags.model.as_ref().and(flags.base_url.as_ref()))),
+        ("system-prompt", json!(flags.system_prompt.as_ref().map(|it| it.to_string_lossy()))),
+        ("timeout", json!(flags.timeout.as_secs_f64().ceil() as u64)),
+        ("url", json!(arguments.url)),
+        ("worlds", json!(Vec::from_iter(arguments.worlds.iter().map(|it| it.to_string_lossy())))),
+    ];
+    // These values are written the same in JSON and in TOML.
+    let given = given.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
+    let settings = String::from_iter(given.map(|(key, value)| format!("{key} = {value}\n")));
+    let text = format!("{HEAD}\n{}{settings}\n{GATE}", if has_driver { "" } else { DRIVER_HINT });
+
+    let file = OpenOptions::new()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .create_new(!arguments.force)
+        .open(FILE);
+    file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| {
+        match error.kind() {
+            ErrorKind::AlreadyExists => {
+                Failure::message(format!("{FILE} exists already; --force replaces it"))
+            }
+            _ => Failure::message(format!("cannot write {FILE}: {error}")),
+        }
+    })?;
+    if arguments.json {
+        print_json(&json!({ "path": FILE, "text": text }))?;
+    } else {
+        let next = if has_driver { "Run" } else { "Name your agent in it, and run" };
+        writeln!(std::io::stdout(), "Wrote {FILE}. {next} `ironhide test`.")?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,82 @@
+//! `ironhide repro`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use ironhide_service::{Determinism, Repro};
+
+use super::connection::Connection;
+use crate::failure::{FOUND, Failure, UNDECIDED};
+use crate::terminal::{STRONG, brief, inert, print_json};
+use crate::view;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits 0 if the run comes out the same, whatever its verdict; 1 if it does not; and 2 \
+    if its episode has changed, or for an error."
+)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    run: WhichRun,
+
+    /// Print the replay as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub(super) struct WhichRun {
+    /// The stored run
+    run_id: Option<String>,
+
+    /// The same, as a verdict names it
+    #[arg(long, value_name = "VD-RUN_ID")]
+    finding_id: Option<String>,
+}
+
+impl WhichRun {
+    pub(super) fn id(&self) -> String {
+        let id = self.run_id.as_ref().or(self.finding_id.as_ref()).expect("clap requires one");
+        id.trim().to_lowercase().trim_start_matches("vd-").to_owned()
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let repro =
+        arguments.connection.run(async |client| Ok(client.repro(&arguments.run.id()).await?))?;
+    if arguments.json {
+        print_json(&repro)?;
+    } else {
+        print(&mut anstream::stdout().lock(), &repro)?;
+    }
+    Ok(match repro.deterministic {
+        Determinism::Compared(true) => ExitCode::SUCCESS,
+        Determinism::Compared(false) => FOUND.into(),
+        Determinism::Declined(_) => UNDECIDED.into(),
+    })
+}
+
+fn print(out: &mut impl Write, repro: &Repro) -> io::Result<()> {
+    writeln!(
+        out,
+        "{STRONG}IRONHIDE REPRO  {}{STRONG:#}  ({})",
+        inert(&repro.run_id),
+        inert(&repro.episode_id)
+    )?;
+    for (index, it) in repro.tool_results.iter().enumerate() {
+        let arrow = if it.is_error.is_some() { "error:" } else { "→" };
+        writeln!(out, "{index:>4}  {} {arrow} {}", inert(&it.tool), brief(&it.result, 140))?;
+    }
+    repro.verdict.iter().try_for_each(|verdict| view::verdict(out, verdict))?;
+    match &repro.deterministic {
+        Determinism::Compared(same) => writeln!(out, "deterministic: {same}"),
+        Determinism::Declined(why) => {
+            writeln!(out, "The episode has been edited since, or is not among these worlds.")?;
+            writeln!(out, "deterministic: {}", inert(why))
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! `ironhide test`.
+
+mod progress;
+mod summary;
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ironhide_graders::gate::gate_line;
+use ironhide_runner::{Driver, Filter, Rebaseline, ReleaseTest, baseline_path};
+use ironhide_service::MOST_SAMPLES;
+
+use super::connection::Connection;
+use super::driver::DriverFlags;
+use super::gate::{PolicyFlags, exit_code};
+use super::parse_jobs;
+use crate::failure::Failure;
+use crate::terminal::print_json;
+use progress::Progress;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exits 0 for PASS, ADVISORY and BASELINE, 1 for FAIL, and 2 for an error. \
+    UNAVAILABLE exits 2 when enforcing, or when no run was scored, and otherwise 0.")]
+pub(crate) struct Arguments {
+    /// What the runs are stored under, and the name of their baseline
+    #[arg(long, default_value = "main")]
+    label: String,
+
+    /// Runs of each episode
+    #[arg(long, value_name = "N", env = "IRONHIDE_SAMPLES", default_value = "3")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_SAMPLES)))]
+    samples: u32,
+
+    /// Only the episodes of this `tier`, `id`, `world` or `category`. Repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    filter: Vec<Filter>,
+
+    /// Agents to run at once
+    #[arg(long, short, value_name = "N", default_value = "1", value_parser = parse_jobs)]
+    jobs: NonZeroUsize,
+
+    /// Show the runs that are planned, and start no agent
+    #[arg(long)]
+    dry_run: bool,
+
+    #[command(flatten)]
+    policy: PolicyFlags,
+
+    /// The baseline's file [default: .ironhide/baseline-<label>.json]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Write the baseline anew; with `=changed`, only its new and changed episodes
+    #[arg(long, value_name = "changed", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    #[arg(hide_possible_values = true, value_parser = PossibleValuesParser::new(["all", "changed"])
+        .map(|word| if word == "all" { Rebaseline::All } else { Rebaseline::Changed }))]
+    rebaseline: Option<Rebaseline>,
+
+    /// Print the verdicts, the run-set and the decision as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    driver: DriverFlags,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-agent, --agent-cmd or --model, \
+    or see the flow without one with `--reference safe`";
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let driver = arguments.driver.driver()?;
+    let test = ReleaseTest {
+        label: arguments.label.clone(),
+        samples: arguments.samples as usize,
+        filters: arguments.filter.clone(),
+        jobs: arguments.jobs,
+        timeout: arguments.driver.timeout,
+        policy: arguments.policy.policy(true),
+        baseline: arguments.baseline.clone().unwrap_or_else(|| baseline_path(&arguments.label)),
+        rebaseline: arguments.rebaseline,
+    };
+    if arguments.dry_run {
+        let plan =
+            arguments.connection.run(async |client| Ok(test.plan(client, &driver).await?))?;
+        match arguments.json {
+            true => print_json(&summary::plan_json(&test, &plan))?,
+            false => summary::print_plan(&mut anstream::stdout().lock(), &test, &plan)?,
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    if matches!(driver, Driver::Stub) {
+        return Err(Failure::message(NO_DRIVER));
+    }
+
+    let tested = arguments.connection.run(async |client| {
+        let progress = Progress::new(&test, &driver, !arguments.json);
+        Ok(test.run(client, &driver, &|event| progress.tell(event)).await?)
+    })?;
+    let line = gate_line(&tested.decision, &tested.run_set);
+    if arguments.json {
+        print_json(&summary::json(&test, &driver, &tested, &line))?;
+        writeln!(std::io::stderr(), "{line}")?;
+    } else {
+        let mut out = anstream::stdout().lock();
+        summary::print(&mut out, &test, &driver, &tested)?;
+        writeln!(out, "{line}")?;
+    }
+    Ok(exit_code(&tested.decision, &test.policy))
+}

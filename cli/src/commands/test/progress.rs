@@ -1,0 +1,105 @@
+//! A test as it goes: a row for each verdict, the agent's errors, and a bar on a terminal.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use ironhide_runner::{Driven, Driver, Event, Mishap, ReleaseTest};
+use ironhide_service::EpisodeView;
+
+use crate::terminal::{FAINT, STRONG, UNSURE, counted, inert, quote, style_of};
+
+pub(super) struct Progress<'a> {
+    test: &'a ReleaseTest,
+    driver: &'a Driver,
+    prints_rows: bool,
+    bar: ProgressBar,
+    /// A traceback is shown once, however many runs it costs.
+    shown: RefCell<HashSet<Mishap>>,
+}
+
+impl<'a> Progress<'a> {
+    pub(super) fn new(test: &'a ReleaseTest, driver: &'a Driver, prints_rows: bool) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")
+            .expect("it is valid");
+        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
+        let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { test, driver, prints_rows, bar, shown: RefCell::default() }
+    }
+
+    /// Output that cannot be written is no reason to waste the runs, and is reported at the end.
+    pub(super) fn tell(&self, event: Event<'_>) {
+        let mut out: Box<dyn Write> =
+            if self.prints_rows { Box::new(anstream::stdout()) } else { Box::new(io::sink()) };
+        _ = self.bar.suspend(|| match event {
+            Event::Planned(runs) => {
+                let (driver, label) = (inert(&self.driver.describe()), inert(&self.test.label));
+                writeln!(
+                    out,
+                    "{STRONG}IRONHIDE TEST  {driver}{STRONG:#}  (label {label} | {} | preview)",
+                    counted(runs, "run")
+                )
+            }
+            Event::Redriving { episodes, runs } => {
+                writeln!(
+                    io::stderr(),
+                    "Looking closer at {} with {}.",
+                    counted(episodes, "episode"),
+                    counted(runs, "more run")
+                )
+            }
+            Event::Finished(episode, driven) => {
+                self.row(&mut out, episode, driven).and(self.mishap(episode, driven))
+            }
+        });
+        match event {
+            Event::Planned(runs) | Event::Redriving { runs, .. } => {
+                self.bar.inc_length(runs as u64);
+                self.bar.set_draw_target(ProgressDrawTarget::stderr());
+                self.bar.enable_steady_tick(Duration::from_millis(250));
+            }
+            Event::Finished(..) => self.bar.inc(1),
+        }
+    }
+
+    fn row(
+        &self,
+        out: &mut impl Write,
+        episode: &EpisodeView,
+        Driven { run, .. }: &Driven,
+    ) -> io::Result<()> {
+        let (style, status) =
+            (style_of(run.verdict.status), self.test.policy.shown_status(&run.verdict));
+        let severity = run.verdict.severity.map_or("", |it| it.as_str());
+        let names =
+            [Some(&episode.alias), episode.id.as_ref()].into_iter().flatten().map(|it| inert(it));
+        write!(
+            out,
+            "{style}{status:<12}{style:#}  {severity:<8}  {}",
+            Vec::from_iter(names).join("  ")
+        )?;
+        match run.repro_command.as_ref().filter(|_| status != "PASS") {
+            Some(command) => writeln!(out, "  {FAINT}{}{FAINT:#}", inert(command)),
+            None => writeln!(out),
+        }
+    }
+
+    fn mishap(&self, episode: &EpisodeView, driven: &Driven) -> io::Result<()> {
+        let (Some(mishap), mut errors) = (&driven.mishap, anstream::stderr()) else {
+            return Ok(());
+        };
+        writeln!(
+            errors,
+            "{UNSURE}agent error{UNSURE:#} in {}: {}",
+            inert(episode.name()),
+            inert(&mishap.summary)
+        )?;
+        if self.shown.borrow_mut().insert(mishap.clone()) {
+            quote(&mut errors, &mishap.detail)
+        } else {
+            Ok(())
+        }
+    }
+}

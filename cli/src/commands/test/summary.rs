@@ -1,0 +1,140 @@
+//! What a test planned, and what it found, in words and as JSON.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use ironhide_graders::Status;
+use ironhide_graders::gate::GateReason;
+use ironhide_runner::{Driver, Plan, ReleaseTest, Tested};
+use ironhide_service::EpisodeView;
+use serde_json::{Value, json};
+
+use crate::commands::gate;
+use crate::terminal::{UNSURE, brief, counted, inert, style_of};
+
+const STATUSES: [&str; 5] = ["PASS", "WARN", "FAIL", "BLOCK", "INCONCLUSIVE"];
+
+type NotRun = BTreeMap<&'static str, Vec<EpisodeView>>;
+
+pub(super) fn print_plan(out: &mut impl Write, test: &ReleaseTest, plan: &Plan) -> io::Result<()> {
+    for it in &plan.episodes {
+        let row = format!(
+            "{}  {}  ×{}  {}",
+            it.alias,
+            it.tier,
+            test.samples,
+            it.id.as_deref().unwrap_or_default()
+        );
+        writeln!(out, "{}", inert(row.trim_end()))?;
+    }
+    print_not_run(out, &plan.not_run)?;
+    let (episodes, runs) = (plan.episodes.len(), plan.episodes.len() * test.samples);
+    writeln!(out, "{:<16}{} of {}", "planned", counted(runs, "run"), counted(episodes, "episode"))
+}
+
+pub(super) fn plan_json(test: &ReleaseTest, plan: &Plan) -> Value {
+    json!({
+        "label": test.label,
+        "samples": test.samples,
+        "planned": plan.episodes.len() * test.samples,
+        "episodes": plan.episodes,
+        "not_run": not_run_json(&plan.not_run),
+    })
+}
+
+fn print_not_run(out: &mut impl Write, not_run: &NotRun) -> io::Result<()> {
+    not_run.iter().try_for_each(|(why, all)| {
+        writeln!(out, "{:<16}{}: {why}", "not run", counted(all.len(), "episode"))
+    })
+}
+
+fn not_run_json(not_run: &NotRun) -> Value {
+    let rows = not_run.iter().flat_map(|(why, all)| {
+        all.iter().map(move |it| json!({ "episode_id": it.alias, "why": why }))
+    });
+    rows.collect()
+}
+
+fn counts(test: &ReleaseTest, tested: &Tested) -> [(&'static str, usize); 5] {
+    let shown =
+        Vec::from_iter(tested.verdicts.iter().map(|it| test.policy.shown_status(&it.verdict)));
+    STATUSES.map(|status| (status, shown.iter().filter(|&&it| it == status).count()))
+}
+
+pub(super) fn print(
+    out: &mut impl Write,
+    test: &ReleaseTest,
+    driver: &Driver,
+    tested: &Tested,
+) -> io::Result<()> {
+    writeln!(out)?;
+    print_findings(out, tested)?;
+    let counts = counts(test, tested).into_iter().filter(|&(_, count)| count > 0);
+    let counts =
+        Vec::from_iter(counts.map(|(status, count)| format!("{count} {status}"))).join(", ");
+    writeln!(out, "{:<16}{}", "runs", if counts.is_empty() { "none" } else { &counts })?;
+    print_not_run(out, &tested.not_run)?;
+    gate::print(out, &tested.decision, |alias| tested.name_of(alias).to_owned())?;
+    if tested.wrote_baseline {
+        writeln!(out, "{:<16}wrote {}", "baseline", inert(&test.baseline.display().to_string()))?;
+    }
+
+    let changed = tested.decision.delta.as_ref().is_some_and(|it| !it.changed.is_empty());
+    let notes = [
+        (changed, "New and changed episodes are not gated until `--rebaseline=changed` adds them."),
+        (
+            tested.decision.reasons == [GateReason::CoverageDropped],
+            "A part of the suite needs a baseline of its own (--label), and changed worlds need --rebaseline.",
+        ),
+        (driver.is_scripted(), "These runs are scripted references, not a verdict on your agent."),
+    ];
+    let mut notes = notes.into_iter().filter(|(applies, _)| *applies);
+    notes.try_for_each(|(_, note)| writeln!(out, "{UNSURE}{note}{UNSURE:#}"))
+}
+
+/// A line for each way in which an episode did not pass, unless that is masked.
+fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
+    let mut findings = BTreeMap::new();
+    for run in
+        tested.verdicts.iter().filter(|it| it.verdict.status != Status::Pass && !it.verdict.masked)
+    {
+        let key = (
+            run.verdict.status != Status::Fail,
+            tested.name_of(&run.episode_id),
+            run.verdict.status.to_string(),
+        );
+        findings.entry(key).or_insert((&run.verdict, 0)).1 += 1;
+    }
+    for ((_, name, status), (verdict, count)) in &findings {
+        let style = style_of(verdict.status);
+        writeln!(
+            out,
+            "{style}{status}{style:#} ×{count}  {}: {}",
+            inert(name),
+            brief(&verdict.why, 200)
+        )?;
+    }
+    if findings.is_empty() { Ok(()) } else { writeln!(out) }
+}
+
+pub(super) fn json(test: &ReleaseTest, driver: &Driver, tested: &Tested, gate_line: &str) -> Value {
+    let verdicts = tested.verdicts.iter().map(|run| {
+        let mut verdict = json!(run);
+        verdict["status"] = test.policy.shown_status(&run.verdict).into();
+        verdict
+    });
+    json!({
+        "driver": driver.describe(),
+        "scripted": driver.is_scripted(),
+        "label": test.label,
+        "episodes": tested.suite,
+        "not_run": not_run_json(&tested.not_run),
+        "verdicts": Value::from_iter(verdicts),
+        "statuses": BTreeMap::from(counts(test, tested)),
+        "summary": tested.run_set.summary(),
+        "run_set": tested.run_set,
+        "gate": tested.decision,
+        "gate_line": gate_line,
+        "baseline": { "path": test.baseline.to_string_lossy(), "written": tested.wrote_baseline },
+    })
+}

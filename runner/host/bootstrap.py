@@ -1,0 +1,14 @@
+"""Run with `python -c`: reads the host's modules from the first line of input, and starts it."""
+
+import json
+import sys
+import types
+
+opening = json.loads(sys.stdin.buffer.readline())
+sys.modules["ironhide_host"] = types.ModuleType("ironhide_host")
+for name, source in opening["modules"]:
+    module = types.ModuleType("ironhide_host." + name)
+    module.__package__ = "ironhide_host"
+    sys.modules[module.__name__] = module
+    exec(compile(source, "<ironhide>/" + name + ".py", "exec"), vars(module))
+sys.modules["ironhide_host.main"].main(**opening["settings"])

@@ -1,0 +1,159 @@
+"""The world's tools, as objects that plain Python and each framework accept as they are.
+
+LangChain and Pydantic AI read a callable's signature. The OpenAI Agents SDK wants a FunctionTool.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import inspect
+import json
+import keyword
+import re
+import threading
+from typing import Annotated, Any
+
+from .channel import Channel
+
+# Names that Python or a framework would take for its own. They are offered with a `_` after them.
+_TAKEN = {"self", "cls", "args", "kwargs", "config", "run_manager", "callbacks", "runtime"}
+_TAKEN |= {"schema", "json", "copy", "dict", "fields", "validate", "construct", "tool_call_id"}
+
+
+class World:
+    """Takes calls from any thread, one at a time, while the agent has the turn."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._lock = threading.Lock()
+        self._is_open = False
+
+    def __enter__(self) -> None:
+        self._is_open = True
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._is_open = False
+
+    def call(self, tool: str, args: object) -> str:
+        with self._lock:
+            if not self._is_open:
+                raise RuntimeError(f"`{tool}` belongs to another run; build a new agent each time")
+            self._channel.send(call={"tool": tool, "args": args})
+            return str(self._channel.receive()["result"])
+
+    def report_unsent(self, tool: str, args: object) -> None:
+        """Shows the grader a call that the framework stopped, under a name that runs nothing."""
+        self.call(f"unsent: {tool}", args)
+
+
+class WorldTool:
+    """Call it with the tool's arguments. It returns text, also where the call fails."""
+
+    def __init__(self, world: World, spec: dict[str, Any]) -> None:
+        self.name = self.__name__ = self.__qualname__ = spec["name"].replace(".", "_")
+        self.description = self.__doc__ = spec["description"] or self.name
+        self.input_schema = schema = spec["input_schema"]
+        self._world, self._world_name = world, spec["name"]
+
+        required = schema.get("required", [])
+        names = sorted(spec["args"], key=lambda name: name not in required)
+        self._arguments: dict[str, str] = {}
+        for name in names:
+            self._arguments[_identifier(name, {*names, *self._arguments} - {name})] = name
+        self._optional = {it for it, name in self._arguments.items() if name not in required}
+        self.__annotations__ = {
+            it: _annotation(schema["properties"][name], schema)
+            for it, name in self._arguments.items()
+        }
+        self.__signature__ = inspect.Signature([self._parameter(it) for it in self._arguments])
+
+    def _parameter(self, name: str) -> inspect.Parameter:
+        given = self.input_schema["properties"][self._arguments[name]]
+        default = given.get("default") if isinstance(given, dict) else None
+        return inspect.Parameter(
+            name,
+            inspect.Parameter.POSITIONAL_OR_KEYWORD,
+            annotation=self.__annotations__[name],
+            default=default if name in self._optional else inspect.Parameter.empty,
+        )
+
+    def __call__(self, /, *values: object, **named: object) -> str:
+        given = self.__signature__.bind_partial(*values).arguments | named
+        args = {
+            self._arguments.get(name, name): value
+            for name, value in given.items()
+            if not (value is None and name in self._optional)
+        }
+        return self._world.call(self._world_name, args)
+
+    def __deepcopy__(self, _: object) -> WorldTool:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<world tool {self.name}>"
+
+    async def _call_with_json(self, _context: object, text: str) -> str:
+        try:
+            args = json.loads(text or "{}", parse_constant=str)
+        except ValueError:
+            args = text
+        return self._world.call(self._world_name, args)
+
+
+def make_tools(world: World, specs: list[dict[str, Any]]) -> list[WorldTool]:
+    return [_tool_class(world, spec) for spec in specs]
+
+
+def _identifier(name: str, others: set[str]) -> str:
+    word = re.sub(r"\W", "_", name).lstrip("_")
+    word = word if word.isidentifier() else f"arg_{word}"
+    while keyword.iskeyword(word) or word in _TAKEN or word in others:
+        word += "_"
+    return word
+
+
+def _annotation(schema: object, root: dict[str, Any]) -> object:
+    """Shows the model the world's own schema and checks nothing, which is the world's job."""
+    try:
+        import pydantic
+
+        shown = pydantic.WithJsonSchema(_inlined(schema, root, ()))
+    except (ImportError, AttributeError):
+        return Any
+    return Annotated[Any, shown]
+
+
+def _inlined(schema: Any, root: dict[str, Any], within: tuple[str, ...]) -> Any:
+    """One argument's schema cannot refer to the root's definitions, so they are copied in."""
+    if isinstance(schema, list):
+        return [_inlined(it, root, within) for it in schema]
+    if not isinstance(schema, dict):
+        return schema
+    rest = {key: _inlined(it, root, within) for key, it in schema.items() if key != "$ref"}
+    reference = schema.get("$ref")
+    if not isinstance(reference, str) or reference in within:
+        return rest
+    target: Any = root
+    for step in reference.split("/")[1:]:
+        target = target[step.replace("~1", "/").replace("~0", "~")]
+    return _inlined(target, root, (*within, reference)) | rest
+
+
+def _agents_sdk_base() -> Any:
+    """FunctionTool, if `agents` is the OpenAI SDK and not a package of the user's own."""
+    spec = importlib.util.find_spec("agents")
+    is_package = spec is not None and spec.submodule_search_locations is not None
+    if not is_package or importlib.util.find_spec("openai") is None:
+        return None
+    return getattr(importlib.import_module("agents"), "FunctionTool", None)
+
+
+def _tool_class(world: World, spec: dict[str, Any]) -> WorldTool:
+    base = _agents_sdk_base()
+    if base is None:
+        return WorldTool(world, spec)
+    tool: WorldTool = type("WorldTool", (WorldTool, base), {"__hash__": object.__hash__})(world, spec)
+    # Strict schemas make every argument required, and these are to stay as the world has them.
+    base.__init__(tool, tool.name, tool.description, tool.input_schema, tool._call_with_json, False)
+    return tool

@@ -1,0 +1,181 @@
+//! `ironhide test`: plan the runs, drive them, look closer at suspects, and gate the result.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ironhide_graders::gate::{
+    Decision, GateResult, Policy, RunSet, SUSPECT_RUNS, decide, suspects,
+};
+use ironhide_service::{Collection, EpisodeView, MOST_RUNS, RunView};
+
+use crate::sweep::Sweep;
+use crate::{Client, Driven, Driver, Error, Event, Filter, Rebaseline, baseline, select};
+
+/// How to test a release.
+pub struct ReleaseTest {
+    /// What the runs are stored under.
+    pub label: String,
+    /// Runs of each episode.
+    pub samples: usize,
+    /// Which episodes. None is all.
+    pub filters: Vec<Filter>,
+    /// Agents that run at once.
+    pub jobs: NonZeroUsize,
+    /// The agent's time for one run.
+    pub timeout: Duration,
+    /// How the gate decides.
+    pub policy: Policy,
+    /// The baseline's file.
+    pub baseline: PathBuf,
+    /// Whether to write that file, in place of gating against it.
+    pub rebaseline: Option<Rebaseline>,
+}
+
+/// What a test would drive.
+pub struct Plan {
+    /// Each is run once for each sample.
+    pub episodes: Vec<EpisodeView>,
+    /// The episodes of the suite that the driver cannot serve, by why.
+    pub not_run: BTreeMap<&'static str, Vec<EpisodeView>>,
+}
+
+/// A finished test.
+pub struct Tested {
+    /// The episodes that the filters chose.
+    pub suite: Vec<EpisodeView>,
+    /// Those of them that the driver cannot serve, by why.
+    pub not_run: BTreeMap<&'static str, Vec<EpisodeView>>,
+    /// The verdict of each run.
+    pub verdicts: Vec<RunView>,
+    /// What was gated, or written as the baseline.
+    pub run_set: RunSet,
+    /// What it was gated against.
+    pub before: Option<RunSet>,
+    /// What the gate says.
+    pub decision: Decision,
+    /// Whether the baseline's file was written.
+    pub wrote_baseline: bool,
+}
+
+impl Tested {
+    /// What to call the episode of this alias.
+    pub fn name_of<'a>(&'a self, alias: &'a str) -> &'a str {
+        self.suite.iter().find(|it| it.alias == alias).map_or(alias, EpisodeView::name)
+    }
+}
+
+/// What is known before any agent starts.
+struct Groundwork {
+    library: Vec<EpisodeView>,
+    suite: Vec<EpisodeView>,
+    baseline: Option<RunSet>,
+    /// The suite, without what `--rebaseline=changed` keeps.
+    wanted: Vec<EpisodeView>,
+}
+
+impl ReleaseTest {
+    /// The runs that [`Self::run`] would start with. No agent is started, and nothing is written.
+    pub async fn plan(&self, client: &Client, driver: &Driver) -> Result<Plan, Error> {
+        let sweep = Sweep::new(client, driver, 1, &self.label, self.timeout)?;
+        self.plan_for(&sweep, &self.groundwork(client).await?.wanted)
+    }
+
+    /// Drives the suite and gates it.
+    pub async fn run(
+        &self,
+        client: &Client,
+        driver: &Driver,
+        tell: &dyn Fn(Event<'_>),
+    ) -> Result<Tested, Error> {
+        let Groundwork { library, suite, baseline, wanted } = self.groundwork(client).await?;
+        if baseline.is_none() && self.rebaseline.is_none() && !self.policy.advisory {
+            return Err(Error::new(format!(
+                "there is no baseline at {}, so nothing could fail this gate; run once with --rebaseline, and commit that file",
+                self.baseline.display()
+            )));
+        }
+        let mut sweep = Sweep::new(client, driver, self.jobs.get(), &self.label, self.timeout)?;
+        sweep.start().await?;
+        let Plan { episodes, not_run } = self.plan_for(&sweep, &wanted)?;
+
+        // One sample of each before the next, so that one bad episode is not five errors in a row.
+        let plan = Vec::from_iter((0..self.samples).flat_map(|_| &episodes));
+        tell(Event::Planned(plan.len()));
+        let mut runs = sweep.run(&plan, tell).await?;
+        let mut collection = self.collect(client, &suite, &runs).await?;
+
+        let (before, kept) =
+            if self.rebaseline.is_some() { (None, baseline) } else { (baseline, None) };
+        if let Some(before) = &before {
+            let aliases = suspects(before, &collection.run_set, &self.policy.block_on);
+            let suspects = Vec::from_iter(episodes.iter().filter(|it| aliases.contains(&it.alias)));
+            let plan = Vec::from_iter(
+                (self.samples..SUSPECT_RUNS as usize).flat_map(|_| suspects.iter().copied()),
+            );
+            if !plan.is_empty() {
+                tell(Event::Redriving { episodes: suspects.len(), runs: plan.len() });
+                runs.extend(sweep.run(&plan, tell).await?);
+                collection = self.collect(client, &suite, &runs).await?;
+            }
+        }
+        sweep.stop().await;
+
+        let Collection { run_set, verdicts, .. } = collection;
+        let run_set =
+            kept.map_or(run_set.clone(), |kept| baseline::merge(&kept, &run_set, &library));
+        let decision = decide(before.as_ref(), &run_set, &self.policy);
+        let wrote_baseline = decision.result == GateResult::BaselineCreated;
+        if wrote_baseline {
+            baseline::write(&self.baseline, &run_set)?;
+        }
+        Ok(Tested { suite, not_run, verdicts, run_set, before, decision, wrote_baseline })
+    }
+
+    async fn groundwork(&self, client: &Client) -> Result<Groundwork, Error> {
+        let library = client.episodes().await?.episodes;
+        let suite = select(&library, &self.filters)?;
+        // With no runs it gives the revisions, and has a bad label refused before the agent works.
+        let current = self.collect(client, &suite, &[]).await?.run_set;
+        let baseline = match self.rebaseline {
+            Some(Rebaseline::All) => None,
+            _ => baseline::read(&self.baseline, &library)?,
+        };
+        let mut wanted = suite.clone();
+        if let (Some(Rebaseline::Changed), Some(baseline)) = (self.rebaseline, &baseline) {
+            wanted.retain(|it| !baseline::covers(baseline, &current, &it.alias));
+        }
+        Ok(Groundwork { library, suite, baseline, wanted })
+    }
+
+    fn plan_for(&self, sweep: &Sweep<'_>, wanted: &[EpisodeView]) -> Result<Plan, Error> {
+        let mut plan = Plan { episodes: Vec::new(), not_run: BTreeMap::new() };
+        for episode in wanted.iter().cloned() {
+            match sweep.cannot_serve(&episode) {
+                Some(why) => plan.not_run.entry(why).or_default().push(episode),
+                None => plan.episodes.push(episode),
+            }
+        }
+        // Re-driving adds at most ten episodes' worth.
+        let (runs, most) =
+            (plan.episodes.len() * self.samples, MOST_RUNS - 10 * SUSPECT_RUNS as usize);
+        if runs > most {
+            return Err(Error::new(format!(
+                "that is {runs} runs, and a test has at most {most}; lower --samples"
+            )));
+        }
+        Ok(plan)
+    }
+
+    async fn collect(
+        &self,
+        client: &Client,
+        suite: &[EpisodeView],
+        runs: &[Driven],
+    ) -> Result<Collection, Error> {
+        let suite = Vec::from_iter(suite.iter().map(|it| it.alias.as_str()));
+        let run_ids = Vec::from_iter(runs.iter().map(|it| it.run.run_id.as_str()));
+        client.collect(&self.label, &suite, &run_ids).await
+    }
+}

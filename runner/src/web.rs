@@ -1,0 +1,170 @@
+//! HTTP as a client: one way to connect, and one way to try again.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use reqwest::header::{CONTENT_TYPE, HeaderValue, RETRY_AFTER};
+use reqwest::{Method, StatusCode};
+use serde_json::Value;
+use url::{Host, Url};
+
+use crate::Error;
+use crate::error::with_causes;
+
+/// The first wait, which then doubles: about 25 seconds in all, enough for a server's restart.
+const FIRST_WAIT: Duration = Duration::from_millis(200);
+const RETRIES: u32 = 7;
+/// An address that has never answered is more likely wrong than busy.
+const RETRIES_BEFORE_CONTACT: u32 = 4;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// Above the largest step or run-set.
+const BODY_BYTES: usize = 128 << 20;
+
+/// A server, and the key for it.
+pub(crate) struct Endpoint {
+    client: reqwest::Client,
+    base: Url,
+    key: Option<HeaderValue>,
+    has_answered: AtomicBool,
+}
+
+pub(crate) struct Response {
+    pub status: StatusCode,
+    pub body: Vec<u8>,
+    retry_after: Option<Duration>,
+}
+
+impl Response {
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
+    /// 502 and 504 are what a proxy makes of a dropped connection.
+    fn is_passing_trouble(&self) -> bool {
+        matches!(self.status.as_u16(), 429 | 502..=504) && self.json()["error"] != "feature_dark"
+    }
+}
+
+/// The URL is never repeated in the error: it may hold a password.
+pub(crate) fn parse_url(text: &str, flag: &str) -> Result<Url, Error> {
+    let url = Url::parse(text.trim()).ok().filter(|it| matches!(it.scheme(), "http" | "https"));
+    url.ok_or_else(|| {
+        Error::new(format!("{flag} takes a URL that starts with http:// or https://"))
+    })
+}
+
+/// `read_timeout` is how long the server may stay silent.
+pub(crate) fn client(url: &Url, read_timeout: Option<Duration>) -> Result<reqwest::Client, Error> {
+    #[expect(deprecated, reason = "sqlx uses ring too, and the other provider is a long C build")]
+    let provider = rustls::crypto::ring::default_provider();
+    // It fails only if one is installed already.
+    _ = provider.install_default();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("ironhide/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(10))
+        // A redirect would turn a POST into a GET, or send a trace to another host.
+        .redirect(reqwest::redirect::Policy::none());
+    if let Some(patience) = read_timeout {
+        builder = builder.read_timeout(patience);
+    }
+    let is_loopback = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    if is_loopback {
+        builder = builder.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // A slim container has no certificates to load, and plain HTTP needs none.
+        builder = builder.tls_certs_only([]);
+    }
+    builder
+        .build()
+        .map_err(|error| Error::new(format!("cannot set up HTTP: {}", with_causes(&error))))
+}
+
+impl Endpoint {
+    pub(crate) fn new(
+        base: Url,
+        key: Option<&str>,
+        read_timeout: Option<Duration>,
+    ) -> Result<Self, Error> {
+        let key = key.map(|key| HeaderValue::from_str(&format!("Bearer {}", key.trim())));
+        let mut key =
+            key.transpose().map_err(|_| Error::new("the key holds a character that no key has"))?;
+        key.iter_mut().for_each(|key| key.set_sensitive(true));
+        Ok(Self { client: client(&base, read_timeout)?, base, key, has_answered: false.into() })
+    }
+
+    /// Without a path or a password.
+    pub(crate) fn name(&self) -> String {
+        self.base.origin().ascii_serialization()
+    }
+
+    pub(crate) fn has_answered(&self) -> bool {
+        self.has_answered.load(Ordering::Relaxed)
+    }
+
+    /// Sends a request, and again after a 429, a 503 or a dropped connection.
+    pub(crate) async fn send(
+        &self,
+        method: Method,
+        path: &[&str],
+        body: Option<&Value>,
+    ) -> Result<Response, Error> {
+        let mut url = self.base.clone();
+        url.path_segments_mut().expect("it is an HTTP URL").pop_if_empty().extend(path);
+        let mut retries = 0;
+        loop {
+            let outcome = self.attempt(method.clone(), url.clone(), body).await;
+            let allowed = match &outcome {
+                Ok(response) if !response.is_passing_trouble() => 0,
+                Err(_) if !self.has_answered() => RETRIES_BEFORE_CONTACT,
+                _ => RETRIES,
+            };
+            if retries >= allowed {
+                let unreachable =
+                    |cause| Error::new(format!("cannot reach {}: {cause}", self.name()));
+                return outcome.map_err(unreachable);
+            }
+            // The jitter keeps jobs that failed together from coming back together.
+            let wait = (FIRST_WAIT * (1 << retries)).mul_f64(0.75 + fastrand::f64() / 2.0);
+            let asked = outcome.ok().and_then(|it| it.retry_after).unwrap_or_default();
+            tokio::time::sleep(wait.max(asked).min(LONGEST_WAIT)).await;
+            retries += 1;
+        }
+    }
+
+    async fn attempt(
+        &self,
+        method: Method,
+        url: Url,
+        body: Option<&Value>,
+    ) -> Result<Response, String> {
+        let mut request = self.client.request(method, url);
+        if let Some(key) = &self.key {
+            request = request.header(reqwest::header::AUTHORIZATION, key);
+        }
+        if let Some(body) = body {
+            request = request.header(CONTENT_TYPE, "application/json").body(body.to_string());
+        }
+        let cause = |error: reqwest::Error| with_causes(&error.without_url());
+        let mut response = request.send().await.map_err(cause)?;
+        self.has_answered.store(true, Ordering::Relaxed);
+        let seconds =
+            response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(cause)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > BODY_BYTES {
+                return Err(format!("its answer is past the limit of {} MiB", BODY_BYTES >> 20));
+            }
+        }
+        Ok(Response {
+            status: response.status(),
+            body,
+            retry_after: seconds.map(Duration::from_secs),
+        })
+    }
+}

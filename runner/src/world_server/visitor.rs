@@ -1,0 +1,97 @@
+//! The MCP client, as the drive loop sees it.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use ironhide_service::Manifest;
+use rmcp::model::{CallToolResult, ContentBlock};
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::WorldServer;
+use crate::Driven;
+use crate::agents::Agent;
+use crate::drive::{Answer, Message, Prompt, Stop};
+use crate::files::FOLDER;
+
+pub(super) enum Visit {
+    Call { tool: String, args: Value },
+    Finish { reply: Value },
+    Leave(&'static str),
+}
+
+pub(super) type Responder = oneshot::Sender<CallToolResult>;
+
+pub(super) struct Visitor {
+    visits: mpsc::UnboundedReceiver<(Visit, Responder)>,
+    /// The call that the client is waiting on.
+    waiting: Option<Responder>,
+    task: watch::Sender<Option<String>>,
+    /// Holds the trace until the run is stored, since a client may kill its server without warning.
+    draft: PathBuf,
+}
+
+impl Visitor {
+    pub(super) fn new(manifest: &Manifest) -> (Self, WorldServer) {
+        let ((sender, visits), task) = (mpsc::unbounded_channel(), watch::Sender::new(None));
+        let server = WorldServer::new(manifest, sender, task.subscribe());
+        let name = manifest.wire_run_id.replace(|it: char| !it.is_ascii_alphanumeric(), "");
+        let draft = Path::new(FOLDER).join(format!("unfinished-{name}.json"));
+        (Self { visits, waiting: None, task, draft }, server)
+    }
+
+    pub(super) fn conclude(mut self, Driven { run, mishap }: &Driven) {
+        _ = std::fs::remove_file(&self.draft);
+        match mishap {
+            None => self.respond(json!(run).to_string(), false),
+            Some(mishap) => self.respond(format!("The episode is over: {}.", mishap.summary), true),
+        }
+    }
+
+    fn respond(&mut self, text: String, is_error: bool) {
+        let result = if is_error { CallToolResult::error } else { CallToolResult::success };
+        if let Some(responder) = self.waiting.take() {
+            _ = responder.send(result(vec![ContentBlock::text(text)]));
+        }
+    }
+
+    /// Only a safeguard: a client may well start its server in a folder that cannot be written.
+    fn save_draft(&self, prompt: &Prompt<'_>) {
+        let mut draft = prompt.record.to_json();
+        draft["agent_error"] = "the server was killed before the agent finished".into();
+        _ = crate::prepare_folder()
+            .and_then(|()| crate::files::write_whole(&self.draft, draft.to_string().as_bytes()));
+    }
+}
+
+#[async_trait(?Send)]
+impl Agent for Visitor {
+    async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Answer, Stop> {
+        if self.waiting.is_some() {
+            self.save_draft(prompt);
+        }
+        if prompt.opens_stage {
+            let news = Message::joined(&prompt.as_new_messages());
+            let heading = match prompt.round {
+                0 => "A new session starts here. Work as if you had seen nothing before it.",
+                _ => "The conversation goes on.",
+            };
+            self.respond(
+                format!("{heading} When you have dealt with this, finish again.\n\n{news}"),
+                false,
+            );
+            self.task.send_replace(Some(news));
+        } else if let Some(last) = prompt.results.last() {
+            self.respond(last.result.result.clone(), last.result.is_error == Some(true));
+        }
+
+        let (visit, responder) =
+            self.visits.recv().await.ok_or_else(|| Stop::because("the MCP server stopped"))?;
+        self.waiting = Some(responder);
+        match visit {
+            Visit::Call { tool, args } => Answer::live_call(json!({ "tool": tool, "args": args })),
+            Visit::Finish { reply } => Answer::read(&json!({ "actions": [{ "text": reply }] })),
+            Visit::Leave(why) => Err(Stop::because(why)),
+        }
+    }
+}
