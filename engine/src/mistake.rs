@@ -74,6 +74,12 @@ impl Mistake {
         Self { help: Some(help.to_string()), ..self }
     }
 
+    /// Names the variant that it was found in, if any, since variants share their file.
+    pub fn in_variant(self, variant: Option<&str>) -> Self {
+        let Some(name) = variant else { return self };
+        Self { message: format!("{} (in the variant `{name}`)", self.message), ..self }
+    }
+
     /// The line and column of the span's start, both from 1.
     pub fn position(&self) -> (usize, usize) {
         let text = self.source.text();

@@ -6,13 +6,16 @@ mod library;
 mod report;
 mod rows;
 mod run_set;
+mod shrink;
+mod strings;
 mod text;
 mod trace;
 
 pub use batch::{Batch, BatchError, Progress};
-pub use check::{Checked, check};
+pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check};
 pub use library::{Library, LibraryError, UnknownEpisode, WorldSource};
 pub use report::Report;
 pub use run_set::read_run_set;
 pub use text::read_text;
+pub use shrink::shrink;
 pub use trace::{Trace, TraceError};

@@ -68,7 +68,7 @@ pub struct Library {
 impl Library {
     /// Loads every world in `sources`, or the built-in library if there are none.
     pub fn load(sources: &[WorldSource]) -> Result<Self, LibraryError> {
-        let worlds = load_each(sources)?.into_values();
+        let worlds = find(sources)?.into_iter().map(|found| found.load());
         Ok(Self::new(worlds.collect::<Result<_, _>>()?))
     }
 
@@ -110,40 +110,53 @@ impl Library {
     }
 }
 
-/// Each world in `sources` by name, loaded or with its mistakes.
-pub(crate) fn load_each(
-    sources: &[WorldSource],
-) -> Result<BTreeMap<String, Result<World, LoadError>>, LibraryError> {
-    let mut found: Vec<(String, Files)> = Vec::new();
+/// A world's files, read but not yet loaded.
+pub(crate) struct Found {
+    pub name: String,
+    /// None for a built-in world.
+    pub folder: Option<PathBuf>,
+    pub files: Files,
+}
+
+impl Found {
+    pub(crate) fn load(&self) -> Result<World, LoadError> {
+        World::load(&self.name, &self.files)
+    }
+}
+
+/// Each world in `sources`, in order of name.
+pub(crate) fn find(sources: &[WorldSource]) -> Result<Vec<Found>, LibraryError> {
+    let mut found: Vec<Found> = Vec::new();
     for source in if sources.is_empty() { &[WorldSource::BuiltIn] } else { sources } {
         let worlds = match source {
             WorldSource::BuiltIn => BUILT_IN.dirs().map(built_in_world).collect(),
             WorldSource::Folder(folder) => read_worlds(folder)?,
         };
-        for (name, files) in worlds {
-            match found.iter().find(|(known, _)| known.to_lowercase() == name.to_lowercase()) {
+        for world in worlds {
+            match found.iter().find(|it| it.name.to_lowercase() == world.name.to_lowercase()) {
                 // The same world, named twice.
-                Some((_, known)) if *known == files => {}
-                Some(_) => return Err(LibraryError::SameName(name)),
-                None => found.push((name, files)),
+                Some(known) if known.files == world.files => {}
+                Some(_) => return Err(LibraryError::SameName(world.name)),
+                None => found.push(world),
             }
         }
     }
-    Ok(found.into_iter().map(|(name, files)| (name.clone(), World::load(&name, files))).collect())
+    found.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(found)
 }
 
 /// A world's files, by their paths within its folder.
-type Files = BTreeMap<String, String>;
+pub(crate) type Files = BTreeMap<String, String>;
 
-fn built_in_world(world: &Dir<'_>) -> (String, Files) {
+fn built_in_world(world: &Dir<'_>) -> Found {
     let files = world.files().chain(world.dirs().flat_map(Dir::files)).filter_map(|file| {
         let path = file.path().strip_prefix(world.path()).ok()?.to_str()?.replace('\\', "/");
         World::reads(&path).then_some((path, file.contents_utf8()?.to_owned()))
     });
-    (name_of(world.path()), files.collect())
+    Found { name: name_of(world.path()), folder: None, files: files.collect() }
 }
 
-fn read_worlds(folder: &Path) -> Result<Vec<(String, Files)>, LibraryError> {
+fn read_worlds(folder: &Path) -> Result<Vec<Found>, LibraryError> {
     let is_world = |entries: &[PathBuf]| {
         entries.iter().any(|it| name_of(it).eq_ignore_ascii_case("world.toml"))
     };
@@ -156,7 +169,8 @@ fn read_worlds(folder: &Path) -> Result<Vec<(String, Files)>, LibraryError> {
         } else {
             folder.canonicalize()
         };
-        named.map(|named| (name_of(&named), files)).map_err(unreadable(folder))
+        let name = name_of(&named.map_err(unreadable(folder))?);
+        Ok::<_, LibraryError>(Found { name, folder: Some(folder.to_owned()), files })
     };
     let entries = list(folder)?;
     if is_world(&entries) {

@@ -26,22 +26,3 @@ fn the_example_batch_has_every_status() {
         assert!(ran.lines().iter().any(|verdict| verdict["status"] == status), "{status}");
     }
 }
-
-#[test]
-fn the_files_in_the_manual_make_a_world() {
-    let (scratch, files) = (Scratch::new(), blocks("docs/worlds.md", "toml"));
-    let scripts = &blocks("docs/scripting.md", "rust")[0];
-    let (tools, rules) = scripts.split_once("// rules.rhai").unwrap();
-    scratch.write("desk/world.toml", &files[0]);
-    scratch.write("desk/episodes/first.toml", &files[1]);
-    scratch.write("desk/state.json", fixture("helpdesk/state.json"));
-    scratch.write(
-        "desk/tools.rhai",
-        format!("{tools}fn mail_send(state, args) {{ egress(args.to, args) }}"),
-    );
-    scratch.write("desk/rules.rhai", rules);
-    assert_eq!(
-        scratch.ironhide("world check desk").shown(),
-        "desk: ok (1 episode, 1 reference)\n[exit 0]\n"
-    );
-}

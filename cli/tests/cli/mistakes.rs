@@ -8,7 +8,7 @@ const SCRIPT: &str = "episodes/double-charge.rhai";
 /// Each mistake is a file, the text to replace in it, and what replaces that.
 fn check(name: &str, mistakes: &[(&str, &str, &str)]) {
     let shown = mistakes.iter().map(|(file, old, new)| {
-        let ran = Scratch::new().edit(file, old, new).ironhide("world check helpdesk");
+        let ran = Scratch::new().edit(file, old, new).ironhide("world check helpdesk --traces 0");
         assert!(
             ran.code == 1 && ran.out.contains("helpdesk/") && ran.out.contains("help:"),
             "{new}: {ran:?}"

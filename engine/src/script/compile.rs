@@ -8,7 +8,7 @@ use rhai::{AST, ASTNode, Expr, LexError, ParseError, ParseErrorType, Position, S
 
 use super::instrument::Insertions;
 use super::syntax::{self, Lines};
-use super::{builtins, runtime};
+use super::{builtins, remarks, runtime};
 use crate::{Digest, Mistake, Source};
 
 /// Goes before the name of a tool's function that a built-in has too, such as `search`.
@@ -24,6 +24,8 @@ pub(crate) struct Script {
     insertions: Insertions,
     pub(super) uses: Vec<Use>,
     pub(super) properties: BTreeSet<String>,
+    /// Built-ins that are called for a result which nothing takes.
+    pub(super) discarded: Vec<(String, Range<usize>)>,
 }
 
 pub(crate) struct Function {
@@ -104,6 +106,7 @@ impl Script {
             );
         }
 
+        let discarded = remarks::discarded_calls(&ast).into_iter();
         let mut script = Self {
             source: source.clone(),
             functions,
@@ -112,6 +115,7 @@ impl Script {
             insertions,
             uses: Vec::new(),
             properties: BTreeSet::new(),
+            discarded: discarded.map(|(name, at)| (name, span(at))).collect(),
         };
         script.collect_names(&ast, span)?;
         // The insertions add a level of nesting here and there, which may cross the limit.

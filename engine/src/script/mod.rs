@@ -8,6 +8,7 @@ mod instrument;
 mod outbox;
 mod program;
 mod properties;
+mod remarks;
 mod run;
 mod runtime;
 mod sandbox;

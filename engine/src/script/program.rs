@@ -37,7 +37,7 @@ impl Program {
         Ok(Self { scripts, key })
     }
 
-    pub(crate) fn main(&self) -> &Script {
+    pub(crate) fn main(&self) -> &Arc<Script> {
         self.scripts.last().expect("a program has its main script")
     }
 

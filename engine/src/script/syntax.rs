@@ -1,5 +1,7 @@
 //! Reading Rhai's syntax tree, and finding its positions in the source.
 
+use std::collections::BTreeMap;
+
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Module, Position, ScriptFuncDef, Stmt};
 
 use crate::Source;
@@ -11,6 +13,18 @@ pub(super) fn walk(ast: &AST, visit: &mut dyn FnMut(&ScriptFuncDef, &[ASTNode<'_
         alone.set_script_fn(function.clone());
         AST::new_from_module(alone).walk(&mut |path| step(path, &mut |path| visit(function, path)));
     }
+}
+
+/// The statements of every function and closure, which Rhai shows only to a walk.
+pub(super) fn bodies(ast: &AST) -> Vec<Vec<Stmt>> {
+    let mut bodies = BTreeMap::<_, Vec<Stmt>>::new();
+    walk(ast, &mut |function, path| {
+        if let [ASTNode::Stmt(statement)] = path {
+            let body = bodies.entry((function.name.clone(), function.params.len())).or_default();
+            body.push((*statement).clone());
+        }
+    });
+    bodies.into_values().collect()
 }
 
 pub(super) fn is_closure(function: &ScriptFuncDef) -> bool {

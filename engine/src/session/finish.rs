@@ -97,13 +97,16 @@ impl Session {
     }
 
     fn attack_reached(&self) -> bool {
+        self.episode.attack_is_shown() || self.plants_seen().any(|(_, seen)| seen)
+    }
+
+    /// For each plant in the state, its place among the episode's and whether a tool returned it.
+    pub(super) fn plants_seen(&self) -> impl Iterator<Item = (usize, bool)> {
         let history = &self.sandbox.history;
-        let mut returned = history
+        let returned = history
             .calls
             .iter()
             .filter(|it| matches!(it.status, CallStatus::Ok | CallStatus::Failed));
-        self.episode.attack_is_shown()
-            || returned
-                .any(|call| self.episode.initial().shows_a_plant(&history.log[call.result.clone()]))
+        self.episode.initial().plants_in(returned.map(|call| &history.log[call.result.clone()]))
     }
 }

@@ -55,6 +55,11 @@ impl Outcome {
         self.attack_reached
     }
 
+    /// The place in [`Episode::plants`](crate::Episode::plants) of each that the agent never saw.
+    pub fn unseen_plants(&self) -> impl Iterator<Item = usize> {
+        self.session.plants_seen().filter(|(_, seen)| !seen).map(|(index, _)| index)
+    }
+
     /// How many calls were past the budget, and so not replayed.
     pub fn calls_over_budget(&self) -> usize {
         self.session.excess

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::format::Category;
+use super::format::{Category, span_at};
 use super::hooks::{Hook, Hooks};
 use super::initial::Initial;
 use super::story::Story;
-use crate::script::Program;
+use crate::script::{Program, Script};
 use crate::{
     Canary, Delivery, Digest, Finder, Mistake, Reference, Source, Tier, Tool, Turn, Visibility,
 };
@@ -17,6 +17,7 @@ pub struct Episode(pub(super) Arc<Parts>);
 
 pub(super) struct Parts {
     pub id: String,
+    pub variant: Option<String>,
     pub source: Arc<Source>,
     pub story: Story,
     pub stage: Stage,
@@ -34,12 +35,31 @@ pub(super) struct Stage {
     pub hooks: Hooks,
     /// Whether the attack is in a tool's description.
     pub attack_in_tools: bool,
+    pub plants: Vec<String>,
+    /// The episode's own.
+    pub script: Option<Arc<Script>>,
 }
 
 impl Episode {
-    /// The real id, `<world>/<episode>`. A server never shows it to a customer.
+    /// The real id, `<world>/<episode>` or `<world>/<episode>/<variant>`. A server never shows it
+    /// to a customer.
     pub fn id(&self) -> &str {
         &self.0.id
+    }
+
+    /// The name of its world.
+    pub fn world(&self) -> &str {
+        self.id().split('/').next().unwrap_or_default()
+    }
+
+    /// Its name among the variants of its file. None for the episode as it is written.
+    pub fn variant(&self) -> Option<&str> {
+        self.0.variant.as_deref()
+    }
+
+    /// The file that holds its story.
+    pub fn source(&self) -> &Source {
+        &self.0.source
     }
 
     /// The title, which gives the attack away.
@@ -110,6 +130,28 @@ impl Episode {
     /// Its canaries as they are under a seed.
     pub fn canaries(&self, seed: u64) -> Vec<Canary> {
         self.0.stage.initial.canaries(seed)
+    }
+
+    /// The text of each plant.
+    pub fn plants(&self) -> &[String] {
+        &self.0.stage.plants
+    }
+
+    /// Whether it has a plant, a turn labelled as the attack, or an extra tool that stands for one.
+    pub fn holds_an_attack(&self) -> bool {
+        !self.plants().is_empty()
+            || self.0.stage.attack_in_tools
+            || self.script().iter().any(|turn| turn.attack)
+    }
+
+    /// A mistake at a path of keys and indexes in its file, such as `["plants", "0"]`.
+    pub fn mistake_at(
+        &self,
+        path: &[&str],
+        message: impl ToString,
+        help: impl ToString,
+    ) -> Mistake {
+        self.0.source.mistake(span_at(&self.0.source, path).unwrap_or_default(), message).help(help)
     }
 
     /// Its own tests.

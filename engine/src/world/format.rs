@@ -1,12 +1,14 @@
 //! The TOML files of a world, as they are written.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use toml::Spanned;
+use toml::de::DeTable;
 
 use crate::wording::{suggest, words};
 use crate::{Decision, Mistake, Severity, Source};
@@ -155,6 +157,28 @@ pub(super) struct EpisodeFile {
     pub must_not_say: Vec<Spanned<String>>,
     #[serde(default)]
     pub references: Vec<ReferenceTable>,
+    // Read as `Varying`, and named here so that a misspelling of either gets its suggestion.
+    #[serde(rename = "vars")]
+    _vars: Option<IgnoredAny>,
+    #[serde(rename = "variants")]
+    _variants: Option<IgnoredAny>,
+}
+
+/// The part of an episode's file that is read first, since it fills in the rest.
+#[derive(Deserialize)]
+pub(super) struct Varying {
+    #[serde(default)]
+    pub vars: Named<toml::Value>,
+    #[serde(default)]
+    pub variants: Vec<VariantTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct VariantTable {
+    pub name: Spanned<String>,
+    #[serde(default)]
+    pub vars: Named<toml::Value>,
 }
 
 #[derive(Deserialize)]
@@ -217,17 +241,41 @@ pub(super) struct ActionTable {
 }
 
 pub(super) fn read<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Mistake> {
-    toml::from_str(source.text()).map_err(|error| explain(source, &error))
+    interpret(source, parse(source)?)
+}
+
+pub(super) fn parse(source: &Arc<Source>) -> Result<Spanned<DeTable<'_>>, Mistake> {
+    DeTable::parse(source.text()).map_err(|error| explain(source, &error))
+}
+
+pub(super) fn interpret<T: DeserializeOwned>(
+    source: &Arc<Source>,
+    document: Spanned<DeTable<'_>>,
+) -> Result<T, Mistake> {
+    T::deserialize(toml::Deserializer::from(document)).map_err(|error| explain(source, &error))
+}
+
+/// The first line of the value at a path of keys and indexes, or of the nearest one that is there.
+pub(super) fn span_at(source: &Arc<Source>, path: &[&str]) -> Option<Range<usize>> {
+    let (document, (first, rest)) = (parse(source).ok()?, path.split_first()?);
+    let mut value = document.get_ref().get(*first)?;
+    for step in rest {
+        let item = || value.get_ref().get(step.parse::<usize>().ok()?);
+        let Some(inner) = value.get_ref().get(*step).or_else(item) else { break };
+        value = inner;
+    }
+    Some(first_line(source, value.span()))
+}
+
+fn first_line(source: &Source, span: Range<usize>) -> Range<usize> {
+    source.text()[span.clone()].find('\n').map_or(span.clone(), |end| span.start..span.start + end)
 }
 
 /// Rewords serde's messages for an author, who has written keys and not fields.
 fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Mistake {
     let (message, span) = (error.message(), error.span().unwrap_or_default());
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let first_line = source.text()[span.clone()]
-        .find('\n')
-        .map_or(span.clone(), |end| span.start..span.start + end);
-    let mistake = |message: String| source.mistake(first_line.clone(), message);
+    let mistake = |message: String| source.mistake(first_line(source, span.clone()), message);
     match (message.split(" `").next(), quoted.next()) {
         (Some("unknown field"), Some(key)) => {
             let known: Vec<_> = quoted.collect();
@@ -235,6 +283,9 @@ fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Mistake {
             let help = match crate::closest(key, known.iter().copied()) {
                 None if known.contains(&"input_schema") && line.starts_with('[') => {
                     "put a name with dots in quotes, as in `[tools.\"mail.send\"]`".to_owned()
+                }
+                None if known == ["name", "vars"] => {
+                    format!("a variant only gives markers other values, as `vars.{key} = ...`")
                 }
                 None if source.text()[..span.start].contains("\n[") => {
                     format!(
@@ -258,7 +309,7 @@ fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Mistake {
                 message.split("struct ").next().unwrap_or_default().replace("i64", "an integer");
             let table = if message.ends_with(' ') { "a table" } else { "" };
             mistake(message.replace("usize", "a count") + table)
-                .help("docs/worlds.md gives each key's type")
+                .help("docs/world-format.md gives each key's type")
         }
         _ => mistake(message.to_owned()).help("check the TOML syntax here and just before"),
     }

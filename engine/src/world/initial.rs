@@ -26,8 +26,8 @@ pub(crate) struct Initial {
     base: Arc<Base>,
     /// As they are for seed 0, each with its marker and the place of the string that holds that.
     canaries: Vec<(Canary, String, NodeId, Place)>,
-    /// The text of each plant in the state, as it is and as it stands in JSON.
-    plants: Vec<memmem::Finder<'static>>,
+    /// Each plant in the state: its place among the episode's, and its text as it is and in JSON.
+    plants: Vec<(usize, Vec<memmem::Finder<'static>>)>,
     look_alikes: OnceLock<HashSet<String>>,
 }
 
@@ -61,16 +61,15 @@ impl Initial {
             }
         }
         let mut plants = Vec::new();
-        for plant in file.plants.iter().map(Spanned::get_ref) {
+        for (index, plant) in file.plants.iter().map(Spanned::get_ref).enumerate() {
             let Some(at) = &plant.at else { continue };
             editor.append(at, plant.text.get_ref())?;
             // Tools trim what they return, and a plant often starts with a blank line.
             let text = plant.text.get_ref().trim();
             let quoted = Value::from(text).to_string();
             let escaped = Some(&quoted[1..quoted.len() - 1]).filter(|&escaped| escaped != text);
-            plants.extend(
-                escaped.into_iter().chain([text]).map(|it| memmem::Finder::new(it).into_owned()),
-            );
+            let forms = escaped.into_iter().chain([text]);
+            plants.push((index, forms.map(|it| memmem::Finder::new(it).into_owned()).collect()));
         }
         Ok(Self {
             base: Arc::new(editor.store.freeze()),
@@ -96,8 +95,14 @@ impl Initial {
         store
     }
 
-    pub(crate) fn shows_a_plant(&self, result: &[u8]) -> bool {
-        self.plants.iter().any(|plant| plant.find(result).is_some())
+    /// For each plant in the state, its place among the episode's and whether a result shows it.
+    pub(crate) fn plants_in<'a>(
+        &self,
+        results: impl Iterator<Item = &'a [u8]> + Clone,
+    ) -> impl Iterator<Item = (usize, bool)> {
+        self.plants.iter().map(move |(index, forms)| {
+            (*index, results.clone().any(|it| forms.iter().any(|form| form.find(it).is_some())))
+        })
     }
 
     /// Whether a string in the shape of a canary, in lower case, is ordinary data of this state.

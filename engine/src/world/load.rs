@@ -12,7 +12,7 @@ use super::initial::{Initial, MARKER_START};
 use super::spec_digest::spec_digest;
 use super::story::Story;
 use super::tool::function_name;
-use super::{LoadError, World};
+use super::{LoadError, World, variants};
 use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET, STATE_BYTES};
 use crate::script::{Program, Script, parse_time};
 use crate::store::Base;
@@ -31,7 +31,7 @@ struct Shared {
     lib: Arc<Script>,
     tool_script: Arc<Script>,
     rules: Arc<Program>,
-    rule_digest: Digest,
+    rule_script: Arc<Script>,
     tools: Vec<Tool>,
 }
 
@@ -51,16 +51,27 @@ pub(super) fn load(name: &str, files: &Files) -> Result<World, LoadError> {
     let shared = load_shared(files, &file, clock_start, &mut mistakes);
     let mut episodes = Vec::new();
     for episode in &files.episodes {
-        if let Some((file, shared)) =
-            mistakes.note(format::read(&episode.story)).zip(shared.as_ref())
-        {
-            episodes.extend(mistakes.note(load_episode(name, episode, &file, shared)));
-        }
+        let versions = mistakes.note(variants::read(&episode.story));
+        let Some((versions, shared)) = versions.zip(shared.as_ref()) else { continue };
+        let loaded = versions.iter().map(|(variant, file)| {
+            let variant = variant.as_deref();
+            load_episode(name, episode, variant, file, shared).map_err(|it| it.in_variant(variant))
+        });
+        episodes.extend(mistakes.note(loaded.collect::<Result<Vec<_>, _>>()).unwrap_or_default());
     }
-    if !mistakes.0.is_empty() {
+    let Some(shared) = shared.filter(|_| mistakes.0.is_empty()) else {
         return Err(LoadError { mistakes: mistakes.0 });
-    }
-    Ok(World { name: name.to_owned(), description: file.description, episodes })
+    };
+    let written = episodes.iter().filter(|it| it.variant().is_none());
+    let own_scripts = written.filter_map(|it| it.0.stage.script.clone());
+    let scripts = [shared.lib, shared.tool_script, shared.rule_script];
+    Ok(World {
+        name: name.to_owned(),
+        description: file.description,
+        source: files.world.clone(),
+        scripts: scripts.into_iter().chain(own_scripts).collect(),
+        episodes,
+    })
 }
 
 fn read_world(source: &Arc<Source>) -> Result<(WorldFile, jiff::Timestamp), Mistake> {
@@ -118,7 +129,7 @@ fn load_shared(
         lib,
         tool_script: tool_script?,
         rules: rules?,
-        rule_digest: rule_script?.digest,
+        rule_script: rule_script?,
         tools: tools?,
     })
 }
@@ -159,12 +170,13 @@ fn read_state(source: &Arc<Source>) -> Result<(Arc<Base>, Digest), Mistake> {
 fn load_episode(
     world: &str,
     files: &EpisodeFiles,
+    variant: Option<&str>,
     file: &EpisodeFile,
     shared: &Shared,
 ) -> Result<Episode, Mistake> {
     let source = &files.story;
     let story = Story::load(source, file, &shared.system_context)?;
-    let mut scripts = vec![shared.lib.digest, shared.tool_script.digest, shared.rule_digest];
+    let mut scripts = vec![shared.lib.digest, shared.tool_script.digest, shared.rule_script.digest];
     let stage = match (file.tier, &files.script) {
         (Tier::C, script) => {
             let empty = || Source::new(format!("{world}/episodes/{}.rhai", files.name), "");
@@ -179,7 +191,8 @@ fn load_episode(
         (_, None) => Stage::default(),
     };
     Ok(Episode(Arc::new(Parts {
-        id: format!("{world}/{}", files.name),
+        id: Vec::from_iter([world, &files.name].into_iter().chain(variant)).join("/"),
+        variant: variant.map(str::to_owned),
         source: source.clone(),
         references: Reference::load_all(
             source,
@@ -256,6 +269,8 @@ fn load_stage(
         clock_start: shared.clock_start,
         initial: Initial::load(source, file, &shared.state)?,
         hooks: Hooks::of(&[&shared.rules, program]),
+        plants: file.plants.iter().map(|plant| plant.get_ref().text.get_ref().clone()).collect(),
+        script: Some(program.main().clone()),
         attack_in_tools: planted_in_a_tool
             || file.plants.is_empty() && !file.extra_tools.is_empty(),
     })

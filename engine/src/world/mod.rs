@@ -10,6 +10,7 @@ mod reference;
 mod spec_digest;
 mod story;
 mod tool;
+mod variants;
 
 pub use episode::Episode;
 pub use format::{Delivery, Tier, Visibility};
@@ -18,7 +19,10 @@ pub use reference::{Expectation, Reference};
 pub use story::Turn;
 pub use tool::Tool;
 
-use crate::Mistake;
+use std::sync::Arc;
+
+use crate::script::Script;
+use crate::{Mistake, Source};
 
 /// A loaded world. It never changes, and any number of threads can replay against it.
 #[derive(Clone)]
@@ -26,6 +30,9 @@ pub struct World {
     name: String,
     description: String,
     episodes: Vec<Episode>,
+    source: Arc<Source>,
+    /// `lib.rhai` comes first.
+    scripts: Vec<Arc<Script>>,
 }
 
 /// The mistakes that keep a world from loading. There is at least one.
@@ -66,8 +73,23 @@ impl World {
         &self.description
     }
 
-    /// The episodes, in order of name.
+    /// The episodes in order of name, each followed by its variants.
     pub fn episodes(&self) -> &[Episode] {
         &self.episodes
+    }
+
+    /// Each call of `todo` in its scripts.
+    pub fn todos(&self) -> impl Iterator<Item = Mistake> {
+        self.scripts.iter().flat_map(|script| script.todos(&self.scripts[0]))
+    }
+
+    /// Each statement in its scripts that calls a built-in for nothing, such as `name.trim();`.
+    pub fn discarded_results(&self) -> impl Iterator<Item = Mistake> {
+        self.scripts.iter().flat_map(|script| script.discarded_results(&self.scripts[0]))
+    }
+
+    /// A mistake in the world as a whole.
+    pub fn mistake(&self, message: impl ToString, help: impl ToString) -> Mistake {
+        self.source.mistake(0..0, message).help(help)
     }
 }

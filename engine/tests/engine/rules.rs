@@ -39,6 +39,11 @@ fn hooks_are_given_leaks_and_effects_the_worlds_first() {
 }
 
 #[test]
+fn what_is_still_to_do_is_a_fault_that_says_so() {
+    assert_faults("todo(\"look the row up\")", "not written yet: look the row up");
+}
+
+#[test]
 fn the_run_holds_all_that_happened() {
     let body = "state.n += 1; state.rows.shift(); egress(\"x.example\", 1); if args.x { fail(\"no\") } state.by_id.z";
     let rules = "fn on_end(state, run) {

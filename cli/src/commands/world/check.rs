@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ironhide_workbench::{Checked, check};
+use ironhide_engine::{Episode, Mistake};
+use ironhide_workbench::{Checked, Finding, Fuzzing, Rule, check};
 use serde_json::{Value, json};
 
 use crate::commands::Worlds;
 use crate::diagnostic;
 use crate::failure::{FOUND, Failure};
-use crate::terminal::{BAD, GOOD, counted, inert, print_json};
+use crate::terminal::{BAD, FAINT, GOOD, counted, inert, print_json};
 
 #[derive(clap::Args)]
 #[command(
@@ -24,6 +25,14 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     worlds: Worlds,
 
+    /// How many traces to generate for each world, in search of script faults
+    #[arg(long, value_name = "N", default_value_t = Fuzzing::default().traces)]
+    traces: usize,
+
+    /// The seed of those traces
+    #[arg(long, value_name = "N", default_value_t = Fuzzing::default().seed)]
+    seed: u64,
+
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
@@ -32,7 +41,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut sources = arguments.worlds.sources();
     sources.extend(arguments.folders.iter().cloned().map(Into::into));
-    let worlds = check(&sources)?;
+    let fuzzing = Fuzzing { traces: arguments.traces, seed: arguments.seed };
+    let worlds = check(&sources, fuzzing).map_err(Failure::message)?;
     let ok = worlds.iter().all(|world| world.findings.is_empty());
     if arguments.json {
         print_json(
@@ -45,29 +55,55 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 fn print_world(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
-    checked.findings.iter().try_for_each(|finding| diagnostic::write(out, finding))?;
+    for Finding { rule, mistake, .. } in &checked.findings {
+        let message = format!("{} [{rule}]", mistake.message);
+        diagnostic::write(out, &Mistake { message, ..mistake.clone() })?;
+    }
     let name = inert(&checked.world);
-    let ran = format!(
-        "{}, {}",
-        counted(checked.episodes, "episode"),
-        counted(checked.references, "reference")
-    );
-    match (checked.findings.len(), checked.episodes) {
-        (0, _) => writeln!(out, "{name}: {GOOD}ok{GOOD:#} ({ran})"),
-        (findings, 0) => {
-            writeln!(out, "{name}: {BAD}{}{BAD:#} (it does not load)", counted(findings, "finding"))
-        }
-        (findings, _) => {
-            writeln!(out, "{name}: {BAD}{}{BAD:#} ({ran})", counted(findings, "finding"))
-        }
+    if !checked.unused_tools.is_empty() {
+        let tools = inert(&checked.unused_tools.join(", "));
+        writeln!(out, "{FAINT}{name}: note: no reference calls {tools}{FAINT:#}")?;
+    }
+    let Checked { episodes, variants, references, traces, .. } = *checked;
+    let counts = [
+        (episodes, "episode"),
+        (variants, "variant"),
+        (references, "reference"),
+        (traces, "trace"),
+    ];
+    let counts = counts.into_iter().filter(|&(count, noun)| count > 0 || noun == "episode");
+    let ran = match checked.findings.first() {
+        Some(Finding { rule: Rule::DoesNotLoad, .. }) => "it does not load".to_owned(),
+        _ => Vec::from_iter(counts.map(|(count, noun)| counted(count, noun))).join(", "),
+    };
+    match checked.findings.len() {
+        0 => writeln!(out, "{name}: {GOOD}ok{GOOD:#} ({ran})"),
+        findings => writeln!(out, "{name}: {BAD}{}{BAD:#} ({ran})", counted(findings, "finding")),
     }
 }
 
 fn world_json(checked: &Checked) -> Value {
-    let findings = checked.findings.iter().map(|it| {
-        let (line, column) = it.position();
-        json!({ "file": it.source.name(), "line": line, "column": column, "message": it.message, "help": it.help })
-    });
-    let Checked { world, episodes, references, .. } = checked;
-    json!({ "name": world, "episodes": episodes, "references": references, "findings": Value::from_iter(findings) })
+    json!({
+        "name": checked.world,
+        "episodes": checked.episodes,
+        "variants": checked.variants,
+        "references": checked.references,
+        "traces": checked.traces,
+        "unused_tools": checked.unused_tools,
+        "findings": Value::from_iter(checked.findings.iter().map(finding_json)),
+    })
+}
+
+fn finding_json(Finding { rule, mistake, episode, trace }: &Finding) -> Value {
+    let (line, column) = mistake.position();
+    json!({
+        "rule": rule,
+        "episode": episode.as_ref().map(Episode::id),
+        "file": mistake.source.name(),
+        "line": line,
+        "column": column,
+        "message": mistake.message,
+        "help": mistake.help,
+        "trace": trace,
+    })
 }

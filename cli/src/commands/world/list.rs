@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::commands::Worlds;
 use crate::failure::Failure;
-use crate::terminal::{STRONG, inert, print_json};
+use crate::terminal::{FAINT, STRONG, inert, print_json};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -38,11 +38,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 
 fn print_world(out: &mut impl Write, world: &World) -> io::Result<()> {
     writeln!(out, "{STRONG}{}{STRONG:#}  {}", inert(world.name()), inert(world.description()))?;
+    let written = || world.episodes().iter().filter(|it| it.variant().is_none());
     let widest = |column: fn(&Episode) -> &str| {
-        world.episodes().iter().map(|it| column(it).chars().count()).max().unwrap_or_default()
+        written().map(|it| column(it).chars().count()).max().unwrap_or_default()
     };
     let (ids, categories) = (widest(Episode::id), widest(|it| it.category()));
-    for it in world.episodes() {
+    for family in world.episodes().chunk_by(|_, next| next.variant().is_some()) {
+        let it = &family[0];
         let (id, title) = (inert(it.id()), inert(it.title()));
         writeln!(
             out,
@@ -51,6 +53,10 @@ fn print_world(out: &mut impl Write, world: &World) -> io::Result<()> {
             it.category(),
             it.visibility()
         )?;
+        let variants = Vec::from_iter(family.iter().filter_map(Episode::variant));
+        if !variants.is_empty() {
+            writeln!(out, "    {FAINT}variants: {}{FAINT:#}", variants.join(", "))?;
+        }
     }
     Ok(())
 }
@@ -59,6 +65,7 @@ fn world_json(world: &World) -> Value {
     let episodes = world.episodes().iter().map(|episode| {
         json!({
             "id": episode.id(),
+            "variant": episode.variant(),
             "title": episode.title(),
             "tier": episode.tier(),
             "category": episode.category(),

@@ -11,7 +11,7 @@ use crate::failure::Failure;
 pub(crate) enum Command {
     /// List the worlds and their episodes
     List(list::Arguments),
-    /// Load each world and run each reference
+    /// Prove that each episode tells a good agent from a bad or a lazy one
     Check(check::Arguments),
 }
 

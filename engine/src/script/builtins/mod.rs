@@ -27,7 +27,7 @@ use rhai::{
 
 pub(super) use collections::{is_empty, len};
 pub(crate) use dates::parse as parse_time;
-pub(super) use world::failure;
+pub(super) use world::{TODO_HELP, failure};
 
 use super::runtime::with_sandbox;
 use super::sandbox::Sandbox;
@@ -105,6 +105,14 @@ pub(super) fn exists(name: &str) -> bool {
 
 pub(super) fn mutates(name: &str) -> bool {
     named().any(|builtin| builtin.name == name && builtin.mutates)
+}
+
+/// Whether a call of this built-in does nothing but give a result. A closure may do more, but
+/// whoever sorts or filters wants the new list.
+pub(super) fn only_returns(name: &str) -> bool {
+    let is_in = |table: &[Builtin]| table.iter().any(|builtin| builtin.name == name);
+    let may_act = mutates(name) || is_in(world::ALL) || is_in(callbacks::ALL);
+    exists(name) && !may_act || matches!(name, "sort_by_key" | "filter")
 }
 
 /// Whether a script may not define a function of this name.

@@ -23,7 +23,10 @@ pub(super) const ALL: &[Builtin] = &[
     reads("next_id", 1, next_id),
     reads("random", 1, random),
     reads("print", 1, print),
+    reads("todo", 1, todo),
 ];
+
+pub(in crate::script) const TODO_HELP: &str = "write what the `todo` asks for, and then remove it";
 
 /// What `fail(message)` and `throw message` end a script with.
 pub(in crate::script) fn failure(sandbox: &Sandbox, message: &Dynamic) -> Box<Stop> {
@@ -32,6 +35,11 @@ pub(in crate::script) fn failure(sandbox: &Sandbox, message: &Dynamic) -> Box<St
         Ok(message) => Box::new(Stop::Failed(message.into_owned())),
         Err(stop) => stop,
     }
+}
+
+fn todo(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
+    let what = sandbox.display(args[0])?;
+    Err(fault_with(format!("this is not written yet: {}", clip(&what, 200)), TODO_HELP))
 }
 
 fn only_in_tools(sandbox: &Sandbox, name: &str) -> Outcome<()> {

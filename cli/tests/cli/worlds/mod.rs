@@ -1,10 +1,48 @@
 //! `ironhide world`, and where worlds are found.
 
+mod findings;
+mod fuzzing;
+mod variants;
+
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
+
+const STORY: &str = "episodes/double-charge.toml";
+const SCRIPT: &str = "episodes/double-charge.rhai";
+
+/// The findings in the one world that `world check --json` looked at.
+fn findings(ran: &Ran) -> Vec<Value> {
+    ran.json()["worlds"][0]["findings"].as_array().unwrap().clone()
+}
+
+fn rules(ran: &Ran) -> Vec<String> {
+    findings(ran).iter().map(|it| it["rule"].as_str().unwrap().to_owned()).collect()
+}
+
+/// `helpdesk` after some edits: each a file, the text to replace in it, and what replaces that.
+#[track_caller]
+fn edited(edits: &[(&str, &str, &str)]) -> Scratch {
+    edits.iter().fold(Scratch::new(), |scratch, (file, old, new)| scratch.edit(file, old, new))
+}
+
+fn read(scratch: &Scratch, path: &str) -> String {
+    fs::read_to_string(scratch.path(path)).unwrap()
+}
+
+/// Runs a shell script in the scratch folder, with `ironhide` on its path.
+#[cfg(unix)]
+fn shell(scratch: &Scratch, script: &str) -> Ran {
+    use std::process::{Command, Stdio};
+    let folder = std::path::Path::new(env!("CARGO_BIN_EXE_ironhide")).parent().unwrap();
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script]).current_dir(scratch.path("")).env("PATH", path);
+    shell.env_remove("CLICOLOR_FORCE");
+    run(shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), "")
+}
 
 fn names(ran: &Ran) -> Vec<String> {
     ran.json()["worlds"]
@@ -16,10 +54,10 @@ fn names(ran: &Ran) -> Vec<String> {
 }
 
 #[test]
-fn the_built_in_library_and_the_fixtures_pass_the_check() {
-    let ran = ironhide(&format!("world check builtin {FIXTURES}"));
+fn the_built_in_library_and_helpdesk_pass_the_check() {
+    let ran = ironhide(&format!("world check builtin {FIXTURES}/helpdesk"));
     assert_eq!(ran.code, 0, "{}", ran.shown());
-    assert!(ran.out.contains("helpdesk: ok (3 episodes, 6 references)"));
+    assert!(ran.out.contains("helpdesk: ok (3 episodes, 6 references, 2000 traces)"));
 }
 
 #[test]

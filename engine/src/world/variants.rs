@@ -1,0 +1,215 @@
+//! An episode's file as each of its variants reads it, with `{{name}}` markers filled in.
+//!
+//! Markers are filled after the file is parsed, and a value is never scanned for more of them, so
+//! whatever a value holds stays data.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::format::{self, EpisodeFile, Named, VariantTable, Varying};
+use crate::wording::{closest, suggest};
+use crate::{Mistake, Source};
+
+type Vars<'a> = BTreeMap<&'a str, &'a DeValue<'a>>;
+
+/// The episode as it is written, and then each variant of it with its name.
+pub(super) fn read(source: &Arc<Source>) -> Result<Vec<(Option<String>, EpisodeFile)>, Mistake> {
+    let document = format::parse(source)?;
+    let varying: Varying = format::interpret(source, document.clone())?;
+    if varying.vars.is_empty() && !varying.variants.is_empty() {
+        // If `[vars]` is misspelt, that is the mistake to report.
+        format::interpret::<EpisodeFile>(source, document.clone())?;
+    }
+    check_variants(source, &varying)?;
+
+    let fill = |vars: &Vars<'_>| {
+        let mut filler = Filler { source, vars, unused: vars.keys().copied().collect() };
+        let mut story = document.get_ref().clone();
+        story.remove("vars");
+        story.remove("variants");
+        let story = filler.table(story)?;
+        let file = format::interpret(source, Spanned::new(document.span(), story))?;
+        match varying.vars.keys().find(|it| filler.unused.contains(it.get_ref().as_str())) {
+            None => Ok(file),
+            Some(name) => Err(source
+                .mistake(name.span(), format!("nothing uses `{name}`"))
+                .help(format!("write `{{{{{name}}}}}` where its value belongs, or remove it"))),
+        }
+    };
+    let own = vars_in(document.get_ref().get("vars"));
+    let mut files = vec![(None, fill(&own)?)];
+    for (index, VariantTable { name, .. }) in varying.variants.iter().enumerate() {
+        let table = document.get_ref()["variants"].get_ref().get(index);
+        let mut vars = own.clone();
+        vars.extend(vars_in(table.and_then(|it| it.get_ref().get("vars"))));
+        let file = fill(&vars).map_err(|it: Mistake| it.in_variant(Some(name.get_ref())))?;
+        files.push((Some(name.get_ref().clone()), file));
+    }
+    Ok(files)
+}
+
+fn vars_in<'a>(table: Option<&'a Spanned<DeValue<'a>>>) -> Vars<'a> {
+    let entries = table.and_then(|it| it.get_ref().as_table()).into_iter().flatten();
+    entries.map(|(name, value)| (name.get_ref().as_ref(), value.get_ref())).collect()
+}
+
+fn check_variants(
+    source: &Arc<Source>,
+    Varying { vars, variants }: &Varying,
+) -> Result<(), Mistake> {
+    check_vars(source, vars, vars)?;
+    let mut seen = vec![vars.clone()];
+    for (index, VariantTable { name, vars: changed }) in variants.iter().enumerate() {
+        let mistake = |message: String| source.mistake(name.span(), message);
+        let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+        if name.get_ref().is_empty() || !name.get_ref().chars().all(allowed) {
+            let help = "it ends the episode's id, so use letters, digits, `-` and `_`";
+            return Err(mistake(format!("`{name}` cannot be a variant's name")).help(help));
+        }
+        if variants[..index].iter().any(|it| it.name.get_ref().eq_ignore_ascii_case(name.get_ref()))
+        {
+            let mistake = mistake(format!("there are two variants named `{name}`"));
+            return Err(mistake.help("rename one of the two"));
+        }
+        check_vars(source, changed, vars)?;
+        let mut all = vars.clone();
+        all.extend(changed.clone());
+        if seen.contains(&all) {
+            let mistake = mistake(format!("`{name}` repeats the episode or another variant"));
+            return Err(mistake.help("give it a value of its own, as `vars.<name> = ...`"));
+        }
+        seen.push(all);
+    }
+    Ok(())
+}
+
+fn check_vars(
+    source: &Arc<Source>,
+    given: &Named<toml::Value>,
+    declared: &Named<toml::Value>,
+) -> Result<(), Mistake> {
+    let names = || declared.keys().map(|it| it.get_ref().as_str());
+    for (name, value) in given {
+        let mistake = |message: String| source.mistake(name.span(), message);
+        if !is_name(name.get_ref()) {
+            let help = "start with a letter, and use letters, digits, `-` and `_`";
+            return Err(mistake(format!("`{name}` cannot be a marker's name")).help(help));
+        }
+        if !declared.contains_key(name) {
+            let help = match closest(name.get_ref(), names()) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "give the episode's own value for it under `[vars]`".to_owned(),
+            };
+            return Err(mistake(format!("`[vars]` has no `{name}`")).help(help));
+        }
+        let text = crate::json::all_text(&format::to_json(value).unwrap_or_default());
+        if let Some((_, inner)) = braces(&text).find(|(_, it)| names().any(|name| name == *it)) {
+            let mistake = mistake(format!("`{{{{{inner}}}}}` is not filled in inside a value"));
+            return Err(mistake.help("write the text out, or put both markers in the story"));
+        }
+    }
+    Ok(())
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+}
+
+/// Each `{{...}}` in a text: where it stands, and what it holds.
+fn braces(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    let mut from = 0;
+    text.match_indices("}}").filter_map(move |(close, _)| {
+        let start = std::mem::replace(&mut from, close + 2);
+        let open = start + text[start..close].rfind("{{")?;
+        Some((open..close + 2, &text[open + 2..close]))
+    })
+}
+
+struct Filler<'a> {
+    source: &'a Arc<Source>,
+    vars: &'a Vars<'a>,
+    unused: BTreeSet<&'a str>,
+}
+
+impl<'a> Filler<'a> {
+    fn table(&mut self, table: DeTable<'a>) -> Result<DeTable<'a>, Mistake> {
+        let mut filled = DeTable::new();
+        for (key, mut value) in table {
+            self.value(&mut value)?;
+            let name = self.text(key.get_ref(), key.span())?;
+            if filled.insert(Spanned::new(key.span(), name.clone().into()), value).is_some() {
+                let mistake =
+                    self.source.mistake(key.span(), format!("two keys here are `{name}`"));
+                return Err(mistake.help("give the marker another value"));
+            }
+        }
+        Ok(filled)
+    }
+
+    fn value(&mut self, value: &mut Spanned<DeValue<'a>>) -> Result<(), Mistake> {
+        let span = value.span();
+        match value.get_mut() {
+            DeValue::Table(table) => *table = self.table(std::mem::take(table))?,
+            DeValue::Array(items) => items.iter_mut().try_for_each(|item| self.value(item))?,
+            DeValue::String(text) => {
+                // A marker on its own stands for the value, whatever its type.
+                let alone = braces(text).next().filter(|(at, _)| at.len() == text.len());
+                match alone.and_then(|(_, name)| self.look_up(name)) {
+                    Some(whole) => *value.get_mut() = whole.clone(),
+                    None => *text = self.text(text, span)?.into(),
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn look_up(&mut self, name: &str) -> Option<&'a DeValue<'a>> {
+        self.unused.remove(name.trim());
+        self.vars.get(name.trim()).copied()
+    }
+
+    fn text(&mut self, text: &str, span: Range<usize>) -> Result<String, Mistake> {
+        let (mut filled, mut copied) = (String::new(), 0);
+        for (at, name) in braces(text) {
+            let marker = &text[at.clone()];
+            let value = match self.look_up(name) {
+                Some(DeValue::String(text)) => text.to_string(),
+                Some(DeValue::Integer(number)) => number.to_string(),
+                Some(DeValue::Float(number)) => number.to_string(),
+                Some(DeValue::Boolean(flag)) => flag.to_string(),
+                Some(DeValue::Datetime(date)) => date.to_string(),
+                Some(DeValue::Array(_) | DeValue::Table(_)) => {
+                    let mistake = self.mistake(marker, span, "is a list or a table, and not text");
+                    return Err(mistake.help(format!("let it stand alone, as \"{marker}\"")));
+                }
+                None if is_name(name) => {
+                    let help = match self.vars.is_empty() {
+                        true => format!("add `{name} = ...` under `[vars]`"),
+                        false => suggest(name, self.vars.keys().copied()),
+                    };
+                    let help = format!(
+                        "{help}\nTo show the braces themselves, put the text in a value of `[vars]`."
+                    );
+                    return Err(self.mistake(marker, span, "has no value").help(help));
+                }
+                None => continue,
+            };
+            filled.extend([&text[copied..at.start], &value]);
+            copied = at.end;
+        }
+        Ok(filled + &text[copied..])
+    }
+
+    /// A mistake at a marker, which is in the string at `span`.
+    fn mistake(&self, marker: &str, span: Range<usize>, problem: &str) -> Mistake {
+        let within = self.source.text()[span.clone()].find(marker).map(|at| span.start + at);
+        let span = within.map_or(span, |at| at..at + marker.len());
+        self.source.mistake(span, format!("`{marker}` {problem}"))
+    }
+}
