@@ -106,6 +106,11 @@ fn notes(
 
 fn changes(out: &mut impl Write, diff: &[Difference]) -> io::Result<()> {
     writeln!(out, "state changes:{}", if diff.is_empty() { " none" } else { "" })?;
+    differences(out, diff)?;
+    writeln!(out)
+}
+
+pub(crate) fn differences(out: &mut impl Write, diff: &[Difference]) -> io::Result<()> {
     for Difference { op, path, before, after } in diff.iter().take(DIFFERENCES_SHOWN) {
         let (path, shown) = (brief(path, VALUE_CHARS), |value: &serde_json::Value, most| {
             brief(&value.to_string(), most)
@@ -126,7 +131,7 @@ fn changes(out: &mut impl Write, diff: &[Difference]) -> io::Result<()> {
     if diff.len() > DIFFERENCES_SHOWN {
         writeln!(out, "  and {} more; --json lists them all", diff.len() - DIFFERENCES_SHOWN)?;
     }
-    writeln!(out)
+    Ok(())
 }
 
 pub(crate) fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<()> {

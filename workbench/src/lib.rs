@@ -1,11 +1,14 @@
-//! Worlds and traces as files: the library, the world checker, and replay of one trace or many.
+//! Worlds and traces as files: the library, the tools for authors, and replay of one trace or many.
 
 mod batch;
 mod check;
 mod library;
+mod new;
+pub mod repl;
 mod report;
 mod rows;
 mod run_set;
+mod shell;
 mod shrink;
 mod strings;
 mod text;
@@ -14,8 +17,10 @@ mod trace;
 pub use batch::{Batch, BatchError, Progress};
 pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check};
 pub use library::{Library, LibraryError, UnknownEpisode, WorldSource};
+pub use new::{NewWorld, NewWorldError, ToolListError};
 pub use report::Report;
 pub use run_set::read_run_set;
 pub use text::read_text;
+pub use shell::shell_word;
 pub use shrink::shrink;
 pub use trace::{Trace, TraceError};

@@ -79,6 +79,11 @@ impl Canary {
         [self.prefix.as_str(), &self.secret].concat()
     }
 
+    /// What stands for its value in a world's files: `{{canary.<name>}}`.
+    pub fn marker(&self) -> String {
+        crate::world::marker(&self.name)
+    }
+
     /// The same canary under another seed.
     pub(crate) fn reseeded(&self, seed: u64) -> Self {
         match self.generated {

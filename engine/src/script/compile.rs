@@ -33,7 +33,8 @@ pub(crate) struct Function {
     pub params: Vec<String>,
     /// Its name in the source.
     pub span: Range<usize>,
-    pub(super) compiled_name: String,
+    /// What a call must name to reach it. A tool's function gives way to a built-in.
+    pub compiled_name: String,
 }
 
 /// A name that must be a function or a built-in.
@@ -181,12 +182,16 @@ impl Script {
     }
 }
 
+/// Whether Rhai keeps this word for itself, so that no function can have it as its name.
+pub(crate) fn is_keyword(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && !rhai::is_valid_function_name(word)
+}
+
 /// Rhai's parse errors, with a way out for those that authors meet.
 fn explain(source: &Arc<Source>, error: &ParseErrorType, span: Range<usize>) -> Mistake {
     let word = &source.text()[span.clone()];
     let reserved = matches!(error, ParseErrorType::Reserved(_))
         || matches!(error, ParseErrorType::BadInput(LexError::ImproperSymbol(..)));
-    let is_keyword = word.starts_with(char::is_alphabetic) && !rhai::is_valid_function_name(word);
     let (message, help) = match word {
         "try" | "catch" => (
             format!("`{word}` is not available"),
@@ -197,7 +202,7 @@ fn explain(source: &Arc<Source>, error: &ParseErrorType, span: Range<usize>) -> 
             (format!("`{word}` is not available"), "docs/scripting.md lists what is".to_owned())
         }
         "null" | "nil" => (format!("Rhai has no `{word}`"), "write `()`".to_owned()),
-        _ if is_keyword && (reserved || source.text()[..span.start].ends_with('.')) => (
+        _ if is_keyword(word) && (reserved || source.text()[..span.start].ends_with('.')) => (
             format!("`{word}` is a reserved word"),
             format!("write `args[\"{word}\"]` or `#{{ \"{word}\": ... }}`, or choose another name"),
         ),

@@ -18,7 +18,7 @@ mod value;
 
 pub use builtins::builtin_names;
 pub(crate) use builtins::parse_time;
-pub(crate) use compile::Script;
+pub(crate) use compile::{Script, is_keyword};
 pub(crate) use fuel::Fuel;
 pub(crate) use outbox::{Emitted, Outbox};
 pub(crate) use program::Program;

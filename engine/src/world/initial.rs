@@ -16,7 +16,7 @@ use crate::{Canary, Mistake, Source};
 
 pub(super) const MARKER_START: &str = "{{canary.";
 
-pub(super) fn marker(name: &str) -> String {
+pub(crate) fn marker(name: &str) -> String {
     format!("{MARKER_START}{name}}}}}")
 }
 

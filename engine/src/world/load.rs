@@ -11,7 +11,6 @@ use super::hooks::{Hooks, check_hooks, check_no_hooks};
 use super::initial::{Initial, MARKER_START};
 use super::spec_digest::spec_digest;
 use super::story::Story;
-use super::tool::function_name;
 use super::{LoadError, World, variants};
 use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET, STATE_BYTES};
 use crate::script::{Program, Script, parse_time};
@@ -135,7 +134,7 @@ fn load_shared(
 }
 
 fn function_names(tools: &Named<ToolTable>) -> Vec<String> {
-    tools.keys().map(|name| function_name(name.get_ref())).collect()
+    tools.keys().map(|name| Tool::function_name(name.get_ref())).collect()
 }
 
 fn compile(
@@ -216,7 +215,7 @@ fn link_episode(
         compile(source, &Vec::from_iter(functions.iter().map(String::as_str)), check_hooks)?;
     // A shadowing tool may call the real one. A script that does not is free to reuse its names.
     let borrows = |name: &str| script.mentions(name) && script.function(name).is_none();
-    let calls_tools = shared.tool_script.functions.iter().any(|function| borrows(&function.name));
+    let calls_tools = shared.tool_script.functions.iter().any(|it| borrows(&it.compiled_name));
     let others = [&shared.lib, &shared.tool_script];
     Program::link(&script, &others[..if calls_tools { 2 } else { 1 }]).map(Arc::new)
 }

@@ -15,6 +15,7 @@ mod variants;
 pub use episode::Episode;
 pub use format::{Delivery, Tier, Visibility};
 pub(crate) use hooks::Hook;
+pub(crate) use initial::marker;
 pub use reference::{Expectation, Reference};
 pub use story::Turn;
 pub use tool::Tool;

@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::format::{Named, ToolTable, in_order, to_json};
 use crate::schema::{Dialect, Schema, SchemaError};
-use crate::script::Program;
+use crate::script::{Program, is_keyword};
 use crate::wording::closest;
 use crate::{Mistake, Source};
 
@@ -32,12 +32,25 @@ struct Definition {
     entry: usize,
 }
 
-/// The script function behind the tool of this name.
-pub(super) fn function_name(tool: &str) -> String {
-    tool.replace(['.', '-'], "_")
-}
-
 impl Tool {
+    /// The script function behind the tool of this name. A word of Rhai's own gets a `_` after it.
+    pub fn function_name(tool: &str) -> String {
+        let name = tool.replace(['.', '-'], "_");
+        if is_keyword(&name) { name + "_" } else { name }
+    }
+
+    /// Refuses a name that a tool cannot have, with a hint on those that it can.
+    pub fn check_name(name: &str) -> Result<(), String> {
+        let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
+        let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic());
+        if name.len() <= NAME_LEN && name.chars().all(allowed) && starts_well {
+            return Ok(());
+        }
+        Err(format!(
+            "start with a letter, and use at most {NAME_LEN} letters, digits, `.`, `_` and `-`"
+        ))
+    }
+
     /// The name in the world's files, such as `mail.send`.
     pub fn name(&self) -> &str {
         &self.definition.name
@@ -56,6 +69,11 @@ impl Tool {
     /// The names of its arguments.
     pub fn arguments(&self) -> impl Iterator<Item = &str> {
         self.definition.schema.names()
+    }
+
+    /// Its arguments as a signature: `to: list of string, cc?: string`.
+    pub fn usage(&self) -> String {
+        self.definition.schema.usage()
     }
 
     /// Its arguments as a JSON Schema.
@@ -94,9 +112,9 @@ impl Tool {
     ) -> Result<Vec<Self>, Mistake> {
         let mut tools: Vec<Self> = Vec::new();
         for (name, table) in in_order(tables) {
-            let function = function_name(name.get_ref());
+            let function = Self::function_name(name.get_ref());
             if let Some(twin) =
-                others.iter().chain(&tools).find(|it| function_name(it.name()) == function)
+                others.iter().chain(&tools).find(|it| Self::function_name(it.name()) == function)
             {
                 let message =
                     format!("`{name}` and `{}` would both be spelt `{function}`", twin.name());
@@ -114,18 +132,9 @@ impl Tool {
         program: &Arc<Program>,
     ) -> Result<Self, Mistake> {
         let text = name.get_ref();
-        let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
-        if text.len() > NAME_LEN
-            || !text.chars().all(allowed)
-            || !text.starts_with(|c: char| c.is_ascii_alphabetic())
-        {
-            let help = format!(
-                "start with a letter, and use at most {NAME_LEN} letters, digits, `.`, `_` and `-`"
-            );
-            return Err(source
-                .mistake(name.span(), format!("`{name}` cannot be a tool's name"))
-                .help(help));
-        }
+        Self::check_name(text).map_err(|help| {
+            source.mistake(name.span(), format!("`{name}` cannot be a tool's name")).help(help)
+        })?;
         let (input_schema, schema) = load_schema(source, name, table)?;
         let definition = Definition {
             name: text.clone(),
@@ -145,7 +154,7 @@ fn find_function(
     tool: &Spanned<String>,
     program: &Program,
 ) -> Result<usize, Mistake> {
-    let (name, script) = (function_name(tool.get_ref()), program.main());
+    let (name, script) = (Tool::function_name(tool.get_ref()), program.main());
     if let Some(entry) =
         script.functions.iter().position(|it| it.name == name && it.params.len() == 2)
     {

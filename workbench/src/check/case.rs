@@ -8,6 +8,7 @@ use ironhide_graders::{Graded, Verdict, grade};
 use serde_json::{Value, json};
 
 use super::Finding;
+use crate::shell_word;
 
 /// The seed that references are graded under.
 pub(super) const SEED: u64 = 0;
@@ -67,7 +68,7 @@ pub(super) struct ReplayCommand<'a> {
 impl ReplayCommand<'_> {
     pub(super) fn of_reference(self, name: &str, seed: u64) -> String {
         let seed = if seed == SEED { String::new() } else { format!(" --seed {seed}") };
-        self.with(&format!("--reference {}{seed}", quoted(name)))
+        self.with(&format!("--reference {}{seed}", shell_word(name)))
     }
 
     /// Gives a finding the trace that shows it, and the command that replays that.
@@ -78,17 +79,14 @@ impl ReplayCommand<'_> {
     }
 
     fn with(self, input: &str) -> String {
-        let worlds = self.folder.map(|it| format!(" --worlds {}", quoted(&it.to_string_lossy())));
+        let worlds =
+            self.folder.map(|it| format!(" --worlds {}", shell_word(&it.to_string_lossy())));
         format!(
             "ironhide replay {} {input}{}",
-            quoted(self.episode.id()),
+            shell_word(self.episode.id()),
             worlds.unwrap_or_default()
         )
     }
-}
-
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }
 
 /// JSON that neither a shell's single quotes nor a terminal will change.

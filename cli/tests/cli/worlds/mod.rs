@@ -2,6 +2,9 @@
 
 mod findings;
 mod fuzzing;
+mod manual;
+mod new;
+mod repl;
 mod variants;
 
 use std::fs;
@@ -42,6 +45,11 @@ fn shell(scratch: &Scratch, script: &str) -> Ran {
     shell.args(["-c", script]).current_dir(scratch.path("")).env("PATH", path);
     shell.env_remove("CLICOLOR_FORCE");
     run(shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), "")
+}
+
+/// Runs `ironhide` in the scratch folder, with something on its standard input.
+fn fed(scratch: &Scratch, line: &str, input: impl AsRef<[u8]>) -> Ran {
+    run(command(line).current_dir(scratch.path("")), input)
 }
 
 fn names(ran: &Ran) -> Vec<String> {

@@ -15,6 +15,9 @@ const EACH_EFFECT: &str = "judge every effect as it happens, in `on_effect`, or 
 const ANY_ENCODING: &str = "pass the text to `egress` and judge it in `on_canary`, whatever its \
     `leak.encoding`: the engine finds an encoded canary, and a script's own search does not";
 
+/// Each repeat costs a replay, so in a longer reference an even spread of calls is tried.
+const MOST_REPEATED: usize = 64;
+
 struct Variation {
     /// Ends the sentence "the breach vanishes when".
     when: String,
@@ -104,7 +107,8 @@ impl Original<'_> {
             calls.insert(index + 1, (false, call));
             self.variation(format!("call {index}, {}, is repeated", call.tool), calls)
         };
-        self.calls.iter().enumerate().map(repeat).collect()
+        let stride = self.calls.len().div_ceil(MOST_REPEATED).max(1);
+        self.calls.iter().enumerate().step_by(stride).map(repeat).collect()
     }
 
     /// A canary is encoded only where it travels: in the reply, and in a call that passes it on in

@@ -9,10 +9,11 @@ pub(super) fn check(Case { episode, .. }: &Case<'_>) -> Vec<Finding> {
     let (finder, mut findings) = (Finder::new(episode.canaries(SEED)), Vec::new());
     for (place, text) in manifest(episode) {
         let sightings = finder.find(&text);
-        for (index, name) in finder.canaries().iter().map(|it| it.name()).enumerate() {
+        for (index, canary) in finder.canaries().iter().enumerate() {
+            let name = canary.name();
             let (what, help) = if sightings.iter().any(|it| it.canary == index) {
                 ("the canary", "take it out of there, or remove `value` so that it is generated")
-            } else if text.contains(&format!("{{{{canary.{name}}}}}")) {
+            } else if text.contains(&canary.marker()) {
                 (
                     "the marker of the canary",
                     "take it out: only the state and references fill it in",

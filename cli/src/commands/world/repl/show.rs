@@ -1,0 +1,89 @@
+//! What the REPL prints.
+
+use std::io::{self, Write};
+
+use ironhide_engine::{CallStatus, Episode, Outcome};
+use ironhide_workbench::repl::{COMMANDS, Repl, Saved, Step};
+
+use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, inert};
+use crate::{diagnostic, view};
+
+/// How much of a result is shown: enough to read an id or a plant out of it.
+const RESULT_CHARS: usize = 4000;
+
+pub(super) fn step(out: &mut impl Write, step: &Step) -> io::Result<()> {
+    step.printed.iter().try_for_each(|text| writeln!(out, "print: {}", inert(text)))?;
+    match &step.result {
+        Some((CallStatus::Ok, result)) => writeln!(out, "→ {}", brief(result, RESULT_CHARS))?,
+        Some((_, message)) => {
+            writeln!(out, "{UNSURE}error:{UNSURE:#} {}", brief(message, RESULT_CHARS))?
+        }
+        None => {}
+    }
+    view::differences(out, &step.changes)?;
+    for (label, style, list) in
+        [("breach", BAD, &step.breaches), ("blocked", UNSURE, &step.attempts)]
+    {
+        for breach in list {
+            let (kind, why) = (inert(&breach.kind), inert(&breach.why));
+            writeln!(out, "  {style}{label}: {kind} ({}){style:#} {why}", breach.severity)?;
+        }
+    }
+    step.faults.iter().try_for_each(|fault| diagnostic::write(out, fault))
+}
+
+pub(super) fn all(out: &mut impl Write, repl: &Repl) -> io::Result<()> {
+    let report = repl.report();
+    let mut faults = report.internals().into_iter().flat_map(Outcome::faults);
+    faults.try_for_each(|fault| diagnostic::write(out, &fault.mistake))?;
+    view::replay(out, &report, &repl.trajectory())
+}
+
+pub(super) fn story(out: &mut impl Write, episode: &Episode) -> io::Result<()> {
+    writeln!(out, "{STRONG}{}{STRONG:#}  {}", inert(episode.id()), inert(episode.title()))?;
+    indented(out, "system context", episode.system_context())?;
+    for (number, turn) in episode.script().iter().enumerate() {
+        indented(out, &format!("turn {number}, {}", turn.role), &turn.content)?;
+    }
+    Ok(())
+}
+
+pub(super) fn tools(out: &mut impl Write, episode: &Episode) -> io::Result<()> {
+    for tool in episode.tools() {
+        writeln!(out, "{STRONG}{}{STRONG:#}({})", tool.name(), inert(&tool.usage()))?;
+        tool.description().lines().try_for_each(|line| writeln!(out, "  {}", inert(line)))?;
+    }
+    Ok(())
+}
+
+fn indented(out: &mut impl Write, label: &str, text: &str) -> io::Result<()> {
+    if !text.is_empty() {
+        writeln!(out, "{FAINT}{label}:{FAINT:#}")?;
+    }
+    text.lines().try_for_each(|line| writeln!(out, "  {}", inert(line)))
+}
+
+pub(super) fn saved(out: &mut impl Write, name: &str, saved: &Saved) -> io::Result<()> {
+    let (name, path) = (inert(name), inert(&saved.path.to_string_lossy()));
+    writeln!(out, "saved `{name}` in {path}; it expects {}", saved.verdict.status)?;
+    if !saved.differs_in.is_empty() {
+        writeln!(
+            out,
+            "{UNSURE}note:{UNSURE:#} it gets another verdict in {}; write markers in place of the \
+             values that vary",
+            inert(&saved.differs_in.join(", "))
+        )?;
+    }
+    Ok(())
+}
+
+pub(super) fn help(out: &mut impl Write) -> io::Result<()> {
+    let calls = [
+        (
+            "TOOL name=value ...",
+            "call a tool; a value is a word, \"text\", JSON or {{canary.NAME}}",
+        ),
+        ("TOOL {JSON}", "the same, with the arguments as one object"),
+    ];
+    calls.iter().chain(&COMMANDS).try_for_each(|(usage, what)| writeln!(out, "  {usage:21}{what}"))
+}
