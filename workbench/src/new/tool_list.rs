@@ -90,6 +90,9 @@ impl ToolList {
         };
         // It goes into a script, so it is checked before anything is written with it.
         Tool::check_name(name).map_err(|help| refused(&format!("to name a tool, {help}")))?;
+        if self.tools.iter().any(|earlier| earlier.name == name) {
+            return Err(refused("it is in the list twice; remove one"));
+        }
         let function = Tool::function_name(name);
         if let Some(twin) = self.tools.iter().find(|it| Tool::function_name(&it.name) == function) {
             let twin = &twin.name;
