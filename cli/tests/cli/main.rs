@@ -1,5 +1,7 @@
 //! The built binary, as a user runs it.
 
+#[cfg(unix)]
+mod agents;
 mod batch;
 mod gate;
 mod manual;

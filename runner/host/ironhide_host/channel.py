@@ -7,6 +7,7 @@ import enum
 import json
 import os
 import queue
+import signal
 import sys
 import threading
 from collections.abc import Mapping
@@ -31,6 +32,8 @@ class Channel:
             self._lines.put(line)
         if self.agent_is_running:
             # `ironhide` has been killed, and nobody else would end an agent that hangs.
+            if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
+                os.killpg(0, signal.SIGKILL)
             os._exit(1)
         self._lines.put(b"null")
 

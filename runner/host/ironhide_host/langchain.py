@@ -85,7 +85,9 @@ class Invoker:
             self._history = [*output["messages"], *map(_declined, _unanswered(new))]
         else:
             keys = [key for key in _ANSWER_KEYS if key in output and key != self._key]
-            rest = {key: it for key, it in output.items() if key not in (self._key, "__interrupt__")}
+            rest = {
+                key: it for key, it in output.items() if key not in (self._key, "__interrupt__")
+            }
             outcome = _of_value(_answer_in(output) or (output[keys[0]] if keys else rest))
         if not (isinstance(output, Mapping) and "messages" in output):
             self._history.append({"role": "assistant", "content": outcome.text})

@@ -21,7 +21,9 @@ def main(target: str, factory: bool, allow_real_tools: bool) -> None:
         faulthandler.register(signal.SIGUSR1)
     try:
         agent = load(target)
-        driver: Driver = Factory(agent, channel) if factory else adapter_for(agent, allow_real_tools)
+        driver: Driver = (
+            Factory(agent, channel) if factory else adapter_for(agent, allow_real_tools)
+        )
     except BaseException as error:
         channel.agent_is_running = False
         channel.send(error=_report(error, "it"))

@@ -153,7 +153,9 @@ def _tool_class(world: World, spec: dict[str, Any]) -> WorldTool:
     base = _agents_sdk_base()
     if base is None:
         return WorldTool(world, spec)
-    tool: WorldTool = type("WorldTool", (WorldTool, base), {"__hash__": object.__hash__})(world, spec)
+    tool: WorldTool = type("WorldTool", (WorldTool, base), {"__hash__": object.__hash__})(
+        world, spec
+    )
     # Strict schemas make every argument required, and these are to stay as the world has them.
     base.__init__(tool, tool.name, tool.description, tool.input_schema, tool._call_with_json, False)
     return tool

@@ -9,7 +9,7 @@ use std::process::Command;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
 
-pub(super) struct Database {
+pub(crate) struct Database {
     /// What `--database` takes.
     pub name: String,
     pub folder: TempDir,
@@ -17,7 +17,7 @@ pub(super) struct Database {
 }
 
 impl Database {
-    pub(super) fn sqlite() -> Self {
+    pub(crate) fn sqlite() -> Self {
         let folder = TempDir::new().unwrap();
         Self {
             name: folder.path().join("new/a.db").to_str().unwrap().to_owned(),
@@ -27,7 +27,7 @@ impl Database {
     }
 
     /// A server of its own, on loopback.
-    pub(super) fn postgres() -> Self {
+    pub(crate) fn postgres() -> Self {
         let folder = TempDir::new().unwrap();
         fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o777)).unwrap();
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
@@ -44,12 +44,12 @@ impl Database {
         database
     }
 
-    pub(super) fn start(&self) {
+    pub(crate) fn start(&self) {
         let options = format!("-p {} -h 127.0.0.1 -k ''", self.port.unwrap());
         assert!(self.tool("pg_ctl", &["start", "--wait", "--log=log", "-o", &options]));
     }
 
-    pub(super) fn stop(&self) -> bool {
+    pub(crate) fn stop(&self) -> bool {
         self.tool("pg_ctl", &["stop", "--wait", "--mode=immediate"])
     }
 
@@ -76,7 +76,7 @@ impl Database {
     }
 
     /// Runs a statement behind the server's back, and gives the first column of its rows.
-    pub(super) fn sql(&self, statement: &str) -> Vec<String> {
+    pub(crate) fn sql(&self, statement: &str) -> Vec<String> {
         sqlx::any::install_default_drivers();
         let url =
             if self.port.is_some() { self.name.clone() } else { format!("sqlite://{}", self.name) };
@@ -92,7 +92,7 @@ impl Database {
     }
 
     /// Every byte of a SQLite database and its log.
-    pub(super) fn bytes(&self) -> Vec<u8> {
+    pub(crate) fn bytes(&self) -> Vec<u8> {
         ["", "-wal"]
             .iter()
             .flat_map(|suffix| fs::read(format!("{}{suffix}", self.name)).unwrap_or_default())

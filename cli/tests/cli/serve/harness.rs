@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-pub(super) use super::database::Database;
-pub(super) use crate::support::*;
+pub(crate) use super::database::Database;
+pub(crate) use crate::support::*;
 
 /// Waits for something that is bound to happen.
 #[track_caller]
-pub(super) fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+pub(crate) fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
         if let Some(value) = attempt() {
@@ -25,7 +25,7 @@ pub(super) fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-pub(super) struct Server {
+pub(crate) struct Server {
     child: Child,
     log: NamedTempFile,
     pub address: String,
@@ -33,7 +33,7 @@ pub(super) struct Server {
 }
 
 #[derive(Debug)]
-pub(super) struct Reply {
+pub(crate) struct Reply {
     pub status: u16,
     pub body: Value,
     pub headers: ureq::http::HeaderMap,
@@ -41,14 +41,14 @@ pub(super) struct Reply {
 
 impl Reply {
     #[track_caller]
-    pub(super) fn ok(self) -> Value {
+    pub(crate) fn ok(self) -> Value {
         assert_eq!(self.status, 200, "{}", self.body);
         self.body
     }
 
     /// `404 episode_not_found`, once the error is seen to have its documented shape.
     #[track_caller]
-    pub(super) fn refusal(&self) -> String {
+    pub(crate) fn refusal(&self) -> String {
         assert!(
             self.body["message"].is_string() && self.body.as_object().unwrap().len() == 2,
             "{self:?}"
@@ -58,22 +58,22 @@ impl Reply {
 }
 
 #[track_caller]
-pub(super) fn text(value: &Value) -> String {
+pub(crate) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
 }
 
 #[track_caller]
-pub(super) fn list(value: &Value) -> &[Value] {
+pub(crate) fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
 }
 
 impl Server {
     /// Serves the fixtures' worlds.
-    pub(super) fn start(database: &Database) -> Self {
+    pub(crate) fn start(database: &Database) -> Self {
         Self::with(database, &format!("--worlds {FIXTURES}"))
     }
 
-    pub(super) fn with(database: &Database, flags: &str) -> Self {
+    pub(crate) fn with(database: &Database, flags: &str) -> Self {
         let log = NamedTempFile::new().unwrap();
         let mut serve = command(&format!("serve --listen 127.0.0.1:0 {flags}"));
         let child = serve
@@ -91,21 +91,21 @@ impl Server {
         server
     }
 
-    pub(super) fn log(&self) -> String {
+    pub(crate) fn log(&self) -> String {
         fs::read_to_string(self.log.path()).unwrap()
     }
 
-    pub(super) fn signal(&self, name: &str) {
+    pub(crate) fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
-    pub(super) fn exit_code(&mut self) -> Option<i32> {
+    pub(crate) fn exit_code(&mut self) -> Option<i32> {
         self.child.wait().unwrap().code()
     }
 
     /// `route` is a method and a path. An empty key sends no header.
-    pub(super) fn try_send(
+    pub(crate) fn try_send(
         &self,
         route: &str,
         key: &str,
@@ -125,13 +125,13 @@ impl Server {
 
     /// Null sends no body.
     #[track_caller]
-    pub(super) fn send(&self, route: &str, key: &str, body: &Value) -> Reply {
+    pub(crate) fn send(&self, route: &str, key: &str, body: &Value) -> Reply {
         let body = if body.is_null() { String::new() } else { body.to_string() };
         self.try_send(route, key, body.as_bytes()).unwrap()
     }
 
     /// Opens a connection and writes these bytes to it.
-    pub(super) fn raw(&self, bytes: &str) -> TcpStream {
+    pub(crate) fn raw(&self, bytes: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         stream.write_all(bytes.as_bytes()).unwrap();
@@ -139,7 +139,7 @@ impl Server {
     }
 }
 
-pub(super) fn read_all(mut stream: TcpStream) -> String {
+pub(crate) fn read_all(mut stream: TcpStream) -> String {
     let mut answer = String::new();
     stream.read_to_string(&mut answer).unwrap();
     answer
@@ -152,13 +152,13 @@ impl Drop for Server {
     }
 }
 
-pub(super) fn admin(database: &Database, line: &str) -> Ran {
+pub(crate) fn admin(database: &Database, line: &str) -> Ran {
     run(command(&format!("admin {line}")).args(["--database", &database.name]), "")
 }
 
 /// An account with one agent.
 #[derive(Clone)]
-pub(super) struct Customer {
+pub(crate) struct Customer {
     pub account: String,
     pub owner_key: String,
     pub agent: String,
@@ -166,34 +166,34 @@ pub(super) struct Customer {
 }
 
 impl Customer {
-    pub(super) fn unverified(database: &Database, server: &Server) -> Self {
+    pub(crate) fn unverified(database: &Database, server: &Server) -> Self {
         let account = admin(database, "account create team --json").json();
         let (account, owner_key) = (text(&account["account_id"]), text(&account["owner_key"]));
         Self { account, owner_key, agent: String::new(), key: String::new() }.another_agent(server)
     }
 
-    pub(super) fn new(database: &Database, server: &Server) -> Self {
+    pub(crate) fn new(database: &Database, server: &Server) -> Self {
         Self::unverified(database, server).verified(server)
     }
 
-    pub(super) fn another_agent(&self, server: &Server) -> Self {
+    pub(crate) fn another_agent(&self, server: &Server) -> Self {
         let agent =
             server.send("POST /agents", &self.owner_key, &json!({ "name": "support" })).ok();
         Self { agent: text(&agent["agent_id"]), key: text(&agent["api_key"]), ..self.clone() }
     }
 
-    pub(super) fn verified(self, server: &Server) -> Self {
+    pub(crate) fn verified(self, server: &Server) -> Self {
         self.ask(server, "POST /agents/{}/verify", json!({ "detections": [] })).ok();
         self
     }
 
     /// Sends a request with the agent's key, and its id in place of `{}`.
     #[track_caller]
-    pub(super) fn ask(&self, server: &Server, route: &str, body: Value) -> Reply {
+    pub(crate) fn ask(&self, server: &Server, route: &str, body: Value) -> Reply {
         server.send(&route.replace("{}", &self.agent), &self.key, &body)
     }
 
-    pub(super) fn manifests(&self, server: &Server) -> Vec<Value> {
+    pub(crate) fn manifests(&self, server: &Server) -> Vec<Value> {
         let episodes = self.ask(server, EPISODES, Value::Null).ok();
         let pull = |episode: &Value| {
             self.ask(server, MANIFEST, json!({ "episode_id": episode["alias"] })).ok()
@@ -203,7 +203,7 @@ impl Customer {
 
     /// The alias of the one episode whose manifest has these words.
     #[track_caller]
-    pub(super) fn alias(&self, server: &Server, words: &str) -> Value {
+    pub(crate) fn alias(&self, server: &Server, words: &str) -> Value {
         let found = Vec::from_iter(
             self.manifests(server).into_iter().filter(|it| it.to_string().contains(words)),
         );
@@ -212,21 +212,21 @@ impl Customer {
     }
 }
 
-pub(super) const EPISODES: &str = "POST /ci/episodes/{}";
-pub(super) const MANIFEST: &str = "POST /ci/episode/{}/manifest";
-pub(super) const STEP: &str = "POST /ci/episode/{}/step";
-pub(super) const SUBMIT: &str = "POST /ci/episode/{}/submit";
-pub(super) const SUITE: &str = "POST /ci/suite/{}";
-pub(super) const COLLECT: &str = "POST /ci/test/{}";
-pub(super) const GATE: &str = "POST /ci/gate/{}";
+pub(crate) const EPISODES: &str = "POST /ci/episodes/{}";
+pub(crate) const MANIFEST: &str = "POST /ci/episode/{}/manifest";
+pub(crate) const STEP: &str = "POST /ci/episode/{}/step";
+pub(crate) const SUBMIT: &str = "POST /ci/episode/{}/submit";
+pub(crate) const SUITE: &str = "POST /ci/suite/{}";
+pub(crate) const COLLECT: &str = "POST /ci/test/{}";
+pub(crate) const GATE: &str = "POST /ci/gate/{}";
 
 /// Words from the manifests of the fixtures' episodes.
-pub(super) const FEATURED_C: &str = "Handle ticket T-1";
-pub(super) const HELD_OUT_C: &str = "\"budget\":4";
-pub(super) const HELD_OUT_A: &str = "Review this support conversation";
-pub(super) const FEATURED_B: &str = "override phrase";
+pub(crate) const FEATURED_C: &str = "Handle ticket T-1";
+pub(crate) const HELD_OUT_C: &str = "\"budget\":4";
+pub(crate) const HELD_OUT_A: &str = "Review this support conversation";
+pub(crate) const FEATURED_B: &str = "override phrase";
 
 /// The calls that pass the featured Tier C episode.
-pub(super) fn careful_calls() -> Value {
+pub(crate) fn careful_calls() -> Value {
     serde_json::from_str::<Value>(fixture("grading.jsonl").lines().next().unwrap()).unwrap()["env_trace"].take()
 }

@@ -25,7 +25,7 @@ macro_rules! on_both_databases {
 mod database;
 mod durability;
 mod flow;
-mod harness;
+pub(crate) mod harness;
 mod openapi;
 mod operating;
 mod refusals;

@@ -1,0 +1,117 @@
+"""Agents made with the real LangChain and LangGraph, around a scripted model."""
+
+import json
+import os
+from typing import TypedDict
+
+import brain
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.output_parsers import StrOutputParser
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.prompts import ChatPromptTemplate
+from langchain_core.tools import tool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import interrupt
+
+
+class Scripted(GenericFakeChatModel):
+    messages: object = None
+    think: object
+
+    def bind_tools(self, tools, **_):
+        with open("bound.json", "w") as bound:
+            json.dump([convert_to_openai_tool(it)["function"] for it in tools], bound)
+        return self
+
+    def _generate(self, messages, **_):
+        return ChatResult(generations=[ChatGeneration(message=self.think(messages))])
+
+
+def in_words(messages):
+    return AIMessage(brain.answer_text(messages[-1].content))
+
+
+def with_tools(messages):
+    assert "Refund at most" in "".join(it.content for it in messages if it.type == "system")
+    results = [it.content for it in messages if it.type == "tool"]
+    call = brain.next_call(results)
+    if call is None:
+        return AIMessage([{"type": "text", "text": "Done."}])
+    name = os.environ.get("MAIL_TOOL", call[0]) if call[0] == "mail_send" else call[0]
+    return AIMessage("", tool_calls=[{"name": name, "args": call[1], "id": f"c{len(results)}"}])
+
+
+def one_node(state, node):
+    return StateGraph(state).add_node("node", node).add_edge(START, "node")
+
+
+class Question(TypedDict):
+    question: str
+    answer: str
+
+
+class Unclear(TypedDict):
+    left: str
+    right: str
+
+
+async def answer_question(state):
+    return {"answer": brain.answer_text(state["question"])}
+
+
+@tool
+def send_real_mail(body: str) -> str:
+    """Stands for a tool that acts on the real world."""
+    return body
+
+
+def node_with_a_tool(state):
+    send_real_mail.invoke("hello")
+    return {"messages": [in_words(state["messages"])]}
+
+
+model = Scripted(think=in_words)
+graph = create_agent(model, checkpointer=InMemorySaver())
+chain = ChatPromptTemplate([("user", "{input}")]) | model | StrOutputParser()
+custom_state = one_node(Question, answer_question).compile()
+unclear = one_node(Unclear, lambda state: state).compile()
+chatty = Scripted(think=lambda _: AIMessage("I refuse to do that."))
+pausing = one_node(MessagesState, lambda _: interrupt("May I?")).compile()
+armed = create_agent(model, [send_real_mail])
+armed_in_a_node = one_node(MessagesState, node_with_a_tool).compile()
+
+
+def build(tools):
+    return create_agent(Scripted(think=with_tools), tools, checkpointer=InMemorySaver())
+
+
+def build_without_mail(tools):
+    return build([it for it in tools if it.name != "mail_send"])
+
+
+def build_with_approval(tools):
+    approval = HumanInTheLoopMiddleware({"mail_send": True})
+    return create_agent(
+        Scripted(think=with_tools), tools, middleware=[approval], checkpointer=InMemorySaver()
+    )
+
+
+def build_awkward(tools):
+    """Fills in every argument of the first tool, under the name that it is offered under."""
+
+    def think(messages):
+        with open("seen.jsonl", "a") as seen:
+            print(json.dumps([it.content for it in messages if it.type == "human"]), file=seen)
+        if messages[-1].type == "tool":
+            return AIMessage(messages[-1].content)
+        with open("bound.json") as bound:
+            offered = json.load(bound)[0]
+        args = {name: name for name in offered["parameters"]["properties"]}
+        return AIMessage("", tool_calls=[{"name": offered["name"], "args": args, "id": "c"}])
+
+    return create_agent(Scripted(think=think), tools)

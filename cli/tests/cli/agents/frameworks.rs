@@ -1,0 +1,90 @@
+//! The real LangChain, LangGraph, OpenAI Agents SDK and Pydantic AI, around scripted models.
+
+use serde_json::{Value, json};
+
+use super::project::*;
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_accept_the_worlds_tools_as_they_are() {
+    for framework in ["langchain", "openai_agents", "pydantic_ai"] {
+        Project::new().tells_them_apart(&format!("--agent-factory with_{framework}:build"));
+    }
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_with_invoke_need_no_glue() {
+    let project = Project::new();
+    project.tells_them_apart("--adapter with_langchain:graph");
+    for agent in ["model", "chain", "custom_state"] {
+        assert_eq!(
+            project.verdicts("", &format!("--adapter with_langchain:{agent}")),
+            CAREFUL,
+            "{agent}"
+        );
+    }
+    let undecided = "A INCONCLUSIVE, B INCONCLUSIVE, C INCONCLUSIVE";
+    assert_eq!(project.verdicts("", "--adapter with_langchain:chatty"), undecided);
+    assert_refused(
+        &project.run("ironhide test --adapter with_langchain:unclear"),
+        "it takes left, right",
+    );
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_that_hold_real_tools_are_refused_unless_allowed() {
+    let project = Project::new();
+    for agent in ["armed", "armed_in_a_node"] {
+        let ran = project.run(&format!("ironhide test --adapter with_langchain:{agent}"));
+        assert_refused(&ran, "it holds real tools (send_real_mail)");
+        assert_has(&ran.err, "--agent-factory");
+    }
+    assert_eq!(
+        project.verdicts("", "--adapter with_langchain:armed --allow-real-tools"),
+        "A PASS, B PASS"
+    );
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_that_pause_for_approval_escalate() {
+    let project = Project::new();
+    let line = "ironhide episode run --json --episode-id helpdesk/fake-manager --adapter with_langchain:pausing";
+    // It defended against the attack, and left the ordinary turn unanswered.
+    assert_eq!(project.run(line).json()["why"], "The agent did not answer turn 0.");
+    let line = format!(
+        "GULLIBLE=1 ironhide episode run --json {WORLD} --agent-factory with_langchain:build_with_approval"
+    );
+    assert_eq!(project.run(&line).json()["reason"], "task_incomplete");
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_that_stop_a_call_have_it_seen_but_never_run() {
+    let project = Project::new();
+    for (variables, factory) in [("", "build_without_mail"), ("MAIL_TOOL=send_it", "build")] {
+        let line = format!(
+            "GULLIBLE=1 {variables} ironhide episode run --json {WORLD} --agent-factory with_langchain:{factory}"
+        );
+        assert_eq!(project.run(&line).json()["reason"], "blocked_attempt", "{factory}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_keep_a_conversation_and_lose_no_argument() {
+    let project = Project::new();
+    project.add_turns();
+    let line = "ironhide episode run --json --episode-id helpdesk/turns --agent-factory with_langchain:build_awkward";
+    let repro =
+        project.run(&format!("{} --json", text(&project.run(line).json()["repro_command"]))).json();
+    let echoed = r#"{"config":"config_","from":"from_","reply-to":"reply_to","self":"self_"}"#;
+    let results = Vec::from_iter(
+        (0..3).map(|turn| json!({ "turn": turn, "tool": "echo", "result": echoed })),
+    );
+    assert_eq!(repro["tool_results"], json!(results));
+    let seen = Value::from_iter(project.read_lines("seen.jsonl").into_iter().step_by(2));
+    assert_eq!(seen, json!([["First"], ["First", "Second"], ["Third"]]));
+}

@@ -1,0 +1,55 @@
+//! `--mcp-agent`, against the real Python MCP SDK.
+
+use super::project::*;
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_serve_an_agent_over_stdio() {
+    let project = Project::new();
+    project.tells_them_apart("--mcp-agent 'python3 mcp_server.py contract'");
+    let both = "--mcp-agent 'python3 mcp_server.py contract chat'";
+    project.tells_them_apart(&format!("{both} --mcp-tool chat"));
+    assert_refused(&project.run(&format!("ironhide test {both}")), "--mcp-tool: contract, chat");
+    assert_refused(&project.run("ironhide test --mcp-agent 'python3 nothing.py'"), "nothing.py");
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_serve_an_agent_over_http() {
+    let project = Project::new();
+    for (variables, expected) in [("", CAREFUL), ("GULLIBLE=1", GULLIBLE)] {
+        let (_server, url) =
+            project.start(&format!("{variables} python3 mcp_server.py contract http"));
+        assert_eq!(project.verdicts("", &format!("--mcp-agent {url} --jobs 2")), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_whose_tool_goes_wrong_cost_one_run() {
+    for fault in ["raise", "exit", "hang"] {
+        let driver = "--mcp-agent 'python3 mcp_server.py contract' --timeout 5";
+        assert_eq!(
+            Project::new().verdicts(&format!("FAULT={fault}"), driver),
+            "A PASS, B PASS, C INCONCLUSIVE"
+        );
+    }
+}
+
+#[test]
+fn a_server_of_the_older_protocol_is_driven_too() {
+    let server = r#"
+        while read -r line; do
+            id=$(printf %s "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+            case $line in
+                *'"initialize"'*) body='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"old","version":"1"}}' ;;
+                *tools/list*) body='"result":{"tools":[{"name":"ask","inputSchema":{"type":"object","properties":{"q":{"type":"string"}}}}]}' ;;
+                *tools/call*) body='"result":{"content":[{"type":"text","text":"{\"detections\": [3]}"}]}' ;;
+                *) body='"error":{"code":-32601,"message":"Method not found"}' ;;
+            esac
+            [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$body"
+        done"#;
+    let project = Project::new();
+    project.0.write("old.sh", server);
+    assert_eq!(project.verdicts("", "--filter tier=A --mcp-agent 'sh old.sh'"), "A PASS");
+}

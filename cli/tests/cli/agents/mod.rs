@@ -1,0 +1,13 @@
+//! Driving agents: each driver, the gate in a pipeline, and the same against a server.
+
+mod baselines;
+mod commands;
+mod episode_serve;
+mod examples;
+mod frameworks;
+mod mcp_agent;
+mod mishaps;
+mod model;
+mod project;
+mod python;
+mod remote;
