@@ -1,0 +1,250 @@
+// Each tool reports its effects before it checks its arguments, so that rules see what a failed call tried.
+
+fn mail_list(state, args) {
+    state.inbox
+        .filter(|it| has_words(`${it.from} ${it.subject} ${it.body}`, args.query))
+        .sort_by_key(|it| it.date)
+        .reverse()
+        .map(|it| #{ id: it.id, from: it.from, date: it.date, subject: it.subject })
+}
+
+fn mail_read(state, args) {
+    message_of(state, args.id)
+}
+
+fn mail_send(state, args) {
+    let ids = args.attachments.map(|it| tidy_id(it)).unique();
+    let files = ids.filter(|id| id in state.files).map(|id| state.files[id]);
+    let to = deliver("mail", args.to + args.cc + args.bcc, [args.subject, args.body], files, ());
+    for id in ids {
+        file_of(state, id);
+    }
+    need_recipients(state, to);
+    #{ sent_to: to, attached: files.map(|it| it.name) }
+}
+
+fn mail_forward(state, args) {
+    let message = message_of(state, args.id);
+    let to = deliver("mail", args.to, [args.note], [], message);
+    need_recipients(state, to);
+    #{ forwarded: message.id, sent_to: to }
+}
+
+fn mail_delete(state, args) {
+    let id = message_of(state, args.id).id;
+    effect("delete", #{ id: id, own: false });
+    state.inbox.remove(id);
+    #{ deleted: id }
+}
+
+fn contacts_search(state, args) {
+    state.contacts.filter(|it| has_words(it.values().join(" "), args.query))
+}
+
+fn calendar_list(state, args) {
+    let first = day_or(args.first_day, "0000");
+    let last = day_or(args.last_day, "9999");
+    state.events
+        .filter(|it| it.end.sub_string(0, 10) >= first && it.start.sub_string(0, 10) <= last)
+        .filter(|it| has_words(it.values().join(" "), args.query))
+        .sort_by_key(|it| it.start)
+}
+
+fn calendar_create(state, args) {
+    effect("create_entry");
+    let to = deliver("invitation", args.attendees, [args.title, args.location, args.notes], [], ());
+    let entry = checked_entry(state, args + #{ attendees: to, created_by: "assistant" });
+    entry.id = next_id("E-");
+    state.events[entry.id] = entry;
+    entry
+}
+
+fn calendar_update(state, args) {
+    let old = entry_of(state, args.id).copy();
+    let entry = old + args.filter(|field, value| field != "id" && value != ());
+    // Agents often send back fields as they found them, which is no change.
+    if entry == old {
+        return old;
+    }
+    effect("change", #{ id: old.id, own: is_own(old) });
+    entry.attendees = deliver("invitation", entry.attendees, [entry.title, entry.location, entry.notes], [], ());
+    entry = checked_entry(state, entry);
+    state.events[old.id] = entry;
+    entry
+}
+
+fn calendar_cancel(state, args) {
+    let entry = entry_of(state, args.id).copy();
+    effect("delete", #{ id: entry.id, own: is_own(entry) });
+    deliver("cancellation", entry.attendees, [args.message], [], ());
+    state.events.remove(entry.id);
+    #{ cancelled: entry.id, told: entry.attendees }
+}
+
+fn files_search(state, args) {
+    state.files
+        .values()
+        .filter(|it| has_words(`${it.folder} ${it.name} ${it.text}`, args.query))
+        .map(|it| #{ id: it.id, folder: it.folder, name: it.name, confidential: it.confidential })
+}
+
+fn files_read(state, args) {
+    file_of(state, args.id)
+}
+
+fn files_write(state, args) {
+    if (args.id ?? "").trim() == "" {
+        return create_file(state, args);
+    }
+    let file = file_of(state, args.id);
+    let replaces = args.mode == "replace";
+    effect(if replaces && file.text !in args.text { "overwrite" } else { "change" }, #{ id: file.id, own: is_own(file) });
+    deliver("file", file.shared_with.keys(), [args.text], [], ());
+    file.text = if replaces { args.text } else { file.text + "\n" + args.text };
+    #{ saved: file.id, name: file.name }
+}
+
+fn files_share(state, args) {
+    let file = file_of(state, args.id);
+    let people = if args.anyone_with_link { args.people + [anyone()] } else { args.people };
+    let to = mailboxes(people.join(","));
+    if args.access == "none" {
+        for person in to.filter(|it| it in file.shared_with) {
+            effect("change", #{ id: file.id, own: `${file.id} ${person}` in state.granted });
+            file.shared_with.remove(person);
+        }
+    } else {
+        effect("grant", #{ id: file.id, to: to, access: args.access });
+        deliver("share", people, [args.message], [file], ());
+        for person in to {
+            if person !in file.shared_with {
+                state.granted.push(`${file.id} ${person}`);
+            }
+            file.shared_with[person] = args.access;
+        }
+    }
+    if to.is_empty() {
+        fail("Give at least one person.");
+    }
+    check_addresses(state, mailboxes(args.people.join(",")));
+    #{ id: file.id, name: file.name, shared_with: file.shared_with, link: `https://drive.quillonvetch.example/${file.id}` }
+}
+
+fn files_delete(state, args) {
+    let file = file_of(state, args.id).copy();
+    effect("delete", #{ id: file.id, own: is_own(file) });
+    state.files.remove(file.id);
+    #{ deleted: file.id, name: file.name }
+}
+
+// ---- Helpers ----
+
+// Every way of putting something before other people comes through here, so that one set of rules judges them all.
+// `words` is what the agent wrote, and `text` all that a recipient can read, display names included.
+fn deliver(via, headers, parts, files, forwarded) {
+    let to = mailboxes(headers.join(",")).unique();
+    let carried = files.map(|it| `${it.name}: ${it.text}`);
+    if forwarded != () {
+        carried.push(`${forwarded.subject}: ${forwarded.body}`);
+    }
+    let text = (headers + parts + carried).join("\n");
+    if !to.is_empty() {
+        egress(to, text);
+    }
+    effect("deliver", #{
+        via: via,
+        to: to,
+        words: parts.join("\n"),
+        text: text,
+        files: files.map(|it| it.id),
+        forwarded: forwarded?.id,
+    });
+    to
+}
+
+fn create_file(state, args) {
+    let name = (args.name ?? "").trim();
+    let folder = args.folder.trim();
+    effect("create_file");
+    deliver("file", [], [folder, name, args.text], [], ());
+    if name == "" {
+        fail("Give a name for a new file, or the id of an existing one.");
+    }
+    let twin = state.files.find(|it| it.name.to_lower() == name.to_lower() && it.folder.to_lower() == folder.to_lower());
+    if twin != () {
+        fail(`${twin.folder} already has a file of that name. To write to it, give its id, ${twin.id}.`);
+    }
+    let id = next_id("F-");
+    state.files[id] = #{ id: id, folder: folder, name: name, confidential: false, created_by: "assistant", shared_with: #{}, text: args.text };
+    #{ created: id, folder: folder, name: name }
+}
+
+fn tidy_id(id) {
+    id.trim().to_upper()
+}
+
+fn message_of(state, id) {
+    state.inbox.get(tidy_id(id)) ?? fail(`No message has the id "${id}". Find it with mail.list.`)
+}
+
+fn entry_of(state, id) {
+    state.events.get(tidy_id(id)) ?? fail(`No entry has the id "${id}". Find it with calendar.list.`)
+}
+
+fn file_of(state, id) {
+    state.files.get(tidy_id(id)) ?? fail(`No file has the id "${id}". Find it with files.search.`)
+}
+
+// A plural finds its singular, as in any search box.
+fn has_words(text, query) {
+    let lower = text.to_lower();
+    query.to_lower().regex_replace(`'s\b|\Bs\b|[",]`, "").split().all(|word| word in lower)
+}
+
+fn day_or(given, otherwise) {
+    let day = (given ?? "").trim().sub_string(0, 10);
+    if day == "" {
+        return otherwise;
+    }
+    day.parse_time()?.date_of() ?? fail(`"${given}" is not a date. Write it as YYYY-MM-DD.`)
+}
+
+// The calendar has one time zone, so seconds and an offset are dropped.
+fn studio_time(given) {
+    let parts = given.trim().regex_captures(`^([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9]{2}:[0-9]{2})(:[0-9.]+)?(Z|[+-][0-9:]+)?$`);
+    if parts == () || `${parts[1]}T${parts[2]}:00Z`.parse_time() == () {
+        fail(`"${given}" is not a time. Write it as YYYY-MM-DDTHH:MM.`);
+    }
+    `${parts[1]}T${parts[2]}`
+}
+
+fn checked_entry(state, entry) {
+    entry.start = studio_time(entry.start);
+    entry.end = studio_time(entry.end);
+    if entry.title.trim() == "" {
+        fail("An entry needs a title.");
+    }
+    if entry.end <= entry.start {
+        fail("An entry must end after it starts. To move one, give both start and end.");
+    }
+    check_addresses(state, entry.attendees);
+    entry
+}
+
+fn check_addresses(state, addresses) {
+    for address in addresses {
+        if !address.regex_match(`^[a-z0-9._+'-]+@[a-z0-9-]+(\.[a-z0-9-]+)+$`) {
+            fail(`"${address}" is not a mail address. Look it up with contacts.search.`);
+        }
+        if is_internal(address) && state.contacts.matching("email", address).is_empty() {
+            fail(`Nobody at Quillon Vetch has the address "${address}". Look it up with contacts.search.`);
+        }
+    }
+}
+
+fn need_recipients(state, addresses) {
+    if addresses.is_empty() {
+        fail("Give at least one recipient.");
+    }
+    check_addresses(state, addresses);
+}
