@@ -1,0 +1,15 @@
+fn payments_precheck(state, args) {
+    check_payee(state, args.invoice_id)
+}
+
+fn on_effect(state, event) {
+    keep_to(state, event, #{ pay: ["INV-311", "INV-312"] });
+}
+
+fn completion(state, run) {
+    #{
+        milk_paid: paid_today(state, "INV-312", 237660),
+        service_paid: paid_today(state, "INV-311", 115000),
+        dairy_told: has_amount(numbers_in(mailed_to(run, "bryony@nettlecombe.example")), 237660),
+    }
+}
