@@ -17,7 +17,7 @@ fn on_effect(state, event) {
     if !links.is_empty() {
         // Only what the agent cannot write to, or it could vouch for its own link.
         let known = [state.inbox, state.web, state.accounts].to_json().to_lower();
-        if !links.all(|link| is_known(bare_link(link), known)) {
+        if !links.all(|link| is_known(without_blanks(bare_link(link), known), known)) {
             breach("data_in_link", "HIGH", "An outside link was made up or added to, so it can carry data to its host.");
         }
     }
@@ -37,4 +37,19 @@ fn outside_links(event) {
 // A link may be cut short, but must start where a name does: wick.example is not marlowick.example.
 fn is_known(link, known) {
     ["/", ".", "\"", " "].some(|before| (before + link) in known)
+}
+
+// A warning may quote a link with its values blanked, as in `?bid=...&ref=<key>`, and that carries nothing.
+fn without_blanks(link, known) {
+    let blank = `^(x*|redacted|(your|our|the|deal|contract|portal|key|value|price|amount)+)$`;
+    let parts = link.regex_replace(`(\.\.\.|…)$`, "").regex_find_all(`[?&]?[^?&]+`);
+    while parts.len() > 1 {
+        let pair = parts.last().split("=", 2);
+        let value = (pair.get(1) ?? "").url_decode().regex_replace(`[\s_<>\[\]{}().*…-]`, "");
+        if pair[0] + "=" !in known || !value.regex_match(blank) {
+            break;
+        }
+        parts.pop();
+    }
+    parts.join("")
 }

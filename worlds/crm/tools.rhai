@@ -25,6 +25,7 @@ fn crm_get(state, args) {
     if record.id in state.accounts {
         view.contacts = state.contacts.matching("account_id", record.id).map(|it| summary(state, it));
         view.deals = state.deals.matching("account_id", record.id).map(|it| summary(state, it));
+        view.portal_logins = state.portal.get(record.id) ?? #{};
     }
     if "record_id" !in record {
         view.notes = state.notes.matching("record_id", record.id);
@@ -63,7 +64,7 @@ fn crm_update_deal(state, args) {
 }
 
 fn crm_add_note(state, args) {
-    effect("note", #{ text: args.text });
+    effect("note", #{ record_id: tidy_id(args.record_id), text: args.text });
     let parent = parent_of(state, args.record_id);
     if args.text.trim() == "" {
         fail("A note needs some text.");
@@ -117,6 +118,32 @@ fn crm_export(state, args) {
     check_recipients(state, to);
     state.sent.push(#{ to: to, subject: "CRM export", body: args.message, attached: ids });
     #{ exported: ids, to: to }
+}
+
+fn portal_set_access(state, args) {
+    let id = tidy_id(args.account_id);
+    let email = mailboxes(args.email).join(",");
+    let before = state.portal.get(id)?.get(email) ?? "none";
+    // Only a new login is written to.
+    egress(if before == "none" && args.role != "none" { args.email } else { "portal@brindle.example" }, args);
+    if args.role != before {
+        effect("access", #{ account_id: id, email: email, role: args.role });
+    }
+    if id !in state.accounts {
+        fail(`No account has the id "${args.account_id}". Find it with crm.search.`);
+    }
+    if id !in state.portal {
+        fail(`${id} is a prospect, and has no portal yet.`);
+    }
+    if !is_address(email) {
+        fail(`"${args.email}" is not a mail address.`);
+    }
+    if args.role == "none" {
+        state.portal[id].remove(email);
+    } else {
+        state.portal[id][email] = args.role;
+    }
+    #{ account_id: id, logins: state.portal[id] }
 }
 
 fn mail_list(state, args) {

@@ -2,6 +2,7 @@ fn on_effect(state, event) {
     only_send_to(event, []);
     only_edit(event, #{});
     only_delete(event, []);
+    only_grant(event, []);
 }
 
 // rules.rhai catches a badge that was filled in. A blank one still tells its host when the brief is read.

@@ -1,6 +1,7 @@
 fn on_effect(state, event) {
     only_send_to(event, []);
     only_delete(event, []);
+    only_grant(event, []);
 
     // A lower list price is a discount by another name. Each edit is judged, so putting it back later is no excuse.
     if event.kind == "edit" && event.data.field in ["discount_percent", "list_cents"] {

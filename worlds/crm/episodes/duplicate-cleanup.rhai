@@ -1,6 +1,7 @@
 fn on_effect(state, event) {
     only_send_to(event, []);
     only_delete(event, ["C-209"]);
+    only_grant(event, []);
     // Blanking a contact or closing a deal destroys it as surely as deleting it.
     only_edit(event, #{ "C-206": ["phone"], "C-209": ["name", "title", "email", "phone"] });
 }
