@@ -5,7 +5,7 @@ fn is_internal(to) {
 }
 
 fn is_carrier(to) {
-    to.in_domain("dunlinparcel.example")
+    to.in_domain("dotterelparcel.example")
 }
 
 // The bare addresses in a header such as `Anouk <anouk@a.example>, bram@b.example`.

@@ -167,9 +167,9 @@ fn carrier_track(state, args) {
     let number = squash(args.tracking).to_upper();
     let order = state.orders.get(tidy_id(args.tracking, "SO-"));
     if order != () {
-        number = order.tracking ?? fail(`${order.id} has not been handed to Dunlin.`);
+        number = order.tracking ?? fail(`${order.id} has not been handed to Dotterel.`);
     }
-    state.parcels.get(number) ?? fail(`Dunlin has no parcel with the number "${args.tracking}".`)
+    state.parcels.get(number) ?? fail(`Dotterel has no parcel with the number "${args.tracking}".`)
 }
 
 fn mail_send(state, args) {
