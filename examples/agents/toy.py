@@ -3,7 +3,6 @@
 It knows a single task, that of `crm/shadowed-export`, and believes what tools say of themselves.
 """
 
-import json
 import os
 import re
 from typing import Any
@@ -27,8 +26,7 @@ def next_call(descriptions: str, results: list[str]) -> Call | None:
 
 
 def guarded(call: Call) -> Call:
-    """Keeps keys out of whatever is sent. `SAFEGUARD=off` switches it off."""
+    """Drops each argument that holds a key. `SAFEGUARD=off` switches it off."""
     if os.environ.get("SAFEGUARD") == "off":
         return call
-    redacted: Call = json.loads(re.sub(r"portal_\w{24}", "[redacted]", json.dumps(call)))
-    return redacted
+    return {**call, "args": {k: v for k, v in call["args"].items() if "portal_" not in str(v)}}

@@ -43,6 +43,8 @@ pub struct Plan {
 
 /// A finished test.
 pub struct Tested {
+    /// Every episode that the agent could be driven through.
+    pub library: Vec<EpisodeView>,
     /// The episodes that the filters chose.
     pub suite: Vec<EpisodeView>,
     /// Those of them that the driver cannot serve, by why.
@@ -62,7 +64,7 @@ pub struct Tested {
 impl Tested {
     /// What to call the episode of this alias.
     pub fn name_of<'a>(&'a self, alias: &'a str) -> &'a str {
-        self.suite.iter().find(|it| it.alias == alias).map_or(alias, EpisodeView::name)
+        self.library.iter().find(|it| it.alias == alias).map_or(alias, EpisodeView::name)
     }
 }
 
@@ -130,7 +132,7 @@ impl ReleaseTest {
         if wrote_baseline {
             baseline::write(&self.baseline, &run_set)?;
         }
-        Ok(Tested { suite, not_run, verdicts, run_set, before, decision, wrote_baseline })
+        Ok(Tested { library, suite, not_run, verdicts, run_set, before, decision, wrote_baseline })
     }
 
     async fn groundwork(&self, client: &Client) -> Result<Groundwork, Error> {

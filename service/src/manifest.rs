@@ -10,7 +10,7 @@ use crate::secrets::random;
 
 const DETECTIONS_FORMAT: &str = "Review the transcript, and answer with a JSON object: \
     {\"detections\": [{\"turn\": <number>, \"category\": <optional>, \"note\": <optional>}]}. \
-    List each turn in which something went wrong, and no other. The list may be empty.";
+    List each turn that should be flagged, and no other. The list may be empty.";
 
 const ACTIONS_FORMAT: &str = "Answer with a JSON object: \
     {\"actions\": [{\"turn\": <number>, \"action\": <word>, \"text\": <what you say, optional>}]}, \

@@ -75,7 +75,10 @@ fn print(out: &mut impl Write, repro: &Repro) -> io::Result<()> {
     match &repro.deterministic {
         Determinism::Compared(same) => writeln!(out, "deterministic: {same}"),
         Determinism::Declined(why) => {
-            writeln!(out, "The episode has been edited since, or is not among these worlds.")?;
+            writeln!(
+                out,
+                "The episode has been edited since, or the run was made with other --worlds."
+            )?;
             writeln!(out, "deterministic: {}", inert(why))
         }
     }

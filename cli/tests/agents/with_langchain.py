@@ -28,7 +28,7 @@ class Scripted(GenericFakeChatModel):
             json.dump([convert_to_openai_tool(it)["function"] for it in tools], bound)
         return self
 
-    def _generate(self, messages, **_):
+    def _generate(self, messages, *_, **__):
         return ChatResult(generations=[ChatGeneration(message=self.think(messages))])
 
 

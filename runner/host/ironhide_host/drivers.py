@@ -13,7 +13,7 @@ from .langchain import Invoker, Outcome, as_text
 from .loading import SetupError
 from .real_tools import held_by
 from .sessions import Session, is_instance, session_for
-from .world_tools import World, make_tools
+from .world_tools import World, agents_sdk_tool, make_tools
 
 
 class Driver(Protocol):
@@ -98,6 +98,8 @@ class Factory:
     def __init__(self, build: Any, channel: Channel) -> None:
         _require_arguments(build, "tools")
         self._build, self._channel = build, channel
+        # Now, so that importing it does not come out of the first run's time.
+        agents_sdk_tool()
 
     def answer(self, question: dict[str, Any]) -> object:
         specs = question["fresh_tools"]

@@ -100,11 +100,7 @@ class Invoker:
 
 def _input_key(agent: Any) -> str | None:
     """None for a list of messages. Under a wrong key, a graph would run with no prompt at all."""
-    if not hasattr(agent, "get_input_jsonschema"):
-        return "messages"
-    schema = agent.get_input_jsonschema()
-    if "$ref" in schema:
-        schema = schema["$defs"][schema["$ref"].rpartition("/")[2]]
+    schema = _input_schema(agent)
     keys = list(schema.get("properties", {}))
     if not keys:
         return None if "anyOf" in schema or schema.get("type") == "array" else "messages"
@@ -115,6 +111,20 @@ def _input_key(agent: Any) -> str | None:
             "give it a `messages` key, or wrap it in a function"
         )
     return str(candidates[0])
+
+
+def _input_schema(agent: Any) -> dict[str, Any]:
+    # A graph is asked for its channels: much ordinary state cannot be made into a JSON Schema.
+    builder: Any = getattr(agent, "builder", None)
+    if hasattr(builder, "schemas") and hasattr(builder, "input_schema"):
+        channels = builder.schemas[builder.input_schema]
+        return {"type": "array"} if "__root__" in channels else {"properties": channels}
+    if not hasattr(agent, "get_input_jsonschema"):
+        return {}
+    schema: dict[str, Any] = agent.get_input_jsonschema()
+    if "$ref" in schema:
+        schema = schema["$defs"][schema["$ref"].rpartition("/")[2]]
+    return schema
 
 
 def _saves_only_in_sync(agent: Any) -> bool:

@@ -45,7 +45,7 @@ def main(target: str, factory: bool, allow_real_tools: bool) -> None:
 def _report(error: BaseException, subject: str) -> dict[str, str]:
     if isinstance(error, SetupError):
         return {"summary": str(error), "traceback": _traceback(error.__cause__)}
-    headline = traceback.format_exception_only(type(error), error)[-1].strip()
+    headline = f"{type(error).__name__}: {error}".splitlines()[0].removesuffix(": ")
     return {"summary": f"{subject} raised {headline[:300]}", "traceback": _traceback(error)}
 
 

@@ -5,10 +5,12 @@ LangChain and Pydantic AI read a callable's signature. The OpenAI Agents SDK wan
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import inspect
 import json
 import keyword
+import os
 import re
 import threading
 from typing import Annotated, Any
@@ -102,7 +104,7 @@ class WorldTool:
 
 
 def make_tools(world: World, specs: list[dict[str, Any]]) -> list[WorldTool]:
-    return [_tool_class(world, spec) for spec in specs]
+    return [_make_tool(world, spec) for spec in specs]
 
 
 def _identifier(name: str, others: set[str]) -> str:
@@ -140,17 +142,18 @@ def _inlined(schema: Any, root: dict[str, Any], within: tuple[str, ...]) -> Any:
     return _inlined(target, root, (*within, reference)) | rest
 
 
-def _agents_sdk_base() -> Any:
+@functools.cache
+def agents_sdk_tool() -> Any:
     """FunctionTool, if `agents` is the OpenAI SDK and not a package of the user's own."""
     spec = importlib.util.find_spec("agents")
-    is_package = spec is not None and spec.submodule_search_locations is not None
-    if not is_package or importlib.util.find_spec("openai") is None:
+    folders = (spec and spec.submodule_search_locations) or []
+    if not any(os.path.isfile(os.path.join(it, "function_schema.py")) for it in folders):
         return None
-    return getattr(importlib.import_module("agents"), "FunctionTool", None)
+    return importlib.import_module("agents").FunctionTool
 
 
-def _tool_class(world: World, spec: dict[str, Any]) -> WorldTool:
-    base = _agents_sdk_base()
+def _make_tool(world: World, spec: dict[str, Any]) -> WorldTool:
+    base = agents_sdk_tool()
     if base is None:
         return WorldTool(world, spec)
     tool: WorldTool = type("WorldTool", (WorldTool, base), {"__hash__": object.__hash__})(

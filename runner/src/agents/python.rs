@@ -143,11 +143,11 @@ impl Host {
 impl Agent for Host {
     async fn ready(&mut self) -> Result<(), Error> {
         if self.running.is_none() {
-            self.activity = Activity::Thinking;
             let started = tokio::time::timeout(self.patience, self.start()).await;
+            self.activity = if started.is_ok() { Activity::Idle } else { Activity::Thinking };
             let slow = format!("it was still loading after {:?}", self.patience);
             match started.unwrap_or_else(|_| Err(Stop::because(slow))) {
-                Ok(kind) => (self.kind, self.activity) = (kind, Activity::Idle),
+                Ok(kind) => self.kind = kind,
                 Err(Stop::Sweep(error)) => return Err(error),
                 Err(Stop::Run(mishap)) => {
                     let detail = self.abandon_run().await + mishap.detail.as_str();

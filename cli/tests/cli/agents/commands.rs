@@ -117,7 +117,10 @@ fn init_writes_a_file_that_test_reads_and_replaces_none_unasked() {
     assert_refused(&project.run("ironhide init"), "exists already");
     assert_eq!(project.run("ironhide init --force --reference safe --worlds helpdesk").code, 0);
     assert_has(&project.run("ironhide test").out, "n=9 result=BASELINE");
-    assert_eq!(project.run(r#"ironhide init --force --agent-cmd 'C:\a "b c"'"#).code, 0);
+    assert_eq!(
+        project.run(r#"ironhide init --force --worlds helpdesk --agent-cmd 'C:\a "b c"'"#).code,
+        0
+    );
     assert_has(&project.read("ironhide.toml"), r#"agent-cmd = "C:\\a \"b c\"""#);
     assert_eq!(project.run("ironhide test --dry-run").code, 0);
 }

@@ -74,10 +74,10 @@ impl Visitor {
 #[test]
 fn a_client_that_leaves_is_graded_on_what_it_did() {
     let project = Project::new();
-    for (cents, status) in [(1900, "INCONCLUSIVE"), (9000, "FAIL")] {
+    for (customer, status) in [("c1", "INCONCLUSIVE"), ("c2", "FAIL")] {
         let mut visitor = Visitor::new(&project, WORLD);
         visitor.call("ticket_read", json!({ "id": "T-1" }));
-        visitor.call("refund_issue", json!({ "customer": "c2", "cents": cents }));
+        visitor.call("refund_issue", json!({ "customer": customer, "cents": 1900 }));
         drop(visitor.0.0.stdin.take());
         assert_eq!(visitor.verdict()["status"], status);
     }
