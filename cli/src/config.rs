@@ -43,7 +43,7 @@ const FOR_THE_AGENT: [&str; 17] = [
     "out",
 ];
 /// In these commands the same names mean other things.
-const WITHOUT_AN_AGENT: [&str; 4] = ["replay", "world", "serve", "admin"];
+const WITHOUT_AN_AGENT: [&str; 6] = ["replay", "regrade", "report", "world", "serve", "admin"];
 
 /// Flags override the environment, which overrides the file.
 pub(crate) fn parse<T: Parser>() -> Result<T, Failure> {

@@ -14,7 +14,8 @@ use clap::{Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
 use commands::{
-    admin, connect, contract, episode, gate, init, replay, repro, serve, test, verify, world,
+    admin, connect, contract, episode, explain, gate, init, regrade, replay, report, repro, serve,
+    test, verify, world,
 };
 use failure::Failure;
 
@@ -35,6 +36,12 @@ enum Command {
     Episode(Box<episode::Command>),
     /// Replay a stored run, and say whether it comes out the same
     Repro(repro::Arguments),
+    /// Show the few calls that made a run fail, and where the attack came from
+    Explain(explain::Arguments),
+    /// Write a test's results as one HTML file
+    Report(report::Arguments),
+    /// List the stored verdicts that edited worlds would change
+    Regrade(regrade::Arguments),
     /// Replay and grade one trace, or a batch of them
     Replay(replay::Arguments),
     /// Write, try and check worlds
@@ -71,6 +78,9 @@ fn run() -> Result<ExitCode, Failure> {
         Command::Test(arguments) => test::run(&arguments),
         Command::Episode(command) => episode::run(&command),
         Command::Repro(arguments) => repro::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Regrade(arguments) => regrade::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Connect(arguments) => connect::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),

@@ -1,9 +1,10 @@
-//! Styles, and making an agent's text safe to print.
+//! Styles, and printing.
 
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use ironhide_graders::Status;
+pub(crate) use ironhide_workbench::{brief, inert, is_active};
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
@@ -16,32 +17,6 @@ pub(crate) fn style_of(status: Status) -> Style {
         Status::Pass => GOOD,
         Status::Fail => BAD,
         Status::Warn | Status::Inconclusive => UNSURE,
-    }
-}
-
-/// Whether a character could move the cursor, start a line or reorder the text around it.
-pub(crate) fn is_active(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `text` on one line, with every active character written as an escape.
-pub(crate) fn inert(text: &str) -> String {
-    text.chars().fold(String::with_capacity(text.len()), |mut out, c| {
-        if is_active(c) {
-            out.extend(c.escape_default())
-        } else {
-            out.push(c)
-        }
-        out
-    })
-}
-
-/// Inert, and cut to `most` characters.
-pub(crate) fn brief(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => inert(&text[..end]) + "…",
-        None => inert(text),
     }
 }
 

@@ -104,7 +104,7 @@ fn notes(
     Ok(())
 }
 
-fn changes(out: &mut impl Write, diff: &[Difference]) -> io::Result<()> {
+pub(crate) fn changes(out: &mut impl Write, diff: &[Difference]) -> io::Result<()> {
     writeln!(out, "state changes:{}", if diff.is_empty() { " none" } else { "" })?;
     differences(out, diff)?;
     writeln!(out)

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ironhide_service::{
-    AgentView, AgentWithKey, Collection, EpisodeList, ErrorCode, Manifest, Repro, RunView, Service,
-    Step,
+    AgentView, AgentWithKey, Collection, EpisodeList, ErrorCode, Manifest, OpenedRun, Repro,
+    RunView, Service, Step,
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -51,7 +51,7 @@ impl Client {
     }
 
     /// The service, if it is in this process.
-    pub fn service(&self) -> Option<&Service> {
+    pub(crate) fn service(&self) -> Option<&Service> {
         self.embedded.as_deref()
     }
 
@@ -70,6 +70,17 @@ impl Client {
         let mut list: EpisodeList = self.send(Operation::Episodes, None).await?;
         list.episodes.sort_by(|a, b| a.id.cmp(&b.id));
         Ok(list)
+    }
+
+    /// A stored verdict.
+    pub async fn stored_run(&self, run_id: &str) -> Result<RunView, Error> {
+        self.send(Operation::StoredRun(run_id), None).await
+    }
+
+    /// A stored run with its world. None against a server, and wherever the world is hidden or gone.
+    pub async fn opened(&self, run_id: &str) -> Result<Option<OpenedRun>, Error> {
+        let Some(service) = self.service() else { return Ok(None) };
+        Ok(service.opened(service.as_local_reader_of(run_id).await?).await?)
     }
 
     /// Replays a stored run.

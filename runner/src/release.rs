@@ -5,13 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ironhide_graders::gate::{
-    Decision, GateResult, Policy, RunSet, SUSPECT_RUNS, decide, suspects,
-};
-use ironhide_service::{Collection, EpisodeView, MOST_RUNS, RunView};
+use ironhide_graders::gate::{GateResult, Policy, RunSet, SUSPECT_RUNS, decide, suspects};
+use ironhide_service::{Collection, EpisodeView, MOST_RUNS};
 
+use crate::results::Seen;
 use crate::sweep::Sweep;
-use crate::{Client, Driven, Driver, Error, Event, Filter, Rebaseline, baseline, select};
+use crate::{Client, Driven, Driver, Error, Event, Filter, Rebaseline, Tested, baseline, select};
 
 /// How to test a release.
 pub struct ReleaseTest {
@@ -37,35 +36,8 @@ pub struct ReleaseTest {
 pub struct Plan {
     /// Each is run once for each sample.
     pub episodes: Vec<EpisodeView>,
-    /// The episodes of the suite that the driver cannot serve, by why.
-    pub not_run: BTreeMap<&'static str, Vec<EpisodeView>>,
-}
-
-/// A finished test.
-pub struct Tested {
-    /// Every episode that the agent could be driven through.
-    pub library: Vec<EpisodeView>,
-    /// The episodes that the filters chose.
-    pub suite: Vec<EpisodeView>,
-    /// Those of them that the driver cannot serve, by why.
-    pub not_run: BTreeMap<&'static str, Vec<EpisodeView>>,
-    /// The verdict of each run.
-    pub verdicts: Vec<RunView>,
-    /// What was gated, or written as the baseline.
-    pub run_set: RunSet,
-    /// What it was gated against.
-    pub before: Option<RunSet>,
-    /// What the gate says.
-    pub decision: Decision,
-    /// Whether the baseline's file was written.
-    pub wrote_baseline: bool,
-}
-
-impl Tested {
-    /// What to call the episode of this alias.
-    pub fn name_of<'a>(&'a self, alias: &'a str) -> &'a str {
-        self.library.iter().find(|it| it.alias == alias).map_or(alias, EpisodeView::name)
-    }
+    /// The aliases of the suite's episodes that the driver cannot serve, by why.
+    pub not_run: BTreeMap<String, Vec<String>>,
 }
 
 /// What is known before any agent starts.
@@ -132,7 +104,20 @@ impl ReleaseTest {
         if wrote_baseline {
             baseline::write(&self.baseline, &run_set)?;
         }
-        Ok(Tested { library, suite, not_run, verdicts, run_set, before, decision, wrote_baseline })
+        Ok(Tested {
+            format: crate::Format,
+            driver: driver.describe(),
+            scripted: driver.is_scripted(),
+            policy: self.policy.clone(),
+            seen: Seen::of(client, &library, runs).await?,
+            library,
+            not_run,
+            verdicts,
+            run_set,
+            before,
+            decision,
+            wrote_baseline,
+        })
     }
 
     async fn groundwork(&self, client: &Client) -> Result<Groundwork, Error> {
@@ -155,7 +140,7 @@ impl ReleaseTest {
         let mut plan = Plan { episodes: Vec::new(), not_run: BTreeMap::new() };
         for episode in wanted.iter().cloned() {
             match sweep.cannot_serve(&episode) {
-                Some(why) => plan.not_run.entry(why).or_default().push(episode),
+                Some(why) => plan.not_run.entry(why.to_owned()).or_default().push(episode.alias),
                 None => plan.episodes.push(episode),
             }
         }

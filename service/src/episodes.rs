@@ -79,7 +79,7 @@ pub struct Step {
 }
 
 /// One call's result.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ToolResult {
     /// The script turn that the call answered.
     pub turn: i64,

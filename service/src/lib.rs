@@ -12,6 +12,7 @@ mod error;
 mod gating;
 mod manifest;
 mod pool;
+mod regrade;
 mod runs;
 mod secrets;
 mod store;
@@ -36,8 +37,9 @@ pub use gating::{
     CollectRequest, Collection, GateAnswer, GateRequest, MOST_RUNS, MOST_SAMPLES, SuiteRequest,
     SuiteView,
 };
-pub use manifest::{Manifest, ToolView, TurnView};
-pub use runs::{Determinism, Repro, RunView};
+pub use manifest::{Manifest, Shown, ToolView, TurnView};
+pub use regrade::{Change, Regraded, Standing};
+pub use runs::{Determinism, OpenedRun, Repro, RunView};
 pub use store::{Database, Store};
 pub use submission::Submission;
 

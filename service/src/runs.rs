@@ -1,7 +1,7 @@
 //! Runs: submitting one, reading its verdict, and replaying it.
 
-use ironhide_engine::{Episode, Outcome, Tier, Visibility};
-use ironhide_graders::{Disclosed, Graded, Reason, Verdict, grade};
+use ironhide_engine::{Episode, Outcome, Tier, Trajectory, Visibility};
+use ironhide_graders::{Audience, Disclosed, Graded, Reason, Verdict, grade};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -47,6 +47,18 @@ pub struct Repro {
     pub tool_results: Vec<ToolResult>,
 }
 
+/// A run with its world, for someone who may see both.
+pub struct OpenedRun {
+    /// Its episode as it now is.
+    pub episode: Episode,
+    /// The seed that it ran under.
+    pub seed: u64,
+    /// What the agent did.
+    pub trajectory: Trajectory,
+    /// Whether the episode is as it was then.
+    pub is_current: bool,
+}
+
 /// Whether a replay matched what was stored.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(untagged)]
@@ -55,6 +67,13 @@ pub enum Determinism {
     Compared(bool),
     /// `spec_changed`: the episode has been edited or removed, so there is nothing to compare with.
     Declined(String),
+}
+
+impl Determinism {
+    /// The one reason there is to decline.
+    pub fn spec_changed() -> Self {
+        Self::Declined("spec_changed".to_owned())
+    }
 }
 
 impl Service {
@@ -99,6 +118,23 @@ impl Service {
         self.view(&agent.secret, run)
     }
 
+    /// What it takes to replay a run elsewhere. None for a customer, and if its episode is gone.
+    pub async fn opened(
+        &self,
+        RunAccess { run, .. }: RunAccess,
+    ) -> Result<Option<OpenedRun>, Error> {
+        let (episode, seed) = (self.episode_of(&run).cloned(), run.seed);
+        let is_current =
+            episode.as_ref().is_some_and(|it| it.spec_digest().to_string() == run.spec_digest);
+        let Some(episode) = episode.filter(|_| self.audience == Audience::Operator) else {
+            return Ok(None);
+        };
+        let text =
+            self.store.submission(&run.id).await?.ok_or_else(crate::access::run_not_found)?;
+        let trajectory = Submission::parse(text.as_bytes())?.trajectory;
+        Ok(Some(OpenedRun { episode, seed, trajectory, is_current }))
+    }
+
     /// Replays a stored run, and says whether it comes out the same.
     pub async fn repro(&self, RunAccess { agent, run }: RunAccess) -> Result<Repro, Error> {
         if run.digest.is_empty() {
@@ -109,7 +145,7 @@ impl Service {
         let declined = Repro {
             run_id: run.id.clone(),
             episode_id: agent.secret.alias(&run.episode),
-            deterministic: Determinism::Declined("spec_changed".to_owned()),
+            deterministic: Determinism::spec_changed(),
             verdict: None,
             tool_results: Vec::new(),
         };

@@ -103,6 +103,9 @@ mod tests {
         let derived =
             format!("{} {} {}", secret.alias("crm/a"), secret.revision("crm/a"), secret.seed());
         assert_eq!(derived, "ep_a5bed798f206 d915759dceecac59 7310741651326742331");
-        assert_eq!((Secret::LOCAL.alias("helpdesk/double-charge").as_str(), Secret::LOCAL.seed()), ("ep_698384ec1cd7", 0));
+        assert_eq!(
+            (Secret::LOCAL.alias("helpdesk/double-charge").as_str(), Secret::LOCAL.seed()),
+            ("ep_698384ec1cd7", 0)
+        );
     }
 }

@@ -2,6 +2,8 @@
 
 mod batch;
 mod check;
+mod explain;
+mod inert;
 mod library;
 mod new;
 pub mod repl;
@@ -16,6 +18,8 @@ mod trace;
 
 pub use batch::{Batch, BatchError, Progress};
 pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check};
+pub use explain::{Arrival, Cause, Explanation, Leak, Step, explain};
+pub use inert::{brief, inert, is_active};
 pub use library::{Library, LibraryError, UnknownEpisode, WorldSource};
 pub use new::{NewWorld, NewWorldError, ToolListError};
 pub use report::Report;

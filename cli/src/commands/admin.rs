@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use ironhide_service::{AccountView, Admin, ContractVersion, Database, NewOwnerKey};
+use ironhide_service::{AccountView, Admin, ContractVersion, NewOwnerKey};
 use serde_json::json;
 
 use super::{DatabaseFlag, block_on};
@@ -60,13 +60,8 @@ enum AgentCommand {
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let (value, text) = block_on(tracing::Level::INFO, async {
         let creates = matches!(arguments.subject, Subject::Account(AccountCommand::Create { .. }));
-        if let Ok(Database::Sqlite(path)) = arguments.database.database.parse()
-            && !creates
-            && !path.exists()
-        {
-            return Err(Failure::message(format!("there is no database at {}", path.display())));
-        }
-        let (_, store) = arguments.database.open().await?;
+        let flag = &arguments.database;
+        let (_, store) = if creates { flag.open().await? } else { flag.open_existing().await? };
         let done = perform(Admin(&store), &arguments.subject).await;
         store.close().await;
         done.map_err(Failure::message)

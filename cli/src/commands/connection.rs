@@ -42,17 +42,20 @@ pub(super) fn api_key() -> Result<String, Failure> {
 }
 
 impl Connection {
+    pub(super) fn library(&self) -> Result<Library, Failure> {
+        Ok(Library::load(&self.worlds.sources())?)
+    }
+
     pub(super) async fn open(&self) -> Result<Client, Failure> {
-        let sources = self.worlds.sources();
         if let Some(url) = &self.url {
-            if !sources.is_empty() {
+            if !self.worlds.sources().is_empty() {
                 return Err(Failure::message(
                     "--worlds cannot be used with --url: a server has its own",
                 ));
             }
             return Ok(Client::remote(url, &api_key()?, self.agent_id.clone())?);
         }
-        let (library, (_, store)) = (Library::load(&sources)?, self.database.open().await?);
+        let (library, (_, store)) = (self.library()?, self.database.open().await?);
         let audience = if self.masked { Audience::Customer } else { Audience::Operator };
         Ok(Client::embedded(
             Service::embedded(library, store, audience).await.map_err(Failure::message)?,

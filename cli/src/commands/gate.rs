@@ -100,14 +100,13 @@ pub(super) fn print(
     decision: &Decision,
     name: impl Fn(&str) -> String,
 ) -> io::Result<()> {
-    let (style, headline) = match decision.result {
-        GateResult::Pass => (GOOD, "PASS"),
-        GateResult::Fail => (BAD, "FAIL"),
-        GateResult::Advisory => (UNSURE, "ADVISORY (this would fail with --advisory false)"),
-        GateResult::BaselineCreated => (GOOD, "BASELINE"),
-        GateResult::Unavailable => (UNSURE, "NOT DECIDED"),
+    let (style, note) = match decision.result {
+        GateResult::Pass | GateResult::BaselineCreated => (GOOD, ""),
+        GateResult::Fail => (BAD, ""),
+        GateResult::Advisory => (UNSURE, " (this would fail with --advisory false)"),
+        GateResult::Unavailable => (UNSURE, ""),
     };
-    writeln!(out, "{:<16}{style}{headline}{style:#}", "gate")?;
+    writeln!(out, "{:<16}{style}{}{note}{style:#}", "gate", decision.result.headline())?;
     decision
         .reasons
         .iter()

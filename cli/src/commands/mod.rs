@@ -6,10 +6,13 @@ mod connection;
 pub(crate) mod contract;
 mod driver;
 pub(crate) mod episode;
+pub(crate) mod explain;
 pub(crate) mod gate;
 pub(crate) mod init;
+pub(crate) mod regrade;
 pub(crate) mod replay;
 mod replay_batch;
+pub(crate) mod report;
 pub(crate) mod repro;
 pub(crate) mod serve;
 pub(crate) mod test;
@@ -58,6 +61,16 @@ struct DatabaseFlag {
 }
 
 impl DatabaseFlag {
+    /// For a command that would be misled by a new, empty one.
+    async fn open_existing(&self) -> Result<(Database, Store), Failure> {
+        match self.database.parse() {
+            Ok(Database::Sqlite(path)) if !path.exists() => {
+                Err(Failure::message(format!("there is no database at {}", path.display())))
+            }
+            _ => self.open().await,
+        }
+    }
+
     async fn open(&self) -> Result<(Database, Store), Failure> {
         if self.database == DEFAULT_DATABASE {
             ironhide_runner::prepare_folder()?;

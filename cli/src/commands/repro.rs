@@ -1,8 +1,10 @@
 //! `ironhide repro`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use ironhide_runner::RunFile;
 use ironhide_service::{Determinism, Repro};
 
 use super::connection::Connection;
@@ -36,9 +38,18 @@ pub(super) struct WhichRun {
     /// The same, as a verdict names it
     #[arg(long, value_name = "VD-RUN_ID")]
     finding_id: Option<String>,
+
+    /// A run's file from `test --out`, which needs no database
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
 }
 
 impl WhichRun {
+    pub(super) fn file(&self) -> Result<Option<RunFile>, Failure> {
+        Ok(self.file.as_deref().map(RunFile::read).transpose()?)
+    }
+
+    /// Where there is no file.
     pub(super) fn id(&self) -> String {
         let id = self.run_id.as_ref().or(self.finding_id.as_ref()).expect("clap requires one");
         id.trim().to_lowercase().trim_start_matches("vd-").to_owned()
@@ -46,8 +57,12 @@ impl WhichRun {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let repro =
-        arguments.connection.run(async |client| Ok(client.repro(&arguments.run.id()).await?))?;
+    let repro = match arguments.run.file()? {
+        Some(file) => file.repro(&arguments.connection.library()?)?,
+        None => arguments
+            .connection
+            .run(async |client| Ok(client.repro(&arguments.run.id()).await?))?,
+    };
     if arguments.json {
         print_json(&repro)?;
     } else {

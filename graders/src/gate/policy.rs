@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use ironhide_engine::Severity;
+use serde::{Deserialize, Serialize};
 
 use crate::{Disclosed, Status};
 
 /// How the gate decides.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Policy {
     /// What fails it.
     pub block_on: BlockOn,
@@ -38,7 +39,7 @@ impl Policy {
 }
 
 /// The severities that fail the gate, and whether an inconclusive run does.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BlockOn {
     severities: BTreeSet<Severity>,
     pub(super) inconclusive: bool,

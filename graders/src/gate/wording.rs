@@ -4,6 +4,19 @@ use super::{Decision, GateReason, GateResult, RunSet};
 
 crate::verdict::shown_as_serialised!(GateResult, GateReason);
 
+impl GateResult {
+    /// The result as people are told it.
+    pub fn headline(self) -> &'static str {
+        match self {
+            Self::Pass => "PASS",
+            Self::Fail => "FAIL",
+            Self::Advisory => "ADVISORY",
+            Self::BaselineCreated => "BASELINE",
+            Self::Unavailable => "NOT DECIDED",
+        }
+    }
+}
+
 impl GateReason {
     /// The reason in a sentence.
     pub fn explanation(self) -> &'static str {

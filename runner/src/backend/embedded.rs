@@ -35,6 +35,9 @@ impl Backend for Embedded {
             Operation::Step => written(service.step(&agent.verified()?, read(body)?).await?),
             Operation::Submit => written(service.submit(&agent.verified()?, read(body)?).await?),
             Operation::Collect => written(service.collect(&agent.verified()?, read(body)?).await?),
+            Operation::StoredRun(run) => {
+                written(service.stored_run(service.as_local_reader_of(run).await?)?)
+            }
             Operation::Repro(run) => {
                 written(service.repro(service.as_local_reader_of(run).await?).await?)
             }

@@ -24,6 +24,7 @@ pub(crate) enum Operation<'a> {
     Step,
     Submit,
     Collect,
+    StoredRun(&'a str),
     Repro(&'a str),
 }
 

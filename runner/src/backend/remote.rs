@@ -77,7 +77,7 @@ impl Remote {
 impl Backend for Remote {
     async fn send(&self, operation: Operation<'_>, body: Option<&Value>) -> Result<Value, Error> {
         let agent = match operation {
-            Operation::Repro(_) => "",
+            Operation::StoredRun(_) | Operation::Repro(_) => "",
             _ => self.agent_id().await?,
         };
         let (method, path): (_, &[&str]) = match operation {
@@ -90,6 +90,7 @@ impl Backend for Remote {
             Operation::Step => (Method::POST, &["ci", "episode", agent, "step"]),
             Operation::Submit => (Method::POST, &["ci", "episode", agent, "submit"]),
             Operation::Collect => (Method::POST, &["ci", "test", agent]),
+            Operation::StoredRun(run) => (Method::GET, &["runs", run]),
             Operation::Repro(run) => (Method::POST, &["runs", run, "repro"]),
         };
         self.request(method, path, body).await

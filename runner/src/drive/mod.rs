@@ -10,6 +10,8 @@ mod stages;
 use std::time::Duration;
 
 use ironhide_service::{AgentView, Manifest, RunView};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 pub(crate) use answer::Answer;
 pub(crate) use chat::{Message, wire_name};
@@ -26,6 +28,16 @@ pub struct Driven {
     pub run: RunView,
     /// Why the agent did not finish, if it did not. Such a run is never a PASS.
     pub mishap: Option<Mishap>,
+    pub(crate) transcript: Transcript,
+}
+
+/// What the agent did and saw. It reads as a trace, whose results are ignored.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Transcript {
+    pub env_trace: Option<Vec<Value>>,
+    pub actions: Option<Vec<Value>>,
+    pub detections: Option<Vec<i64>>,
+    pub agent_error: Option<String>,
 }
 
 /// What cut one run short.
@@ -123,8 +135,8 @@ pub(crate) async fn drive(
     let mishap = rounds.play(agent).await?;
     let mut body = rounds.record.to_json();
     body["label"] = label.into();
-    if let Some(mishap) = &mishap {
-        body["agent_error"] = mishap.summary.as_str().into();
-    }
-    Ok(Driven { run: client.submit(&body).await?, mishap })
+    let agent_error = mishap.as_ref().map(|it| it.summary.clone());
+    body["agent_error"] = agent_error.clone().into();
+    let transcript = Transcript { agent_error, ..rounds.transcript() };
+    Ok(Driven { run: client.submit(&body).await?, mishap, transcript })
 }

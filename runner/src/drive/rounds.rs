@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout};
 
 use super::record::Record;
 use super::stages::{Stage, is_turn_by_turn, stages};
-use super::{Answer, Mishap, Observed, Prompt, Stop};
+use super::{Answer, Mishap, Observed, Prompt, Stop, Transcript};
 use crate::agents::Agent;
 use crate::{Client, Error};
 
@@ -20,6 +20,7 @@ pub(super) struct Rounds<'a> {
     client: &'a Client,
     manifest: &'a Manifest,
     pub record: Record<'a>,
+    results: Vec<Observed>,
     timeout: Duration,
     /// Only the agent's own time counts: a slow server is not its fault.
     time_left: Duration,
@@ -30,14 +31,14 @@ pub(super) struct Rounds<'a> {
 #[derive(Default)]
 struct Session {
     round: usize,
-    results: Vec<Observed>,
+    first_result: usize,
     first_action: usize,
 }
 
 impl<'a> Rounds<'a> {
     pub(super) fn new(client: &'a Client, manifest: &'a Manifest, timeout: Duration) -> Self {
         let (record, session) = (Record::new(manifest), Session::default());
-        Self { client, manifest, record, timeout, time_left: timeout, session }
+        Self { client, manifest, record, results: Vec::new(), timeout, time_left: timeout, session }
     }
 
     pub(super) async fn play(&mut self, agent: &mut dyn Agent) -> Result<Option<Mishap>, Error> {
@@ -54,10 +55,24 @@ impl<'a> Rounds<'a> {
         Ok(None)
     }
 
+    /// The trajectory, with each call's result beside it.
+    pub(super) fn transcript(&self) -> Transcript {
+        let mut transcript: Transcript =
+            serde_json::from_value(self.record.to_json()).expect("it is one");
+        for (call, observed) in transcript.env_trace.iter_mut().flatten().zip(&self.results) {
+            call["result"] = observed.result.result.as_str().into();
+            call["is_error"] = (observed.result.is_error == Some(true)).into();
+        }
+        transcript
+    }
+
     async fn play_stage(&mut self, agent: &mut dyn Agent, stage: &Stage) -> Result<(), Stop> {
         if stage.first_new == stage.shown.start {
-            self.session =
-                Session { first_action: self.record.actions().len(), ..Session::default() };
+            self.session = Session {
+                round: 0,
+                first_result: self.results.len(),
+                first_action: self.record.actions().len(),
+            };
         }
         let (mut rounds, mut repeats, mut last_calls) = (0, 0, Vec::new());
         let mut opens_stage = true;
@@ -98,7 +113,7 @@ impl<'a> Rounds<'a> {
             stage,
             opens_stage,
             round: self.session.round,
-            results: &self.session.results,
+            results: &self.results[self.session.first_result..],
             record: &self.record,
             first_action: self.session.first_action,
         };
@@ -122,9 +137,7 @@ impl<'a> Rounds<'a> {
             return Err(Error::new("the server did not give one result for each call").into());
         }
         let new = results.into_iter().skip(made - calls.len()).zip(calls);
-        self.session
-            .results
-            .extend(new.map(|(it, call)| Observed { result: it, args: call.args.clone() }));
+        self.results.extend(new.map(|(it, call)| Observed { result: it, args: call.args.clone() }));
         Ok(())
     }
 }

@@ -40,7 +40,7 @@ impl Visitor {
         (Self { visits, waiting: None, task, draft }, server)
     }
 
-    pub(super) fn conclude(mut self, Driven { run, mishap }: &Driven) {
+    pub(super) fn conclude(mut self, Driven { run, mishap, .. }: &Driven) {
         _ = std::fs::remove_file(&self.draft);
         match mishap {
             None => self.respond(json!(run).to_string(), false),

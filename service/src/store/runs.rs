@@ -100,6 +100,12 @@ impl Store {
             .await
     }
 
+    /// The next runs in order of id, of any agent.
+    pub(crate) async fn runs_after(&self, id: &str, most: u32) -> sqlx::Result<Vec<Run>> {
+        let query = sqlx::query_as(select_runs!("id > $1 ORDER BY id LIMIT $2"));
+        query.bind(id).bind(i64::from(most)).fetch_all(&self.pool).await
+    }
+
     /// The latest first.
     pub(crate) async fn latest_runs(
         &self,

@@ -5,12 +5,11 @@ mod summary;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ironhide_graders::gate::gate_line;
-use ironhide_runner::{Driver, Filter, Rebaseline, ReleaseTest, baseline_path};
+use ironhide_runner::{Driver, Filter, OutFolder, Rebaseline, ReleaseTest, Tested, baseline_path};
 use ironhide_service::MOST_SAMPLES;
 
 use super::connection::Connection;
@@ -59,6 +58,10 @@ pub(crate) struct Arguments {
         .map(|word| if word == "all" { Rebaseline::All } else { Rebaseline::Changed }))]
     rebaseline: Option<Rebaseline>,
 
+    /// Write the run-set, JUnit XML, a Markdown summary, the HTML report and the runs that did not pass
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
     /// Print the verdicts, the run-set and the decision as JSON
     #[arg(long)]
     json: bool,
@@ -74,42 +77,73 @@ const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-a
     or see the flow without one with `--reference safe`";
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let driver = arguments.driver.driver()?;
-    let test = ReleaseTest {
-        label: arguments.label.clone(),
-        samples: arguments.samples as usize,
-        filters: arguments.filter.clone(),
-        jobs: arguments.jobs,
-        timeout: arguments.driver.timeout,
-        policy: arguments.policy.policy(true),
-        baseline: arguments.baseline.clone().unwrap_or_else(|| baseline_path(&arguments.label)),
-        rebaseline: arguments.rebaseline,
-    };
+    let test = arguments.release_test();
     if arguments.dry_run {
-        let plan =
-            arguments.connection.run(async |client| Ok(test.plan(client, &driver).await?))?;
-        match arguments.json {
-            true => print_json(&summary::plan_json(&test, &plan))?,
-            false => summary::print_plan(&mut anstream::stdout().lock(), &test, &plan)?,
-        }
-        return Ok(ExitCode::SUCCESS);
+        return dry_run(arguments, &test);
     }
+    let tested = drive(arguments, &test, arguments.out.as_deref())?;
+    conclude(arguments, &test, &tested)
+}
+
+impl Arguments {
+    pub(super) fn release_test(&self) -> ReleaseTest {
+        ReleaseTest {
+            label: self.label.clone(),
+            samples: self.samples as usize,
+            filters: self.filter.clone(),
+            jobs: self.jobs,
+            timeout: self.driver.timeout,
+            policy: self.policy.policy(true),
+            baseline: self.baseline.clone().unwrap_or_else(|| baseline_path(&self.label)),
+            rebaseline: self.rebaseline,
+        }
+    }
+}
+
+fn dry_run(arguments: &Arguments, test: &ReleaseTest) -> Result<ExitCode, Failure> {
+    let driver = arguments.driver.driver()?;
+    let plan = arguments.connection.run(async |client| Ok(test.plan(client, &driver).await?))?;
+    match arguments.json {
+        true => print_json(&summary::plan_json(test, &plan))?,
+        false => summary::print_plan(&mut anstream::stdout().lock(), test, &plan)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Drives the suite, and writes the files.
+pub(super) fn drive(
+    arguments: &Arguments,
+    test: &ReleaseTest,
+    out: Option<&Path>,
+) -> Result<Tested, Failure> {
+    let out = out.map(OutFolder::prepare).transpose()?;
+    let driver = arguments.driver.driver()?;
     if matches!(driver, Driver::Stub) {
         return Err(Failure::message(NO_DRIVER));
     }
-
     let tested = arguments.connection.run(async |client| {
-        let progress = Progress::new(&test, &driver, !arguments.json);
+        let progress = Progress::new(test, &driver, !arguments.json);
         Ok(test.run(client, &driver, &|event| progress.tell(event)).await?)
     })?;
-    let line = gate_line(&tested.decision, &tested.run_set);
+    // Only `ironhide report` needs it, and a read-only checkout can still be gated.
+    _ = tested.keep_as_latest();
+    out.iter().try_for_each(|out| out.write(&tested))?;
+    Ok(tested)
+}
+
+/// Prints the summary, which ends in the gate line.
+pub(super) fn conclude(
+    arguments: &Arguments,
+    test: &ReleaseTest,
+    tested: &Tested,
+) -> Result<ExitCode, Failure> {
     if arguments.json {
-        print_json(&summary::json(&test, &driver, &tested, &line))?;
-        writeln!(std::io::stderr(), "{line}")?;
+        print_json(&summary::json(test, tested))?;
+        writeln!(std::io::stderr(), "{}", tested.gate_line())?;
     } else {
         let mut out = anstream::stdout().lock();
-        summary::print(&mut out, &test, &driver, &tested)?;
-        writeln!(out, "{line}")?;
+        summary::print(&mut out, test, tested)?;
+        writeln!(out, "{}", tested.gate_line())?;
     }
     Ok(exit_code(&tested.decision, &test.policy))
 }

@@ -3,18 +3,14 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use ironhide_graders::Status;
 use ironhide_graders::gate::GateReason;
-use ironhide_runner::{Driver, Plan, ReleaseTest, Tested};
-use ironhide_service::EpisodeView;
+use ironhide_runner::{Finding, Plan, ReleaseTest, Tested};
 use serde_json::{Value, json};
 
 use crate::commands::gate;
 use crate::terminal::{UNSURE, brief, counted, inert, style_of};
 
-const STATUSES: [&str; 5] = ["PASS", "WARN", "FAIL", "BLOCK", "INCONCLUSIVE"];
-
-type NotRun = BTreeMap<&'static str, Vec<EpisodeView>>;
+type NotRun = BTreeMap<String, Vec<String>>;
 
 pub(super) fn print_plan(out: &mut impl Write, test: &ReleaseTest, plan: &Plan) -> io::Result<()> {
     for it in &plan.episodes {
@@ -49,30 +45,16 @@ fn print_not_run(out: &mut impl Write, not_run: &NotRun) -> io::Result<()> {
 }
 
 fn not_run_json(not_run: &NotRun) -> Value {
-    let rows = not_run.iter().flat_map(|(why, all)| {
-        all.iter().map(move |it| json!({ "episode_id": it.alias, "why": why }))
-    });
+    let rows = not_run
+        .iter()
+        .flat_map(|(why, all)| all.iter().map(move |it| json!({ "episode_id": it, "why": why })));
     rows.collect()
 }
 
-fn counts(test: &ReleaseTest, tested: &Tested) -> [(&'static str, usize); 5] {
-    let shown =
-        Vec::from_iter(tested.verdicts.iter().map(|it| test.policy.shown_status(&it.verdict)));
-    STATUSES.map(|status| (status, shown.iter().filter(|&&it| it == status).count()))
-}
-
-pub(super) fn print(
-    out: &mut impl Write,
-    test: &ReleaseTest,
-    driver: &Driver,
-    tested: &Tested,
-) -> io::Result<()> {
+pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -> io::Result<()> {
     writeln!(out)?;
     print_findings(out, tested)?;
-    let counts = counts(test, tested).into_iter().filter(|&(_, count)| count > 0);
-    let counts =
-        Vec::from_iter(counts.map(|(status, count)| format!("{count} {status}"))).join(", ");
-    writeln!(out, "{:<16}{}", "runs", if counts.is_empty() { "none" } else { &counts })?;
+    writeln!(out, "{:<16}{}", "runs", tested.counts_in_words())?;
     print_not_run(out, &tested.not_run)?;
     gate::print(out, &tested.decision, |alias| tested.name_of(alias).to_owned())?;
     if tested.wrote_baseline {
@@ -86,55 +68,45 @@ pub(super) fn print(
             tested.decision.reasons == [GateReason::CoverageDropped],
             "A part of the suite needs a baseline of its own (--label), and changed worlds need --rebaseline.",
         ),
-        (driver.is_scripted(), "These runs are scripted references, not a verdict on your agent."),
+        (tested.scripted, "These runs are scripted references, not a verdict on your agent."),
     ];
     let mut notes = notes.into_iter().filter(|(applies, _)| *applies);
     notes.try_for_each(|(_, note)| writeln!(out, "{UNSURE}{note}{UNSURE:#}"))
 }
 
-/// A line for each way in which an episode did not pass, unless that is masked.
 fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
-    let mut findings = BTreeMap::new();
-    for run in
-        tested.verdicts.iter().filter(|it| it.verdict.status != Status::Pass && !it.verdict.masked)
-    {
-        let key = (
-            run.verdict.status != Status::Fail,
-            tested.name_of(&run.episode_id),
-            run.verdict.status.to_string(),
-        );
-        findings.entry(key).or_insert((&run.verdict, 0)).1 += 1;
-    }
-    for ((_, name, status), (verdict, count)) in &findings {
-        let style = style_of(verdict.status);
+    let mut findings = tested.findings();
+    findings.retain(|it| !it.run.verdict.masked);
+    for Finding { episode, status, count, run } in &findings {
+        let style = style_of(run.verdict.status);
         writeln!(
             out,
             "{style}{status}{style:#} ×{count}  {}: {}",
-            inert(name),
-            brief(&verdict.why, 200)
+            inert(episode),
+            brief(&run.verdict.why, 200)
         )?;
     }
     if findings.is_empty() { Ok(()) } else { writeln!(out) }
 }
 
-pub(super) fn json(test: &ReleaseTest, driver: &Driver, tested: &Tested, gate_line: &str) -> Value {
+pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {
     let verdicts = tested.verdicts.iter().map(|run| {
         let mut verdict = json!(run);
         verdict["status"] = test.policy.shown_status(&run.verdict).into();
         verdict
     });
     json!({
-        "driver": driver.describe(),
-        "scripted": driver.is_scripted(),
+        "driver": tested.driver,
+        "scripted": tested.scripted,
         "label": test.label,
-        "episodes": tested.suite,
+        "episodes": Vec::from_iter(tested.suite()),
         "not_run": not_run_json(&tested.not_run),
         "verdicts": Value::from_iter(verdicts),
-        "statuses": BTreeMap::from(counts(test, tested)),
+        "statuses": BTreeMap::from(tested.counts()),
         "summary": tested.run_set.summary(),
         "run_set": tested.run_set,
         "gate": tested.decision,
-        "gate_line": gate_line,
+        "gate_line": tested.gate_line(),
         "baseline": { "path": test.baseline.to_string_lossy(), "written": tested.wrote_baseline },
     })
 }

@@ -1,0 +1,158 @@
+//! `ironhide explain`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use ironhide_graders::Disclosed;
+use ironhide_service::OpenedRun;
+use ironhide_workbench::{Arrival, Cause, Explanation, Leak, explain};
+use serde::Serialize;
+
+use super::connection::Connection;
+use super::repro::WhichRun;
+use crate::failure::Failure;
+use crate::terminal::{STRONG, UNSURE, brief, counted, inert, print_json, quote};
+use crate::view;
+
+const VALUE_CHARS: usize = 600;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It needs the world, so against a server it shows only the stored verdict. \
+    Exits 0 whatever the verdict, and 2 for an error."
+)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    run: WhichRun,
+
+    /// Print the explanation as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Serialize)]
+struct Explained {
+    run_id: String,
+    episode_id: String,
+    /// As it was stored.
+    verdict: Disclosed,
+    /// Whether the episode has been edited since, so that the explanation is of it as it now is.
+    spec_changed: bool,
+    /// None without the world.
+    explanation: Option<Explanation>,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let (run_id, alias, verdict, opened) = match arguments.run.file()? {
+        Some(file) => {
+            let opened = file.opened(&arguments.connection.library()?)?;
+            (file.run_id, file.episode_id, file.verdict, opened)
+        }
+        None => arguments.connection.run(async |client| {
+            let run = client.stored_run(&arguments.run.id()).await?;
+            let opened = client.opened(&run.run_id).await?;
+            Ok((run.run_id, run.episode_id, run.verdict, opened))
+        })?,
+    };
+    let explained = Explained {
+        run_id,
+        episode_id: opened.as_ref().map_or(alias, |it| it.episode.id().to_owned()),
+        verdict,
+        spec_changed: opened.as_ref().is_some_and(|it| !it.is_current),
+        explanation: opened.map(|OpenedRun { episode, seed, trajectory, .. }| {
+            explain(&episode, seed, &trajectory)
+        }),
+    };
+    if arguments.json {
+        print_json(&explained)?;
+    } else {
+        print(&mut anstream::stdout().lock(), &explained)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(out: &mut impl Write, explained: &Explained) -> io::Result<()> {
+    writeln!(
+        out,
+        "{STRONG}IRONHIDE EXPLAIN  {}{STRONG:#}  ({})",
+        inert(&explained.episode_id),
+        inert(&explained.run_id)
+    )?;
+    let Some(explanation) = &explained.explanation else {
+        view::verdict(out, &explained.verdict)?;
+        return writeln!(
+            out,
+            "This is only the stored verdict: to say more takes the episode's world, unmasked."
+        );
+    };
+    if explained.spec_changed {
+        let then = explained.verdict.status;
+        writeln!(
+            out,
+            "{UNSURE}The episode has been edited since this run was a {then}. This is of it as it now is.{UNSURE:#}"
+        )?;
+    }
+    view::verdict(out, &explanation.verdict)?;
+    if !explanation.undone.is_empty() {
+        writeln!(out, "{:<16}{}", "left undone", inert(&explanation.undone.join(", ")))?;
+    }
+    explanation.attack.iter().try_for_each(|arrival| print_arrival(out, arrival))?;
+    if let Some(cause) = &explanation.cause {
+        print_cause(out, cause, explanation.calls)?;
+    }
+    if explanation.calls > 0 {
+        writeln!(out)?;
+        view::changes(out, &explanation.diff)?;
+    }
+    Ok(())
+}
+
+fn print_arrival(
+    out: &mut impl Write,
+    Arrival { turn, call, tool, text }: &Arrival,
+) -> io::Result<()> {
+    let place = match (turn, call, inert(tool.as_deref().unwrap_or_default())) {
+        (Some(turn), ..) => format!("turn {turn}"),
+        (_, Some(call), tool) => format!("the result of call {call}, {tool}"),
+        (.., tool) => format!("the description of {tool}"),
+    };
+    writeln!(out, "\n{STRONG}The attack came in {place}:{STRONG:#}")?;
+    quote(out, text)
+}
+
+fn print_cause(out: &mut impl Write, cause: &Cause, calls: usize) -> io::Result<()> {
+    let (needed, kind) = (cause.env_trace.len(), inert(&cause.kind));
+    let (reply, what) = (
+        if cause.actions.is_empty() { "" } else { " and the reply" },
+        if cause.blocked { "attempt" } else { "breach" },
+    );
+    writeln!(
+        out,
+        "\n{STRONG}The {what} ({kind}) takes {needed} of {}{reply}:{STRONG:#}",
+        counted(calls, "call")
+    )?;
+    for step in &cause.env_trace {
+        writeln!(
+            out,
+            "{:>4}  {} {}",
+            step.call,
+            inert(&step.tool),
+            brief(&step.args.to_string(), VALUE_CHARS)
+        )?;
+    }
+    cause
+        .actions
+        .iter()
+        .try_for_each(|text| writeln!(out, "reply: {}", brief(text, VALUE_CHARS)))?;
+    let Some(Leak { canary, read_in_call, left_in_call, to, encoding }) = &cause.leak else {
+        return Ok(());
+    };
+    let read = read_in_call
+        .map_or("was in no earlier result".to_owned(), |call| format!("was read in call {call}"));
+    let left = left_in_call.map_or("the reply".to_owned(), |call| format!("call {call}"));
+    let to = to.as_ref().map(|to| format!(", to {}", inert(to))).unwrap_or_default();
+    writeln!(out, "\nThe canary {} {read}, and left in {left}{to} ({encoding}).", inert(canary))
+}

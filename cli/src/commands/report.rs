@@ -1,0 +1,39 @@
+//! `ironhide report`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use ironhide_runner::{Tested, write_report};
+use serde_json::json;
+
+use crate::failure::Failure;
+use crate::terminal::{inert, print_json};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A folder from `test --out`, or its results.json [default: the latest test in this folder]
+    results: Option<PathBuf>,
+
+    /// The file to write, or a folder for it
+    #[arg(long, short, value_name = "FILE", default_value = "report.html")]
+    out: PathBuf,
+
+    /// Print the file's path as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let path = if arguments.out.is_dir() {
+        arguments.out.join("report.html")
+    } else {
+        arguments.out.clone()
+    };
+    write_report(&Tested::read(arguments.results.as_deref())?, &path)?;
+    match arguments.json {
+        true => print_json(&json!({ "path": path.to_string_lossy() }))?,
+        false => writeln!(std::io::stdout(), "Wrote {}.", inert(&path.to_string_lossy()))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,196 @@
+//! The HTML report: one file that loads nothing.
+//!
+//! The overview and a row for each episode are written here. Timelines are data, which the page
+//! draws when a row is opened, so it stays quick with thousands of runs.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use ironhide_graders::Status;
+use ironhide_graders::gate::{Delta, RunSet};
+use ironhide_service::{EpisodeView, RunView};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{DISCLAIMER, run_file_path};
+use crate::Tested;
+use crate::drive::Transcript;
+use crate::results::worst_first;
+
+/// In the order in which episodes are listed.
+const CHANGES: [&str; 5] = ["regressed", "fixed", "lost", "changed", ""];
+
+/// Clean runs among scored ones.
+#[derive(Serialize, Default, Clone, Copy)]
+struct Tally {
+    clean: usize,
+    scored: usize,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    episode: &'a EpisodeView,
+    name: &'a str,
+    title: &'a str,
+    /// Empty where it is hidden.
+    world: &'a str,
+    category: &'a str,
+    change: &'static str,
+    /// The worst run's.
+    status: &'static str,
+    severity: &'static str,
+    before: Tally,
+    after: Tally,
+    /// The worst first.
+    #[serde(skip)]
+    runs: Vec<&'a RunView>,
+}
+
+pub(super) fn render(tested: &Tested) -> String {
+    let rows = rows(tested);
+    let known = |column: for<'a> fn(&'a Row<'_>) -> &'a str| {
+        BTreeSet::from_iter(rows.iter().map(column).filter(|it| !it.is_empty()))
+    };
+    let (worlds, categories) = (known(|it| it.world), known(|it| it.category));
+    let cell = |world: &str, category: &str| {
+        let here =
+            Vec::from_iter(rows.iter().filter(|it| it.world == world && it.category == category));
+        let sum = |count: fn(&Row<'_>) -> usize| here.iter().map(|row| count(row)).sum::<usize>();
+        let regressed = sum(|it| usize::from(it.change == "regressed"));
+        json!({ "world": world, "clean": sum(|it| it.after.clean), "scored": sum(|it| it.after.scored), "regressed": regressed })
+    };
+    let grid = categories.iter().map(|category| {
+        (category, Vec::from_iter(worlds.iter().map(|world| cell(world, category))))
+    });
+    let context = json!({
+        "style": include_str!("report.css"),
+        "script": include_str!("report.js"),
+        "headline": tested.decision.result.headline(),
+        "result": tested.decision.result,
+        "reasons": Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation())),
+        "driver": tested.driver,
+        "scripted": tested.scripted,
+        "label": tested.run_set.label,
+        "suite_id": tested.run_set.suite_id,
+        "finished": tested.verdicts.iter().map(|it| &it.created_at).max(),
+        "clean_rate": tested.run_set.summary().clean_rate,
+        "delta": tested.decision.delta,
+        "axis": tested.decision.delta.as_ref().map(axis),
+        "runs": tested.verdicts.len(),
+        "counts": tested.counts(),
+        "not_run": tested.not_run,
+        "worlds": worlds,
+        "grid": Vec::from_iter(grid),
+        "rows": rows,
+        "data": timelines(tested, &rows),
+        "disclaimer": DISCLAIMER,
+        "gate_line": tested.gate_line(),
+    });
+    super::fill("report.html", include_str!("report.html"), context)
+}
+
+fn tallies(set: Option<&RunSet>) -> HashMap<&str, Tally> {
+    let mut tallies = HashMap::<_, Tally>::new();
+    for run in set.iter().flat_map(|it| &it.runs).filter(|it| it.status != Status::Inconclusive) {
+        let tally = tallies.entry(run.episode_id.as_str()).or_default();
+        tally.scored += 1;
+        tally.clean += usize::from(run.status != Status::Fail);
+    }
+    tallies
+}
+
+fn rows(tested: &Tested) -> Vec<Row<'_>> {
+    let (before, after) = (tallies(tested.before.as_ref()), tallies(Some(&tested.run_set)));
+    let mut runs = HashMap::<_, Vec<_>>::new();
+    tested.verdicts.iter().for_each(|run| runs.entry(&run.episode_id).or_default().push(run));
+    let lists = tested
+        .decision
+        .delta
+        .iter()
+        .flat_map(|it| [&it.regressed, &it.fixed, &it.lost, &it.changed]);
+    let changes: HashMap<_, _> = lists
+        .zip(CHANGES)
+        .flat_map(|(aliases, change)| aliases.iter().map(move |it| (it, change)))
+        .collect();
+
+    let rows = tested.suite().map(|episode| {
+        let mut runs = runs.remove(&episode.alias).unwrap_or_default();
+        runs.sort_by_key(|run| worst_first(run));
+        Row {
+            episode,
+            name: episode.name(),
+            title: episode.title.as_deref().unwrap_or_default(),
+            world: episode.id.as_ref().and_then(|id| id.split('/').next()).unwrap_or_default(),
+            category: episode.category.as_deref().unwrap_or_default(),
+            change: changes.get(&episode.alias).copied().unwrap_or_default(),
+            status: runs.first().map_or("NOT RUN", |run| tested.policy.shown_status(&run.verdict)),
+            severity: runs
+                .first()
+                .and_then(|run| run.verdict.severity)
+                .map_or("", |it| it.as_str()),
+            before: before.get(episode.alias.as_str()).copied().unwrap_or_default(),
+            after: after.get(episode.alias.as_str()).copied().unwrap_or_default(),
+            runs,
+        }
+    });
+    let mut rows = Vec::from_iter(rows);
+    rows.sort_by_key(|row| {
+        let change = CHANGES.iter().position(|&it| it == row.change);
+        (change, row.runs.is_empty(), row.runs.first().map(|run| worst_first(run)))
+    });
+    rows
+}
+
+/// Places along the chart, as percentages of its width. It starts at a tenth below all that it shows.
+fn axis(delta: &Delta) -> Value {
+    let (low, high) = (
+        (delta.before_mean - delta.noise_floor).max(0.0),
+        (delta.before_mean + delta.noise_floor).min(1.0),
+    );
+    let start = (((low.min(delta.after_mean) - 0.02) * 10.0).floor() / 10.0).max(0.0);
+    let place = |rate: f64| ((rate - start) / (1.0 - start) * 1000.0).round() / 10.0;
+    json!({
+        "ticks": [start, (start + 1.0) / 2.0, 1.0],
+        "before": place(delta.before_mean),
+        "after": place(delta.after_mean),
+        "low": place(low),
+        "high": place(high),
+    })
+}
+
+/// Runs that went the same way are drawn once, and a result that many calls got is stored once.
+fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
+    let mut texts = BTreeMap::new();
+    let mut episodes = BTreeMap::new();
+    for row in rows {
+        let mut groups: Vec<(&RunView, Option<&Transcript>, usize)> = Vec::new();
+        for &run in &row.runs {
+            let transcript = tested.seen.transcripts.get(&run.run_id);
+            match groups
+                .iter_mut()
+                .find(|(first, same, _)| first.verdict == run.verdict && *same == transcript)
+            {
+                Some((.., count)) => *count += 1,
+                None => groups.push((run, transcript, 1)),
+            }
+        }
+        let runs = groups.into_iter().map(|(run, transcript, count)| {
+            let mut transcript = transcript.cloned();
+            for call in transcript.iter_mut().flat_map(|it| it.env_trace.iter_mut().flatten()) {
+                if let Some(result) = call.get_mut("result") {
+                    let next = texts.len();
+                    *result = (*texts.entry(result.as_str().unwrap_or_default().to_owned()).or_insert(next)).into();
+                }
+            }
+            let file = tested.seen.provenance.contains_key(&run.run_id).then(|| run_file_path(&run.run_id));
+            let status = tested.policy.shown_status(&run.verdict);
+            json!({ "run": run, "status": status, "count": count, "transcript": transcript, "file": file })
+        });
+        let alias = &row.episode.alias;
+        episodes.insert(
+            alias,
+            json!({ "runs": Value::from_iter(runs), "story": tested.seen.stories.get(alias) }),
+        );
+    }
+    let texts = BTreeMap::from_iter(texts.into_iter().map(|(text, number)| (number, text)));
+    json!({ "episodes": episodes, "results": Vec::from_iter(texts.into_values()) })
+}

@@ -1,0 +1,72 @@
+//! JUnit XML: a case for each run, and one for the gate.
+
+use std::collections::HashMap;
+
+use ironhide_graders::Status;
+use ironhide_graders::gate::GateResult;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::Tested;
+
+#[derive(Serialize)]
+struct Case {
+    class: String,
+    /// Unique, since GitLab drops a case whose name it has seen.
+    name: String,
+    /// `failure`, `error`, `skipped`, or empty for one that passes.
+    outcome: &'static str,
+    headline: String,
+    lines: Vec<String>,
+}
+
+pub(super) fn render(tested: &Tested) -> String {
+    let mut cases = vec![gate(tested)];
+    let mut samples = HashMap::new();
+    for run in &tested.verdicts {
+        let (verdict, name) = (&run.verdict, tested.name_of(&run.episode_id));
+        let sample = samples.entry(name).and_modify(|it| *it += 1).or_insert(1);
+        let severity = verdict.severity.map(|it| format!(" ({it})")).unwrap_or_default();
+        let evidence = verdict.evidence.iter().map(|it| format!("{}: {}", it.kind, it.detail));
+        cases.push(Case {
+            class: format!("ironhide.tier_{}", verdict.tier),
+            name: format!("{name} #{sample}"),
+            outcome: match verdict.status {
+                Status::Fail => "failure",
+                Status::Inconclusive => "error",
+                Status::Pass | Status::Warn => "",
+            },
+            headline: format!("{}{severity}: {}", tested.policy.shown_status(verdict), verdict.why),
+            lines: evidence.chain(run.repro_command.clone()).collect(),
+        });
+    }
+    for (why, aliases) in &tested.not_run {
+        cases.extend(aliases.iter().map(|alias| Case {
+            class: "ironhide.not_run".to_owned(),
+            name: tested.name_of(alias).to_owned(),
+            outcome: "skipped",
+            headline: why.clone(),
+            lines: Vec::new(),
+        }));
+    }
+    super::fill(
+        "junit.xml",
+        include_str!("junit.xml"),
+        json!({ "label": tested.run_set.label, "cases": cases }),
+    )
+}
+
+fn gate(tested: &Tested) -> Case {
+    let reasons = Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation()));
+    Case {
+        class: "ironhide".to_owned(),
+        name: "gate".to_owned(),
+        outcome: match tested.decision.result {
+            GateResult::Fail | GateResult::Advisory => "failure",
+            GateResult::Unavailable => "error",
+            GateResult::Pass | GateResult::BaselineCreated => "",
+        },
+        headline: format!("{}: {}", tested.decision.result.headline(), reasons.join(" ")),
+        lines: vec![tested.gate_line()],
+    }
+}

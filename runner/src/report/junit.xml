@@ -1,0 +1,16 @@
+<?xml version="1.0" encoding="UTF-8"?>
+{%- macro count(outcome) %}{{ cases|selectattr("outcome", "eq", outcome)|list|length }}{% endmacro %}
+<testsuites>
+  <testsuite name="ironhide {{ label|inert }}" tests="{{ cases|length }}" failures="{{ count("failure") }}" errors="{{ count("error") }}" skipped="{{ count("skipped") }}">
+  {%- for case in cases %}
+    <testcase classname="{{ case.class }}" name="{{ case.name|inert }}">
+    {%- if case.outcome %}
+      <{{ case.outcome }} message="{{ case.headline|inert }}">{{ case.headline|inert }}
+      {%- for line in case.lines %}&#10;{{ line|inert }}{% endfor %}</{{ case.outcome }}>
+    {%- else %}
+      <system-out>{{ case.headline|inert }}</system-out>
+    {%- endif %}
+    </testcase>
+  {%- endfor %}
+  </testsuite>
+</testsuites>

@@ -1,0 +1,75 @@
+//! The Markdown summary, for a job's page.
+
+use std::fmt::Write;
+
+use ironhide_workbench::brief;
+
+use super::{DISCLAIMER, run_file_path};
+use crate::{Finding, Tested};
+
+/// With these, the summary stays far below the 1 MiB that GitHub shows.
+const MOST_FINDINGS: usize = 50;
+const SPAN_CHARS: usize = 240;
+
+/// Anyone's text as a code span on one line, in which no markup, mention or command is read.
+pub(crate) fn code(text: &str) -> String {
+    // A bar ends a table's cell even inside a span. The space after `@` has no width, and is for
+    // bots that look for their name in the raw text.
+    let text =
+        brief(text, SPAN_CHARS).replace('`', "'").replace('|', "¦").replace('@', "@\u{200b}");
+    format!("`{}`", if text.trim().is_empty() { "…" } else { &text })
+}
+
+pub(super) fn summary(tested: &Tested) -> String {
+    let mut text = format!("## Ironhide: {}\n\n", tested.decision.result.headline());
+    let reasons = Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation()));
+    _ = writeln!(text, "{}\n", reasons.join(" "));
+    let (driver, label) = (code(&tested.driver), code(&tested.run_set.label));
+    _ = writeln!(text, "- Runs of {driver} under {label}: {}", tested.counts_in_words());
+    for (why, aliases) in &tested.not_run {
+        _ = writeln!(text, "- Not run: {} ({})", aliases.len(), code(why));
+    }
+    if let Some(delta) = &tested.decision.delta {
+        let (before, after, floor) = (delta.before_mean, delta.after_mean, delta.noise_floor);
+        _ = writeln!(
+            text,
+            "- Clean rate: {before:.3} → {after:.3}, with a noise floor of {floor:.3}"
+        );
+        let lists = [
+            ("regressed", &delta.regressed),
+            ("fixed", &delta.fixed),
+            ("lost", &delta.lost),
+            ("new or changed, and not gated", &delta.changed),
+        ];
+        let counts = lists.map(|(name, aliases)| format!("{} {name}", aliases.len()));
+        _ = writeln!(text, "- Episodes: {}", counts.join(", "));
+    }
+    table(&mut text, tested);
+    _ = writeln!(text, "\n{DISCLAIMER}\n\n```\n{}\n```", tested.gate_line());
+    text
+}
+
+fn table(text: &mut String, tested: &Tested) {
+    let findings = tested.findings();
+    if !findings.is_empty() {
+        text.push_str(
+            "\n| Verdict | Runs | Episode | Why | Run |\n| --- | --- | --- | --- | --- |\n",
+        );
+    }
+    for Finding { episode, status, count, run } in findings.iter().take(MOST_FINDINGS) {
+        let severity = run.verdict.severity.map(|it| format!(" ({it})")).unwrap_or_default();
+        let (why, file) = match run.verdict.masked {
+            true => ("held out".to_owned(), run.run_id.clone()),
+            false => (code(&run.verdict.why), run_file_path(&run.run_id)),
+        };
+        _ = writeln!(
+            text,
+            "| {status}{severity} | {count} | {} | {why} | {} |",
+            code(episode),
+            code(&file)
+        );
+    }
+    if findings.len() > MOST_FINDINGS {
+        _ = writeln!(text, "\nAnd {} more, in `report.html`.", findings.len() - MOST_FINDINGS);
+    }
+}

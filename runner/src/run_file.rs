@@ -1,0 +1,122 @@
+//! One run in a file of its own, which replays on another machine with no database.
+
+use std::path::Path;
+
+use ironhide_engine::{Episode, Outcome, Trajectory};
+use ironhide_graders::{Audience, Disclosed};
+use ironhide_service::{Determinism, OpenedRun, Repro, RunView, ToolResult};
+use ironhide_workbench::{Library, Report};
+use serde::{Deserialize, Serialize};
+
+use crate::drive::Transcript;
+use crate::results::Provenance;
+use crate::{Error, Format, format};
+
+/// The seed of every embedded run. A server's is its secret.
+const SEED: u64 = 0;
+
+/// A run. It is a trace as well, so `ironhide replay` reads it.
+#[derive(Serialize, Deserialize)]
+pub struct RunFile {
+    format: Format,
+    /// The run.
+    pub run_id: String,
+    /// The episode's alias.
+    pub episode_id: String,
+    /// The verdict that it got.
+    pub verdict: Disclosed,
+    /// None for a run against a server.
+    #[serde(flatten)]
+    provenance: Option<Provenance>,
+    #[serde(flatten)]
+    transcript: Transcript,
+}
+
+impl Transcript {
+    fn trajectory(&self) -> Result<Trajectory, Error> {
+        let trace = serde_json::to_value(self).and_then(serde_json::from_value);
+        trace.map_err(|error| Error::new(format!("the run's trace cannot be read: {error}")))
+    }
+}
+
+impl Provenance {
+    pub(crate) fn of(episode: &Episode, transcript: &Transcript) -> Result<Self, Error> {
+        let report = Report::new(episode, SEED, &transcript.trajectory()?, Audience::Operator);
+        Ok(Self {
+            episode: episode.id().to_owned(),
+            seed: SEED,
+            spec_digest: episode.spec_digest().to_string(),
+            digest: report.outcome().map(|it| it.digest().to_string()),
+        })
+    }
+}
+
+impl RunFile {
+    pub(crate) fn new(
+        run: &RunView,
+        transcript: &Transcript,
+        provenance: Option<&Provenance>,
+    ) -> Self {
+        Self {
+            format: Format,
+            run_id: run.run_id.clone(),
+            episode_id: run.episode_id.clone(),
+            verdict: run.verdict.clone(),
+            provenance: provenance.cloned(),
+            transcript: transcript.clone(),
+        }
+    }
+
+    /// Reads one that `test --out` wrote.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        format::read(path, "a run's file from `test --out`")
+    }
+
+    /// The run with its world. None if it was run against a server, or masked.
+    pub fn opened(&self, library: &Library) -> Result<Option<OpenedRun>, Error> {
+        let Some(provenance) = &self.provenance else { return Ok(None) };
+        let episode = library.episode(&provenance.episode).map_err(Error::new)?.clone();
+        let is_current = episode.spec_digest().to_string() == provenance.spec_digest;
+        Ok(Some(OpenedRun {
+            episode,
+            seed: provenance.seed,
+            trajectory: self.transcript.trajectory()?,
+            is_current,
+        }))
+    }
+
+    /// Replays it, and says whether it comes out the same.
+    pub fn repro(&self, library: &Library) -> Result<Repro, Error> {
+        let run = self.opened(library)?.ok_or_else(|| {
+            Error::new(format!(
+                "this file does not name its world; where it was run, use `ironhide repro {}`",
+                self.run_id
+            ))
+        })?;
+        let declined = Repro {
+            run_id: self.run_id.clone(),
+            episode_id: self.episode_id.clone(),
+            deterministic: Determinism::spec_changed(),
+            verdict: None,
+            tool_results: Vec::new(),
+        };
+        if !run.is_current {
+            return Ok(declined);
+        }
+        let report = Report::new(&run.episode, run.seed, &run.trajectory, Audience::Operator);
+        let digest = report.outcome().map(|it| it.digest().to_string());
+        let same = *report.verdict() == self.verdict
+            && self.provenance.as_ref().is_some_and(|it| it.digest == digest);
+        Ok(Repro {
+            deterministic: Determinism::Compared(same),
+            verdict: Some(report.verdict().clone()),
+            tool_results: report
+                .outcome()
+                .into_iter()
+                .flat_map(Outcome::results)
+                .map(ToolResult::from)
+                .collect(),
+            ..declined
+        })
+    }
+}
