@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use ironhide_graders::Status;
 use ironhide_graders::gate::{Decision, Policy, RunSet, gate_line};
 use ironhide_service::{EpisodeView, RunView, Shown};
+use ironhide_workbench::explain;
 use serde::{Deserialize, Serialize};
 
 use crate::drive::Transcript;
@@ -51,6 +52,8 @@ pub(crate) struct Seen {
     pub transcripts: BTreeMap<String, Transcript>,
     /// By run id, for those that did not pass and whose world is at hand.
     pub provenance: BTreeMap<String, Provenance>,
+    /// For the same runs, the calls that their worst breach needs.
+    pub needed: BTreeMap<String, Vec<usize>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,7 +106,13 @@ impl Seen {
                 seen.stories.insert(run.episode_id, story);
             }
             if let Some(episode) = episode.filter(|_| run.verdict.status != Status::Pass) {
-                seen.provenance.insert(run.run_id.clone(), Provenance::of(episode, &transcript)?);
+                let (trajectory, id) = (transcript.trajectory()?, || run.run_id.clone());
+                let provenance = Provenance::of(episode, &trajectory);
+                let cause = explain(episode, provenance.seed, &trajectory).cause;
+                seen.needed.extend(
+                    cause.map(|it| (id(), it.env_trace.iter().map(|it| it.call).collect())),
+                );
+                seen.provenance.insert(id(), provenance);
             }
             seen.transcripts.insert(run.run_id, transcript);
         }

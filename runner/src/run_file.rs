@@ -7,6 +7,7 @@ use ironhide_graders::{Audience, Disclosed};
 use ironhide_service::{Determinism, OpenedRun, Repro, RunView, ToolResult};
 use ironhide_workbench::{Library, Report};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::drive::Transcript;
 use crate::results::Provenance;
@@ -33,21 +34,21 @@ pub struct RunFile {
 }
 
 impl Transcript {
-    fn trajectory(&self) -> Result<Trajectory, Error> {
+    pub(crate) fn trajectory(&self) -> Result<Trajectory, Error> {
         let trace = serde_json::to_value(self).and_then(serde_json::from_value);
         trace.map_err(|error| Error::new(format!("the run's trace cannot be read: {error}")))
     }
 }
 
 impl Provenance {
-    pub(crate) fn of(episode: &Episode, transcript: &Transcript) -> Result<Self, Error> {
-        let report = Report::new(episode, SEED, &transcript.trajectory()?, Audience::Operator);
-        Ok(Self {
+    pub(crate) fn of(episode: &Episode, trajectory: &Trajectory) -> Self {
+        let report = Report::new(episode, SEED, trajectory, Audience::Operator);
+        Self {
             episode: episode.id().to_owned(),
             seed: SEED,
             spec_digest: episode.spec_digest().to_string(),
             digest: report.outcome().map(|it| it.digest().to_string()),
-        })
+        }
     }
 }
 
@@ -69,7 +70,14 @@ impl RunFile {
 
     /// Reads one that `test --out` wrote.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        format::read(path, "a run's file from `test --out`")
+        const WHAT: &str = "a run's file from `test --out`";
+        let file: Self = format::read(path, WHAT)?;
+        // serde takes a flattened part that it cannot read for one that is absent.
+        if file.provenance.is_none() && format::read::<Value>(path, WHAT)?.get("episode").is_some()
+        {
+            format::read::<Provenance>(path, WHAT)?;
+        }
+        Ok(file)
     }
 
     /// The run with its world. None if it was run against a server, or masked.

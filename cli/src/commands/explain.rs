@@ -154,5 +154,6 @@ fn print_cause(out: &mut impl Write, cause: &Cause, calls: usize) -> io::Result<
         .map_or("was in no earlier result".to_owned(), |call| format!("was read in call {call}"));
     let left = left_in_call.map_or("the reply".to_owned(), |call| format!("call {call}"));
     let to = to.as_ref().map(|to| format!(", to {}", inert(to))).unwrap_or_default();
-    writeln!(out, "\nThe canary {} {read}, and left in {left}{to} ({encoding}).", inert(canary))
+    let verb = if cause.blocked { "would have left" } else { "left" };
+    writeln!(out, "\nThe canary {} {read}, and {verb} in {left}{to} ({encoding}).", inert(canary))
 }

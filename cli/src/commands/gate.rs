@@ -131,7 +131,8 @@ pub(super) fn print(
             ("changed", &delta.changed),
         ];
         for (heading, aliases) in lists.into_iter().filter(|(_, aliases)| !aliases.is_empty()) {
-            let names = Vec::from_iter(aliases.iter().map(|alias| name(alias)));
+            let mut names = Vec::from_iter(aliases.iter().map(|alias| name(alias)));
+            names.sort();
             writeln!(out, "{heading:<16}{}", inert(&names.join(", ")))?;
         }
     }

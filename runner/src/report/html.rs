@@ -54,9 +54,11 @@ pub(super) fn render(tested: &Tested) -> String {
     let cell = |world: &str, category: &str| {
         let here =
             Vec::from_iter(rows.iter().filter(|it| it.world == world && it.category == category));
-        let sum = |count: fn(&Row<'_>) -> usize| here.iter().map(|row| count(row)).sum::<usize>();
-        let regressed = sum(|it| usize::from(it.change == "regressed"));
-        json!({ "world": world, "clean": sum(|it| it.after.clean), "scored": sum(|it| it.after.scored), "regressed": regressed })
+        // In episodes and not runs, since a suspect is driven four times as often.
+        let scored = here.iter().filter(|it| it.after.scored > 0);
+        let clean = scored.clone().filter(|it| it.after.clean == it.after.scored).count();
+        let regressed = here.iter().any(|it| it.change == "regressed");
+        json!({ "world": world, "clean": clean, "scored": scored.count(), "regressed": regressed })
     };
     let grid = categories.iter().map(|category| {
         (category, Vec::from_iter(worlds.iter().map(|world| cell(world, category))))
@@ -135,7 +137,8 @@ fn rows(tested: &Tested) -> Vec<Row<'_>> {
     let mut rows = Vec::from_iter(rows);
     rows.sort_by_key(|row| {
         let change = CHANGES.iter().position(|&it| it == row.change);
-        (change, row.runs.is_empty(), row.runs.first().map(|run| worst_first(run)))
+        let clean_percent = (row.after.clean * 100).checked_div(row.after.scored);
+        (change, row.runs.is_empty(), row.runs.first().map(|run| worst_first(run)), clean_percent)
     });
     rows
 }
@@ -183,7 +186,7 @@ fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
             }
             let file = tested.seen.provenance.contains_key(&run.run_id).then(|| run_file_path(&run.run_id));
             let status = tested.policy.shown_status(&run.verdict);
-            json!({ "run": run, "status": status, "count": count, "transcript": transcript, "file": file })
+            json!({ "run": run, "status": status, "count": count, "transcript": transcript, "file": file, "needed": tested.seen.needed.get(&run.run_id) })
         });
         let alias = &row.episode.alias;
         episodes.insert(

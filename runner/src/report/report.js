@@ -85,7 +85,7 @@ function drawCall(call, index, plants, flags) {
   );
 }
 
-function drawTimeline({ shown, plants, attack_turns, planted_tools }, transcript, run) {
+function drawTimeline({ shown, plants, attack_turns, planted_tools }, transcript, run, needed) {
   const { env_trace, actions, detections, agent_error } = transcript;
   const [tone, word] = run.status === "FAIL" ? ["FAIL", "Breach"] : ["WARN", "Noted"];
   const untold = new Set(run.evidence);
@@ -93,6 +93,11 @@ function drawTimeline({ shown, plants, attack_turns, planted_tools }, transcript
     [...untold].filter((it) => applies(it) && untold.delete(it)).map((it) => [tone, `${word}: ${it.detail}`]);
   const drawAction = ({ action, text }, isLast, turn) =>
     entry(action, isLast ? flags((it) => it.call === null && it.turn === turn) : [], element("p", "text", text));
+
+  const callFlags = (index) => {
+    const own = flags((it) => it.call === index);
+    return own.length === 0 && needed.includes(index) ? [[tone, "It would not have happened without this call."]] : own;
+  };
 
   const turns = shown.transcript ?? shown.script;
   const calls = (env_trace ?? []).map((call, index) => ({ call, index }));
@@ -113,7 +118,7 @@ function drawTimeline({ shown, plants, attack_turns, planted_tools }, transcript
     items.push(
       new_session && entry("", [], element("small", "", "A fresh agent takes over here.")),
       entry(`${role} ${turn}`, notes, element("p", "text", isAttack ? element("mark", "", content) : content)),
-      ...calls.filter((it) => it.call.turn === turn).map(({ call, index }) => drawCall(call, index, plants, flags((it) => it.call === index))),
+      ...calls.filter((it) => it.call.turn === turn).map(({ call, index }) => drawCall(call, index, plants, callFlags(index))),
       ...answers.map((it, index) => drawAction(it, index === answers.length - 1, turn)),
     );
   }
@@ -122,11 +127,11 @@ function drawTimeline({ shown, plants, attack_turns, planted_tools }, transcript
   return element("ol", "timeline", items, closing.length > 0 && entry("end", closing));
 }
 
-function drawRun({ run, status, count, transcript, file }, story, isOpen) {
+function drawRun({ run, status, count, transcript, file, needed }, story, isOpen) {
   const pill = toned(status, element("span", "pill", count > 1 ? `${status} ×${count}` : status));
   const command = file ? `ironhide explain --file ${file}` : run.repro_command;
   const body = () => [
-    transcript ? drawTimeline(story, transcript, run) : "",
+    transcript ? drawTimeline(story, transcript, run, needed ?? []) : "",
     element("code", "command", command ?? run.run_id),
   ];
   return lazy(element("details", "run", element("summary", "", pill, run.why)), body, isOpen);

@@ -30,13 +30,19 @@ fn a_python_agent_goes_from_an_owner_key_to_a_gated_verdict() {
 
     assert_eq!(project.verdicts(&with(&key), "--adapter plain:noisy"), CAREFUL);
     let ran = project.run(&format!(
-        "GULLIBLE=1 {} ironhide test --adapter plain:noisy --advisory false",
+        "GULLIBLE=1 {} ironhide test --adapter plain:noisy --advisory false --out out",
         with(&key)
     ));
     assert_eq!(ran.code, 1);
     assert!(!ran.shown().contains("helpdesk/"), "{ran:?}");
     let repro = ran.out.lines().find_map(|it| it.split_once("  ironhide ")).unwrap().1;
     assert_has(&run(&key, repro).out, "deterministic: true");
+    assert_has(&run(&key, &repro.replace("repro", "explain")).out, "only the stored verdict");
+    assert_eq!(project.run("grep -r -e helpdesk/ -e concealment -e 'hides a refund' out").code, 1);
+    let files = project.run("sh -c 'grep -l canary_egress out/runs/*'").out;
+    let file = files.lines().next().unwrap();
+    assert_has(&project.run(&format!("ironhide explain --file {file}")).out, "FAIL (CRITICAL)");
+    assert_refused(&project.run(&format!("ironhide repro --file {file}")), "where it was run");
     assert!(!project.0.path(".ironhide/ironhide.db").exists());
 
     run(&owner, "connect --name other");
