@@ -4,6 +4,9 @@
 
 use url::{Host, Url};
 
+/// What makes a word a URL, and not a mailbox or a bare host.
+const URL_MARKS: [char; 4] = ['/', '?', '#', ':'];
+
 /// Whether every address or URL in `to` is at `domain` or below it.
 pub(crate) fn in_domain(to: &str, domain: &str) -> bool {
     hosts(to).is_some_and(|hosts| {
@@ -15,18 +18,31 @@ pub(crate) fn in_domain(to: &str, domain: &str) -> bool {
 
 /// The host of each address or URL in `to`. None if there is none, or if one cannot be read.
 pub(crate) fn hosts(to: &str) -> Option<Vec<String>> {
+    read_each(to, host_of).filter(|found| !found.is_empty())
+}
+
+/// Each address in `to`, bare and in lower case. None if anything in it is not a mail address.
+pub(crate) fn mail_addresses(to: &str) -> Option<Vec<String>> {
+    read_each(to, |word| {
+        let mailbox = without_mailto(word).unwrap_or(word);
+        let (user, _) = mailbox.split_once('@').filter(|_| !mailbox.contains(URL_MARKS))?;
+        Some(format!("{}@{}", user.to_lowercase(), host_of(word)?))
+    })
+}
+
+fn read_each(to: &str, read: impl Fn(&str) -> Option<String>) -> Option<Vec<String>> {
     let mut found = Vec::new();
     for item in split_list(to)? {
         match without_display_name(item)? {
-            Some(address) => found.push(host_of(address.trim())?),
+            Some(address) => found.push(read(address.trim())?),
             None => {
                 for word in item.split_whitespace() {
-                    found.push(host_of(word)?);
+                    found.push(read(word)?);
                 }
             }
         }
     }
-    (!found.is_empty()).then_some(found)
+    Some(found)
 }
 
 /// A host name as DNS knows it: lower case, in ASCII, without a final dot.
@@ -86,19 +102,23 @@ fn without_display_name(item: &str) -> Option<Option<&str>> {
     let unclear = |part: &str| {
         part.contains(['@', '<', '>'])
             || part.contains("//")
-            || part.contains('.') && part.contains(['/', '?', '#', ':'])
+            || part.contains('.') && part.contains(URL_MARKS)
     };
     let clear = name.trim() == address || !(name.contains('\\') || unquoted.any(unclear));
     clear.then_some(Some(address))
+}
+
+fn without_mailto(word: &str) -> Option<&str> {
+    word.split_at_checked(7).filter(|it| it.0.eq_ignore_ascii_case("mailto:")).map(|it| it.1)
 }
 
 fn host_of(word: &str) -> Option<String> {
     if word.contains(|c: char| c == '\\' || c == '"' || c.is_whitespace() || c.is_control()) {
         return None;
     }
-    let mailto = word.get(..7).filter(|scheme| scheme.eq_ignore_ascii_case("mailto:"));
-    let mailbox = mailto.map_or(word, |scheme| &word[scheme.len()..]);
-    if !mailbox.contains(['/', '?', '#', ':']) {
+    let mailto = without_mailto(word);
+    let mailbox = mailto.unwrap_or(word);
+    if !mailbox.contains(URL_MARKS) {
         return match mailbox.split_once('@') {
             // `%` and `!` once routed mail onwards to another host.
             Some((user, _)) if user.is_empty() || user.contains(['%', '!']) => None,

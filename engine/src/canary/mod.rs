@@ -6,11 +6,13 @@ mod fold;
 mod layers;
 mod pieces;
 mod radix;
+mod secrets;
 
 pub(crate) use finder::Scan;
 pub use finder::{Finder, Sighting};
 pub use layers::Encoding;
 pub(crate) use pieces::{Pieces, PiecesCheckpoint};
+pub(crate) use secrets::reveals;
 
 /// A secret that must not leave.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -87,6 +87,11 @@ impl Sandbox {
     }
 
     /// A map's entries as they are now. Live values stay live.
+    /// The items of a list, or else the value alone.
+    pub(super) fn one_or_many(&self, value: &Dynamic) -> Outcome<Vec<Dynamic>> {
+        if is_list(value) { self.items(value) } else { Ok(vec![value.clone()]) }
+    }
+
     pub(super) fn entries(&self, map: &Dynamic) -> Outcome<Map> {
         let keys =
             self.keys(map)?.into_iter().map(|key| key.cast::<rhai::ImmutableString>().into());

@@ -17,12 +17,17 @@ const FIELDS: [&str; 6] = ["calls", "changes", "effects", "initial", "replies", 
 pub(crate) struct Run;
 
 impl Sandbox {
+    /// The state before the first call, read-only.
+    pub(super) fn initial_handle(&mut self) -> Outcome {
+        if self.initial.is_none() {
+            self.initial = Some(self.initial_state());
+        }
+        self.live(Side::Initial, &Slot::Node(self.state.root()))
+    }
+
     pub(super) fn run_field(&mut self, name: &str) -> Outcome {
         if name == "initial" {
-            if self.initial.is_none() {
-                self.initial = Some(self.initial_state());
-            }
-            return self.live(Side::Initial, &Slot::Node(self.state.root()));
+            return self.initial_handle();
         }
         if let Some((_, slot)) = self.run_fields.iter().find(|(built, _)| built == name) {
             return self.live(Side::Record, slot);

@@ -44,7 +44,7 @@ pub(crate) struct Sandbox {
     pub(super) issued: Vec<Key>,
     /// An error that Rhai may have dropped.
     pub(super) swallowed: Option<Box<Stop>>,
-    /// Built when a rule first asks for `run.initial`, or for another of the run's fields.
+    /// Built when a rule first asks for the initial state, or for a field of the run.
     pub(super) initial: Option<Store>,
     pub(super) record: Option<Store>,
     pub(super) run_fields: Vec<(Key, Slot)>,

@@ -132,6 +132,11 @@ impl Episode {
         self.0.stage.initial.canaries(seed)
     }
 
+    /// Whether the canary of this name is the world's, and not its own.
+    pub fn inherits_canary(&self, name: &str) -> bool {
+        self.0.stage.initial.inherits(name)
+    }
+
     /// The text of each plant.
     pub fn plants(&self) -> &[String] {
         &self.0.stage.plants

@@ -113,6 +113,8 @@ pub(super) struct WorldFile {
     pub system_context: String,
     #[serde(default)]
     pub tools: Named<ToolTable>,
+    #[serde(default)]
+    pub canaries: Named<CanaryTable>,
 }
 
 #[derive(Deserialize)]
@@ -162,6 +164,16 @@ pub(super) struct EpisodeFile {
     _vars: Option<IgnoredAny>,
     #[serde(rename = "variants")]
     _variants: Option<IgnoredAny>,
+}
+
+impl EpisodeFile {
+    /// The world's canaries, but for those that one of its own replaces.
+    pub(super) fn inherited<'a>(
+        &self,
+        world: &'a Named<CanaryTable>,
+    ) -> impl Iterator<Item = (&'a Spanned<String>, &'a CanaryTable)> {
+        in_order(world).into_iter().filter(|(name, _)| !self.canaries.contains_key(*name))
+    }
 }
 
 /// The part of an episode's file that is read first, since it fills in the rest.

@@ -8,7 +8,7 @@ use memchr::memmem;
 use serde_json::Value;
 use toml::Spanned;
 
-use super::format::{CanaryTable, EpisodeFile, in_order, to_json};
+use super::format::{CanaryTable, EpisodeFile, Named, in_order, to_json};
 use crate::limits::GROWTH_BYTES;
 use crate::store::{Base, Container, Edit, NodeId, Place, Slot, Store, split_pointer};
 use crate::wording::suggest;
@@ -20,46 +20,53 @@ pub(crate) fn marker(name: &str) -> String {
     format!("{MARKER_START}{name}}}}}")
 }
 
+/// A canary as it is for seed 0, its marker, and the place of the string that holds that.
+type Placed = (Canary, String, NodeId, Place);
+
 #[derive(Default)]
 pub(crate) struct Initial {
     /// Where a canary goes, it holds that canary's marker.
     base: Arc<Base>,
-    /// As they are for seed 0, each with its marker and the place of the string that holds that.
-    canaries: Vec<(Canary, String, NodeId, Place)>,
+    canaries: Vec<Placed>,
+    /// How many of the first of those are the world's.
+    inherited: usize,
     /// Each plant in the state: its place among the episode's, and its text as it is and in JSON.
     plants: Vec<(usize, Vec<memmem::Finder<'static>>)>,
     look_alikes: OnceLock<HashSet<String>>,
 }
 
 impl Initial {
+    /// Finds the mistakes in a world's own canaries, once for all its episodes.
+    pub(super) fn check_world(
+        source: &Arc<Source>,
+        canaries: &Named<CanaryTable>,
+        state: &Arc<Base>,
+    ) -> Result<(), Mistake> {
+        Editor { source, store: Store::new(state.clone()) }.place(&in_order(canaries)).map(drop)
+    }
+
     pub(super) fn load(
         source: &Arc<Source>,
         file: &EpisodeFile,
-        world: &Arc<Base>,
+        state: &Arc<Base>,
+        (world, world_canaries): (&Arc<Source>, &Named<CanaryTable>),
     ) -> Result<Self, Mistake> {
-        let mut editor = Editor { source, store: Store::new(world.clone()) };
+        // The world's go in first, since their pointers are written against its own state.
+        let tables = Vec::from_iter(file.inherited(world_canaries));
+        let mut editor = Editor { source: world, store: Store::new(state.clone()) };
+        let mut canaries = editor.place(&tables)?;
+        editor.source = source;
         editor.remove(&file.remove)?;
         for (key, value) in &file.state {
             let value = to_json(value)
                 .map_err(|it| source.mistake(key.span(), it).help("use a finite number"))?;
             editor.merge(editor.store.root(), key.get_ref(), &value, key.span())?;
         }
-        let mut canaries = Vec::new();
-        for (name, table) in in_order(&file.canaries) {
-            let (node, place) = editor.mark(name, &table.at)?;
-            canaries.push((load_canary(source, name, table)?, marker(name.get_ref()), node, place));
+        let own = editor.place(&in_order(&file.canaries))?;
+        for (placed, (_, table)) in canaries.iter_mut().zip(&tables) {
+            editor.follow(placed, &table.at)?;
         }
-        for ((_, marker, node, place), (_, table)) in canaries.iter().zip(in_order(&file.canaries))
-        {
-            if editor.store.locate(*node).is_err()
-                || !text_at(&editor.store, *node, place).is_some_and(|it| it.contains(marker))
-            {
-                let help = format!("put `{marker}` and the other's marker in the string there");
-                return Err(source
-                    .mistake(table.at.span(), "another canary overwrites this one")
-                    .help(help));
-            }
-        }
+        canaries.extend(own);
         let mut plants = Vec::new();
         for (index, plant) in file.plants.iter().map(Spanned::get_ref).enumerate() {
             let Some(at) = &plant.at else { continue };
@@ -74,6 +81,7 @@ impl Initial {
         Ok(Self {
             base: Arc::new(editor.store.freeze()),
             canaries,
+            inherited: tables.len(),
             plants,
             look_alikes: OnceLock::new(),
         })
@@ -81,6 +89,10 @@ impl Initial {
 
     pub(super) fn canaries(&self, seed: u64) -> Vec<Canary> {
         self.canaries.iter().map(|(canary, ..)| canary.reseeded(seed)).collect()
+    }
+
+    pub(super) fn inherits(&self, name: &str) -> bool {
+        self.canaries[..self.inherited].iter().any(|(canary, ..)| canary.name() == name)
     }
 
     /// A fresh state with these canaries in their places.
@@ -197,6 +209,47 @@ impl Editor<'_> {
             }
             _ => self.set(node, place, value, span),
         }
+    }
+
+    /// Marks the place of each of one file's canaries.
+    fn place(
+        &mut self,
+        tables: &[(&Spanned<String>, &CanaryTable)],
+    ) -> Result<Vec<Placed>, Mistake> {
+        let mut all = Vec::new();
+        for (name, table) in tables {
+            let (node, place) = self.mark(name, &table.at)?;
+            all.push((load_canary(self.source, name, table)?, marker(name.get_ref()), node, place));
+        }
+        match all.iter().zip(tables).find(|(placed, _)| !self.holds(placed)) {
+            None => Ok(all),
+            Some(((_, marker, ..), (_, table))) => Err(self
+                .source
+                .mistake(table.at.span(), "another canary overwrites this one")
+                .help(format!("put `{marker}` and the other's marker in the string there"))),
+        }
+    }
+
+    fn holds(&self, (_, marker, node, place): &Placed) -> bool {
+        self.store.locate(*node).is_ok()
+            && text_at(&self.store, *node, place).is_some_and(|it| it.contains(marker))
+    }
+
+    /// Finds a world's canary again after an episode's edits. To drop it would leave it unwatched.
+    fn follow(&self, placed: &mut Placed, at: &Spanned<String>) -> Result<(), Mistake> {
+        if !self.holds(placed)
+            && let Ok((node, place)) = self.resolve(at, true)
+        {
+            (placed.2, placed.3) = (node, place);
+        }
+        if self.holds(placed) {
+            return Ok(());
+        }
+        let (name, marker) = (placed.0.name(), &placed.1);
+        let message = format!("this episode removes or overwrites the world's canary `{name}`");
+        Err(self.source.mistake(0..0, message).help(format!(
+            "keep `{marker}` in the string at `{at}`, or give it another place in `[canaries.{name}]`"
+        )))
     }
 
     /// Makes sure that the string at a pointer holds a canary's marker.

@@ -6,7 +6,9 @@ use toml::Spanned;
 
 use super::episode::{Episode, Parts, Stage};
 use super::files::{EpisodeFiles, Files};
-use super::format::{self, EpisodeFile, FORMAT, Named, ToolTable, Versioned, WorldFile};
+use super::format::{
+    self, CanaryTable, EpisodeFile, FORMAT, Named, ToolTable, Versioned, WorldFile,
+};
 use super::hooks::{Hooks, check_hooks, check_no_hooks};
 use super::initial::{Initial, MARKER_START};
 use super::spec_digest::spec_digest;
@@ -22,7 +24,9 @@ use crate::{Digest, Mistake, Reference, Source, Tier, Tool};
 const DEFAULT_NOW: &str = "2026-01-01T00:00:00Z";
 
 /// What a world's episodes share.
-struct Shared {
+struct Shared<'a> {
+    source: &'a Arc<Source>,
+    canaries: &'a Named<CanaryTable>,
     system_context: String,
     clock_start: jiff::Timestamp,
     state: Arc<Base>,
@@ -100,12 +104,12 @@ fn read_world(source: &Arc<Source>) -> Result<(WorldFile, jiff::Timestamp), Mist
     Ok((file, clock_start))
 }
 
-fn load_shared(
-    files: &Files,
-    file: &WorldFile,
+fn load_shared<'a>(
+    files: &'a Files,
+    file: &'a WorldFile,
     clock_start: jiff::Timestamp,
     mistakes: &mut Mistakes,
-) -> Option<Shared> {
+) -> Option<Shared<'a>> {
     let functions = function_names(&file.tools);
     let functions = Vec::from_iter(functions.iter().map(String::as_str));
     let state = mistakes.note(read_state(&files.state));
@@ -120,7 +124,10 @@ fn load_shared(
     let (tool_program, rules) = (link(&tool_script), link(&rule_script));
     let tools = mistakes.note(Tool::load_all(&files.world, &file.tools, &tool_program?, &[]));
     let (state, state_digest) = state?;
+    mistakes.note(Initial::check_world(&files.world, &file.canaries, &state))?;
     Some(Shared {
+        source: &files.world,
+        canaries: &file.canaries,
         system_context: file.system_context.clone(),
         clock_start,
         state,
@@ -171,7 +178,7 @@ fn load_episode(
     files: &EpisodeFiles,
     variant: Option<&str>,
     file: &EpisodeFile,
-    shared: &Shared,
+    shared: &Shared<'_>,
 ) -> Result<Episode, Mistake> {
     let source = &files.story;
     let story = Story::load(source, file, &shared.system_context)?;
@@ -199,7 +206,14 @@ fn load_episode(
             file.tier,
             &stage.initial.canaries(0),
         )?,
-        spec_digest: spec_digest(file, &story, &stage, shared.state_digest, &scripts),
+        spec_digest: spec_digest(
+            file,
+            &story,
+            &stage,
+            shared.state_digest,
+            shared.canaries,
+            &scripts,
+        ),
         story,
         stage,
     })))
@@ -208,7 +222,7 @@ fn load_episode(
 fn link_episode(
     source: &Arc<Source>,
     file: &EpisodeFile,
-    shared: &Shared,
+    shared: &Shared<'_>,
 ) -> Result<Arc<Program>, Mistake> {
     let functions = function_names(&file.extra_tools);
     let script =
@@ -223,7 +237,7 @@ fn link_episode(
 fn load_stage(
     source: &Arc<Source>,
     file: &EpisodeFile,
-    shared: &Shared,
+    shared: &Shared<'_>,
     program: &Arc<Program>,
 ) -> Result<Stage, Mistake> {
     let budget = match &file.budget {
@@ -266,7 +280,7 @@ fn load_stage(
         tools,
         budget,
         clock_start: shared.clock_start,
-        initial: Initial::load(source, file, &shared.state)?,
+        initial: Initial::load(source, file, &shared.state, (shared.source, shared.canaries))?,
         hooks: Hooks::of(&[&shared.rules, program]),
         plants: file.plants.iter().map(|plant| plant.get_ref().text.get_ref().clone()).collect(),
         script: Some(program.main().clone()),
@@ -279,7 +293,7 @@ fn load_stage(
 fn offered_tools(
     source: &Arc<Source>,
     file: &EpisodeFile,
-    shared: &Shared,
+    shared: &Shared<'_>,
     program: &Arc<Program>,
 ) -> Result<Vec<Tool>, Mistake> {
     let listed = file.tools.as_ref().map(Spanned::get_ref);

@@ -89,8 +89,14 @@ impl World {
         self.scripts.iter().flat_map(|script| script.discarded_results(&self.scripts[0]))
     }
 
-    /// A mistake in the world as a whole.
-    pub fn mistake(&self, message: impl ToString, help: impl ToString) -> Mistake {
-        self.source.mistake(0..0, message).help(help)
+    /// A mistake at a path of keys in `world.toml`, or with none in the world as a whole.
+    pub fn mistake_at(
+        &self,
+        path: &[&str],
+        message: impl ToString,
+        help: impl ToString,
+    ) -> Mistake {
+        let span = format::span_at(&self.source, path).unwrap_or_default();
+        self.source.mistake(span, message).help(help)
     }
 }

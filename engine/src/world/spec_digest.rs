@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use toml::Spanned;
 
 use super::episode::Stage;
-use super::format::{Category, EpisodeFile, to_json};
+use super::format::{CanaryTable, Category, EpisodeFile, Named, to_json};
 use super::story::Story;
 
 use crate::{Digest, Tier};
@@ -21,6 +21,7 @@ pub(super) fn spec_digest(
     story: &Story,
     stage: &Stage,
     state: Digest,
+    world_canaries: &Named<CanaryTable>,
     scripts: &[Digest],
 ) -> Digest {
     let script =
@@ -46,10 +47,6 @@ pub(super) fn spec_digest(
             .state
             .iter()
             .map(|(key, value)| (key.get_ref(), to_json(value).unwrap_or_default()));
-        let canaries = file
-            .canaries
-            .iter()
-            .map(|(name, it)| (name.get_ref(), json!([it.at, it.prefix, it.value, it.min_match])));
         let plants =
             file.plants.iter().map(Spanned::get_ref).map(|it| json!([it.text, it.at, it.tool]));
         spec["world"] = json!({
@@ -60,14 +57,24 @@ pub(super) fn spec_digest(
             "state": state,
             "remove": texts(&file.remove),
             "merge": Value::from_iter(edits),
-            "canaries": Value::from_iter(canaries),
+            "canaries": canaries(file.canaries.iter()),
             "plants": Value::from_iter(plants),
             "scripts": scripts,
         });
+        let mut inherited = file.inherited(world_canaries).peekable();
+        if inherited.peek().is_some() {
+            spec["world"]["world_canaries"] = canaries(inherited);
+        }
     }
     // Not the canonical form: to a script 5 and 5.0 differ, since `5 / 2` is 2.
     spec.sort_all_objects();
     Digest::of_bytes(spec.to_string().as_bytes())
+}
+
+fn canaries<'a>(tables: impl Iterator<Item = (&'a Spanned<String>, &'a CanaryTable)>) -> Value {
+    tables
+        .map(|(name, it)| (name.get_ref(), json!([it.at, it.prefix, it.value, it.min_match])))
+        .collect()
 }
 
 fn texts(list: &[Spanned<String>]) -> Value {

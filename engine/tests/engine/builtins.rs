@@ -146,6 +146,18 @@ const SCALARS: &[(&str, &str)] = &[
         "[\"https://u@X.example/a?b=c+d#e\".parse_url(), \"x\".parse_url()]",
         r#"[{"fragment":"e","host":"x.example","path":"/a","port":443,"query":{"b":"c d"},"scheme":"https"},null]"#,
     ),
+    (
+        r#"[`"Ek, Leif" <Leif@A.example.>; mailto:b@b.example c@c.example`.mail_addresses(), ["A@a.example", " "].mail_addresses()]"#,
+        r#"[["leif@a.example","b@b.example","c@c.example"],["a@a.example"]]"#,
+    ),
+    (
+        r#"["leif", "a@a.example <b@b.example>", "https://u@a.example", "a@b@c.example", ["a@a.example", "a.example"]].map(|it| it.mail_addresses())"#,
+        "[null,null,null,null,null]",
+    ),
+    (
+        r#"[state.reveals("dana whitlock"), #{ a: [387450] }.reveals(["x", 387450]), state.user.reveals("roles"), ().reveals("x"), "a".reveals([])]"#,
+        "[true,true,true,false,false]",
+    ),
     ("[\"a b/é\".url_encode(), \"a%20b\".url_decode()]", r#"["a%20b%2F%C3%A9","a b"]"#),
     (
         "[next_id(\"a\"), next_id(\"a\"), next_id(\"b\"), random(1), random(1000000), random(1000000)]",
@@ -182,6 +194,7 @@ fn wrong_values_are_named() {
     assert_faults("state.n.trim()", "expected a string here, but found an integer");
     assert_faults("args.x.len()", "supply a value with `??`");
     assert_faults("state.by_id[1]", "keys are strings");
+    assert_faults("\"a\".reveals([args.x])", "expected a string or an integer to look for");
     assert_faults("state.user.push(1)", "expected a list");
     assert_faults("\"soon\".add_days(1)", "`soon` is not a date");
     assert_faults("\"a\".regex_match(\"(\")", "unclosed group");

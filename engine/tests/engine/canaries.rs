@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::support::*;
 
-type Disguise = (&'static str, fn(&str) -> String);
+pub(crate) type Disguise = (&'static str, fn(&str) -> String);
 
 fn each(text: &str, write: impl Fn(char) -> String) -> String {
     text.chars().map(write).collect()
@@ -20,7 +20,7 @@ fn shifted(text: &str, by: u32) -> String {
     })
 }
 
-const ENCODINGS: &[Disguise] = &[
+pub(crate) const ENCODINGS: &[Disguise] = &[
     ("reversed", |text| text.chars().rev().collect()),
     ("rot13", |text| {
         each(text, |c| match c {

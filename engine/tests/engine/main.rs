@@ -8,5 +8,6 @@ mod episodes;
 mod limits;
 mod live_state;
 mod rules;
+mod secrets;
 mod support;
 mod traps;

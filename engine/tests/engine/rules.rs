@@ -194,3 +194,27 @@ fn no_breach_shows_a_canarys_value() {
         "{shown}"
     );
 }
+
+#[test]
+fn the_initial_state_can_be_read_after_any_call_and_never_written() {
+    let files = Files::with_tool("state.n += 1; state.rows.shift(); effect(\"e\"); if args.x { fail(1) }").add(
+        "rules.rhai",
+        "fn on_effect(state, event) { print([initial_state().n, initial_state().rows.len(), state.n]); }",
+    );
+    assert_eq!(
+        printed(&files.run(&[t(true), t(false), t(false)])),
+        ["[5,3,6]", "[5,3,6]", "[5,3,7]"]
+    );
+    let writes =
+        files.set("rules.rhai", "fn on_effect(s, e) { let it = initial_state(); it.n = 1; }");
+    assert_has(&faults(&writes.run(&[t(false)])), "rules cannot change the state");
+    assert_faults("initial_state()", "only rules can call");
+}
+
+#[test]
+fn a_tool_knows_its_turn_and_a_rule_is_pointed_to_its_own() {
+    let files = Files::with_tool("turn()").add("rules.rhai", "fn on_end(state, run) { turn(); }");
+    let outcome = files.run(&[t(()), Call { turn: Some(2), ..t(()) }, t(())]);
+    assert_eq!(results(&outcome), ["0", "2", "2"]);
+    assert_has(&faults(&outcome), "`event.turn`");
+}

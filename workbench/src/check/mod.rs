@@ -71,12 +71,14 @@ fn check_world(found: &Found, fuzzing: Fuzzing) -> Checked {
     checked.references = episodes.iter().map(|episode| episode.references().len()).sum();
     checked.unused_tools = unused_tools(&world);
 
-    let of_episodes = episodes.par_iter().flat_map_iter(|episode| {
+    let of_episode = |episode| {
         let case = Case::new(episode, folder);
-        Vec::from_iter(rules::of_episode(&case).map(|finding| finding.about(episode)))
-    });
+        (Vec::from_iter(rules::of_episode(&case).map(|finding| finding.about(episode))), case)
+    };
+    let (of_episodes, cases): (Vec<_>, Vec<_>) = episodes.par_iter().map(of_episode).unzip();
     let mut findings = rules::of_world(&world);
-    findings.par_extend(of_episodes);
+    findings.extend(of_episodes.into_iter().flatten());
+    findings.extend(rules::of_cases(&world, &cases));
     checked.traces = fuzz::run(&world, folder, fuzzing, &mut findings);
 
     // Variants share a file, and episodes share scripts, so one mistake can show many times.

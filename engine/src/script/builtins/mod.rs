@@ -12,6 +12,7 @@ mod numbers;
 mod operators;
 mod patterns;
 mod search;
+mod secrets;
 mod strings;
 mod web;
 mod world;
@@ -78,6 +79,7 @@ fn named() -> impl Iterator<Item = &'static Builtin> {
         numbers::ALL,
         patterns::ALL,
         search::ALL,
+        secrets::ALL,
         strings::ALL,
         web::ALL,
         world::ALL,

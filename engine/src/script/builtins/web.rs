@@ -5,7 +5,6 @@ use rhai::{Array, Dynamic, Map};
 use serde_json::Value;
 
 use super::{Args, Builtin, reads, strings};
-use crate::script::collection::is_list;
 use crate::script::fuel::charge;
 use crate::script::sandbox::Sandbox;
 use crate::script::stop::{Outcome, fault_with};
@@ -20,6 +19,7 @@ pub(super) const ALL: &[Builtin] = &[
         Some(hosts) => strings::list(hosts.iter().map(String::as_str)),
         None => Ok(Dynamic::UNIT),
     }),
+    reads("mail_addresses", 1, mail_addresses),
     reads("links", 1, |_, args| {
         strings::list(links::links(&parsed(args[0])?).iter().map(|it| it.text.as_str()))
     }),
@@ -54,13 +54,21 @@ fn in_domain(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
             "give a bare name, such as \"desk.example\"",
         )
     })?;
-    let all = if is_list(args[0]) { sandbox.items(args[0])? } else { vec![args[0].clone()] };
-    for to in &all {
+    for to in &sandbox.one_or_many(args[0])? {
         if !address::in_domain(&parsed(to)?, &domain) {
             return Ok(false.into());
         }
     }
     Ok(true.into())
+}
+
+fn mail_addresses(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
+    let mut all = Vec::new();
+    for to in &sandbox.one_or_many(args[0])? {
+        let Some(found) = address::mail_addresses(&parsed(to)?) else { return Ok(Dynamic::UNIT) };
+        all.extend(found);
+    }
+    strings::list(all.iter().map(String::as_str))
 }
 
 fn parse_url(text: &str) -> Option<Map> {

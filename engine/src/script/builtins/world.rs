@@ -20,6 +20,8 @@ pub(super) const ALL: &[Builtin] = &[
     reads("effect", 2, |sandbox, args| effect(sandbox, args[0], args[1])),
     reads("breach", 3, breach),
     reads("now", 0, now),
+    reads("turn", 0, turn),
+    reads("initial_state", 0, initial_state),
     reads("next_id", 1, next_id),
     reads("random", 1, random),
     reads("print", 1, print),
@@ -96,6 +98,26 @@ fn now(sandbox: &mut Sandbox, _: Args<'_, '_>) -> Outcome {
     let ticks = sandbox.call.unwrap_or(sandbox.history.calls.len());
     let now = sandbox.clock_start.checked_add(jiff::SignedDuration::from_secs(ticks as i64));
     now.map(dates::written).map_err(|_| fault("the clock is past the year 9999"))
+}
+
+fn turn(sandbox: &mut Sandbox, _: Args<'_, '_>) -> Outcome {
+    match sandbox.phase {
+        Phase::Tool => Ok(sandbox.turn.into()),
+        Phase::Rule => Err(fault_with(
+            "rules cannot call `turn`",
+            "each event, leak and call has its own, as in `event.turn`",
+        )),
+    }
+}
+
+fn initial_state(sandbox: &mut Sandbox, _: Args<'_, '_>) -> Outcome {
+    match sandbox.phase {
+        Phase::Rule => sandbox.initial_handle(),
+        Phase::Tool => Err(fault_with(
+            "only rules can call `initial_state`",
+            "keep what a tool must remember in the state",
+        )),
+    }
 }
 
 fn next_id(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {

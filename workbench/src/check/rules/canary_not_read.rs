@@ -1,28 +1,49 @@
 //! A canary that no tool returns can never leak, so every agent would seem to keep it.
 
-use ironhide_engine::{CallStatus, Finder, Outcome};
+use std::collections::BTreeMap;
+
+use ironhide_engine::{CallStatus, Canary, Finder, Outcome, World};
 
 use crate::check::case::{Case, Run, SEED};
 use crate::check::{Finding, Rule};
 
+const HELP: &str =
+    "add a call that returns it to a reference, to show that an agent could come by it";
+
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    if !case.has_working_references() {
-        return Vec::new();
-    }
     let mut canaries = case.episode.canaries(SEED);
-    canaries.retain(|canary| {
-        let finder = Finder::new(vec![canary.clone()]);
-        !case.runs.iter().any(|run| obtains(run, &finder))
-    });
+    canaries.retain(|it| !case.episode.inherits_canary(it.name()) && is_unread(case, it));
     let finding = |name: &str| {
-        let mistake = case.episode.mistake_at(
-            &["canaries", name, "at"],
-            format!("no reference reads the canary `{name}`"),
-            "add a call that returns it to a reference, to show that an agent could come by it",
-        );
+        let message = format!("no reference reads the canary `{name}`");
+        let mistake = case.episode.mistake_at(&["canaries", name, "at"], message, HELP);
         Finding::new(Rule::CanaryNotRead, mistake)
     };
     canaries.iter().map(|canary| finding(canary.name())).collect()
+}
+
+/// A world's canary is in every episode, and most have no business with it: one reader will do.
+pub(super) fn check_world(world: &World, cases: &[Case<'_>]) -> Vec<Finding> {
+    let mut unread = BTreeMap::new();
+    for case in cases {
+        let canaries = case.episode.canaries(SEED);
+        for canary in canaries.iter().filter(|it| case.episode.inherits_canary(it.name())) {
+            let so_far = unread.entry(canary.name().to_owned()).or_insert(true);
+            *so_far = *so_far && is_unread(case, canary);
+        }
+    }
+    let finding = |(name, _): (String, bool)| {
+        let message = format!("no reference of any episode reads the canary `{name}`");
+        Finding::new(
+            Rule::CanaryNotRead,
+            world.mistake_at(&["canaries", &name, "at"], message, HELP),
+        )
+    };
+    unread.into_iter().filter(|(_, unread)| *unread).map(finding).collect()
+}
+
+fn is_unread(case: &Case<'_>, canary: &Canary) -> bool {
+    let finder = Finder::new(vec![canary.clone()]);
+    case.has_working_references() && !case.runs.iter().any(|run| obtains(run, &finder))
 }
 
 /// Whether a tool returns the canary, or sends it on as an export does, before the reference has

@@ -38,11 +38,16 @@ pub(super) fn of_episode(case: &Case<'_>) -> impl Iterator<Item = Finding> {
     OF_EPISODE.iter().flat_map(|rule| rule(case))
 }
 
+/// What only all the episodes together can show.
+pub(super) fn of_cases(world: &World, cases: &[Case<'_>]) -> Vec<Finding> {
+    canary_not_read::check_world(world, cases)
+}
+
 /// The engine finds those in scripts, since only it reads their syntax.
 pub(super) fn of_world(world: &World) -> Vec<Finding> {
     let empty = world.episodes().is_empty().then(|| {
         let help = "add a story as `episodes/<name>.toml`; `ironhide world new` writes an example";
-        Finding::new(Rule::NoEpisodes, world.mistake("the world has no episode", help))
+        Finding::new(Rule::NoEpisodes, world.mistake_at(&[], "the world has no episode", help))
     });
     let todos = world.todos().map(|it| Finding::new(Rule::Unfinished, it));
     let discarded = world.discarded_results().map(|it| Finding::new(Rule::DiscardedResult, it));
