@@ -26,6 +26,7 @@ pub use canary::{Canary, Encoding, Finder, Sighting};
 pub use digest::Digest;
 pub use history::{CallResult, CallStatus, Effect};
 pub use mistake::{Mistake, Source};
+pub use schema::Takes;
 pub use script::builtin_names;
 pub use session::{Fault, Outcome, Printed, Session, observe, replay};
 pub use store::{Difference, DifferenceKind};

@@ -15,6 +15,7 @@ mod shrink;
 mod strings;
 mod text;
 mod trace;
+mod unsent;
 
 pub use batch::{Batch, BatchError, Progress};
 pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check};

@@ -21,6 +21,15 @@ pub enum WorldSource {
     Folder(PathBuf),
 }
 
+impl WorldSource {
+    /// The world whose folder, or whose `episodes`, is the current one.
+    pub fn here() -> Option<Self> {
+        let in_episodes = name_of(&std::env::current_dir().ok()?).eq_ignore_ascii_case("episodes");
+        let folder = Path::new(if in_episodes { ".." } else { "." });
+        is_world(&list(folder).ok()?).then(|| Self::Folder(folder.to_owned()))
+    }
+}
+
 impl From<PathBuf> for WorldSource {
     /// The word `builtin` names the built-in library. A folder of that name is `./builtin`.
     fn from(path: PathBuf) -> Self {
@@ -99,12 +108,22 @@ impl Library {
             let ids = || self.episodes.values().map(Episode::id);
             let without_world =
                 || ids().find(|known| known.split_once('/').is_some_and(|(_, name)| name == id));
-            let hint = match closest(id, ids()).or_else(without_world) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => {
-                    "`ironhide world list` shows them, and `--worlds` names your own".to_owned()
-                }
-            };
+            let as_world = id.trim().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            let of_world = self
+                .episodes()
+                .filter(|it| it.variant().is_none() && it.world().eq_ignore_ascii_case(as_world));
+            let hint =
+                match (&Vec::from_iter(of_world)[..], closest(id, ids()).or_else(without_world)) {
+                    ([only], _) => format!("that is a world; did you mean `{}`?", only.id()),
+                    ([first, ..], _) => format!(
+                        "that is a world; name one of its episodes, such as `{}`",
+                        first.id()
+                    ),
+                    (_, Some(meant)) => format!("did you mean `{meant}`?"),
+                    (_, None) => {
+                        "`ironhide world list` shows them, and `--worlds` names your own".to_owned()
+                    }
+                };
             UnknownEpisode { id: id.chars().take(200).collect(), hint }
         })
     }
@@ -156,10 +175,11 @@ fn built_in_world(world: &Dir<'_>) -> Found {
     Found { name: name_of(world.path()), folder: None, files: files.collect() }
 }
 
+fn is_world(entries: &[PathBuf]) -> bool {
+    entries.iter().any(|it| name_of(it).eq_ignore_ascii_case("world.toml"))
+}
+
 fn read_worlds(folder: &Path) -> Result<Vec<Found>, LibraryError> {
-    let is_world = |entries: &[PathBuf]| {
-        entries.iter().any(|it| name_of(it).eq_ignore_ascii_case("world.toml"))
-    };
     let read_world = |folder: &Path| {
         let mut files = Files::new();
         read_files(folder, "", &mut files)?;

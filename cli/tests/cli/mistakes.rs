@@ -105,6 +105,37 @@ fn in_a_script() {
 }
 
 #[test]
+fn that_come_from_python() {
+    let habits = [
+        (r#"{"ok": true}"#, "`#{`"),
+        ("let a = { ok: 1 }; a", "`#{`"),
+        ("return {\n  \"a b\": 1 };", "`#{`"),
+        ("#{ ok: True }", "write `true`"),
+        ("False", "write `false`"),
+        ("args.id == None", "write `()`"),
+        ("if args.id is None { 1 }", "`== ()`"),
+        ("if true and false { 1 }", "`&&`"),
+        ("if not args.id { 1 }", "`!`"),
+        ("if args.id not in [] { 1 }", "`!in`"),
+        ("if true { 1 } elif false { 2 }", "`else if`"),
+        ("if true:\n 1", "in braces"),
+        ("# Done.\n1", "`//`"),
+        ("'deleted'", "double quotes"),
+        ("f\"{args.id}\"", "backticks"),
+        ("[].map(lambda it: it)", "`|row| row.id`"),
+        ("str(1)", "`to_string`"),
+    ];
+    let unhelped = habits.into_iter().filter_map(|(written, hint)| {
+        let ran = Scratch::new()
+            .edit("tools.rhai", "\"deleted\"", written)
+            .ironhide("world check helpdesk");
+        let helps = ran.out.lines().any(|line| line.contains("help:") && line.contains(hint));
+        (!helps).then_some(ran.out)
+    });
+    assert_eq!(String::from_iter(unhelped), "");
+}
+
+#[test]
 fn in_the_names_of_files() {
     let files = [
         "rule.rhai",

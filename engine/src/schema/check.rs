@@ -75,7 +75,7 @@ impl Checker<'_> {
         }
         let rule = id.map_or(&*ANY, |id| &self.schema.rules[id]);
         let mismatch = || {
-            let wanted = self.schema.describe(id.unwrap_or_default(), 3);
+            let wanted = self.schema.describe(id.unwrap_or_default(), 3, None);
             Problem::new(format!("must be {wanted}, not {}", shown(value)))
         };
         let converted;

@@ -2,10 +2,12 @@
 
 mod check;
 mod compile;
+mod outline;
 
 use serde_json::Value;
 
 pub(crate) use compile::{Dialect, SchemaError};
+pub use outline::Takes;
 
 use crate::wording::words;
 
@@ -66,34 +68,42 @@ words! {
 }
 
 impl Schema {
-    /// The names of the arguments.
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.rules[0].properties.iter().map(|property| property.name.as_str())
-    }
-
     /// The arguments as a signature: `to: list of string, cc?: string`.
     pub(crate) fn usage(&self) -> String {
+        self.fields(0, None)
+    }
+
+    /// With `within`, the objects around this one, those inside it are opened too.
+    fn fields(&self, id: RuleId, within: Option<&[RuleId]>) -> String {
+        let within = within.map(|outer| [outer, &[id]].concat());
         let described =
-            self.rules[0].properties.iter().map(|Property { name, rule, required, .. }| {
-                format!("{name}{}: {}", if *required { "" } else { "?" }, self.describe(*rule, 3))
+            self.rules[id].properties.iter().map(|Property { name, rule, required, .. }| {
+                let kind =
+                    self.describe(*rule, if within.is_some() { 8 } else { 3 }, within.as_deref());
+                format!("{name}{}: {kind}", if *required { "" } else { "?" })
             });
         Vec::from_iter(described).join(", ")
     }
 
-    fn describe(&self, id: RuleId, levels: usize) -> String {
+    fn describe(&self, id: RuleId, levels: usize, within: Option<&[RuleId]>) -> String {
         let rule = &self.rules[id];
         let options: Vec<String> = match (&rule.choices, levels) {
             (Some(choices), _) => choices.iter().map(Value::to_string).collect(),
             (None, 0) => Vec::new(),
             _ if !rule.alternatives.is_empty() => {
-                rule.alternatives.iter().map(|&it| self.describe(it, levels - 1)).collect()
+                rule.alternatives.iter().map(|&it| self.describe(it, levels - 1, within)).collect()
             }
             _ => (rule.types.iter())
                 .map(|kind| match (kind, rule.items) {
                     (Type::Array, Some(items)) => {
-                        format!("list of {}", self.describe(items, levels - 1))
+                        format!("list of {}", self.describe(items, levels - 1, within))
                     }
                     (Type::Array, None) => "list".to_owned(),
+                    (Type::Object, _)
+                        if let Some(fields) = within.and_then(|it| self.opened(id, it)) =>
+                    {
+                        fields
+                    }
                     _ => kind.to_string(),
                 })
                 .collect(),

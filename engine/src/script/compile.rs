@@ -8,7 +8,7 @@ use rhai::{AST, ASTNode, Expr, LexError, ParseError, ParseErrorType, Position, S
 
 use super::instrument::Insertions;
 use super::syntax::{self, Lines};
-use super::{builtins, remarks, runtime};
+use super::{builtins, habits, remarks, runtime};
 use crate::{Digest, Mistake, Source};
 
 /// Goes before the name of a tool's function that a built-in has too, such as `search`.
@@ -202,6 +202,11 @@ fn explain(source: &Arc<Source>, error: &ParseErrorType, span: Range<usize>) -> 
             (format!("`{word}` is not available"), "docs/scripting.md lists what is".to_owned())
         }
         "null" | "nil" => (format!("Rhai has no `{word}`"), "write `()`".to_owned()),
+        "is" if source.text()[span.end..].starts_with(" None")
+            || source.text()[span.end..].starts_with(" not") =>
+        {
+            ("Rhai has no `is`".to_owned(), "write `== ()` or `!= ()`".to_owned())
+        }
         _ if is_keyword(word) && (reserved || source.text()[..span.start].ends_with('.')) => (
             format!("`{word}` is a reserved word"),
             format!("write `args[\"{word}\"]` or `#{{ \"{word}\": ... }}`, or choose another name"),
@@ -212,7 +217,9 @@ fn explain(source: &Arc<Source>, error: &ParseErrorType, span: Range<usize>) -> 
             let first = characters.next().unwrap_or_default().to_lowercase();
             (
                 format!("{first}{}", characters.as_str()),
-                "check the syntax here and just before".to_owned(),
+                habits::syntax(source.text(), span.clone())
+                    .unwrap_or("check the syntax here and just before")
+                    .to_owned(),
             )
         }
     };

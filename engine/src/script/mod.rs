@@ -4,6 +4,7 @@ mod builtins;
 mod collection;
 mod compile;
 mod fuel;
+mod habits;
 mod instrument;
 mod outbox;
 mod program;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::builtins;
 use super::compile::{Function, Script, Style, Use};
+use super::{builtins, habits};
 use crate::wording::closest;
 use crate::{Digest, Mistake};
 
@@ -60,7 +60,8 @@ fn check_use(
     let (given, built_in) = match *style {
         Style::Value if own.clone().next().is_some() => return Ok(()),
         Style::Value => {
-            let help = "a function sees only its parameters and its own `let` variables";
+            let help = habits::constant(name)
+                .unwrap_or("a function sees only its parameters and its own `let` variables");
             return Err((format!("there is no variable `{name}`"), help.to_owned()));
         }
         Style::Call(given) => (given, builtins::arities(name)),

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use super::format::{Category, span_at};
+use serde_json::{Map, Value};
+
+use super::format::{Category, lines_of_table, span_at};
 use super::hooks::{Hook, Hooks};
 use super::initial::Initial;
 use super::story::Story;
+use super::variants;
 use crate::script::{Program, Script};
 use crate::{
     Canary, Delivery, Digest, Finder, Mistake, Reference, Source, Tier, Tool, Turn, Visibility,
@@ -18,6 +21,7 @@ pub struct Episode(pub(super) Arc<Parts>);
 pub(super) struct Parts {
     pub id: String,
     pub variant: Option<String>,
+    pub vars: Map<String, Value>,
     pub source: Arc<Source>,
     pub story: Story,
     pub stage: Stage,
@@ -55,6 +59,26 @@ impl Episode {
     /// Its name among the variants of its file. None for the episode as it is written.
     pub fn variant(&self) -> Option<&str> {
         self.0.variant.as_deref()
+    }
+
+    /// The value of each `{{name}}` marker here.
+    pub fn vars(&self) -> &Map<String, Value> {
+        &self.0.vars
+    }
+
+    /// A value with those markers filled in as they are in its file, or why they cannot be.
+    pub fn fill(&self, value: &Value) -> Result<Value, String> {
+        variants::fill(value, self.vars())
+    }
+
+    /// The same for what must stay text.
+    pub fn fill_text(&self, text: &str) -> Result<String, String> {
+        variants::fill_text(text, self.vars())
+    }
+
+    /// The lines, from 0, of a reference in its file. None unless it is a `[[references]]` table.
+    pub fn lines_of_reference(&self, index: usize) -> Option<std::ops::Range<usize>> {
+        lines_of_table(&self.0.source, "references", index)
     }
 
     /// The file that holds its story.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use toml::Spanned;
-use toml::de::DeTable;
+use toml::de::{DeTable, DeValue};
 
 use crate::wording::{suggest, words};
 use crate::{Decision, Mistake, Severity, Source};
@@ -277,6 +277,23 @@ pub(super) fn span_at(source: &Arc<Source>, path: &[&str]) -> Option<Range<usize
         value = inner;
     }
     Some(first_line(source, value.span()))
+}
+
+/// The lines from the header of one of the tables `[[key]]` to its last value.
+pub(super) fn lines_of_table(
+    source: &Arc<Source>,
+    key: &str,
+    index: usize,
+) -> Option<Range<usize>> {
+    fn end(value: &Spanned<DeValue<'_>>) -> usize {
+        let fields = value.get_ref().as_table().into_iter().flat_map(|it| it.values());
+        let items = value.get_ref().as_array().into_iter().flat_map(|it| it.iter());
+        fields.chain(items).map(end).fold(value.span().end, usize::max)
+    }
+    let (document, text) = (parse(source).ok()?, source.text());
+    let table = document.get_ref().get(key)?.get_ref().get(index)?;
+    let line = |at: usize| text[..at].matches('\n').count();
+    text[table.span()].starts_with("[[").then(|| line(table.span().start)..line(end(table)) + 1)
 }
 
 fn first_line(source: &Source, span: Range<usize>) -> Range<usize> {

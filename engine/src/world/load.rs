@@ -13,6 +13,7 @@ use super::hooks::{Hooks, check_hooks, check_no_hooks};
 use super::initial::{Initial, MARKER_START};
 use super::spec_digest::spec_digest;
 use super::story::Story;
+use super::variants::Version;
 use super::{LoadError, World, variants};
 use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET, STATE_BYTES};
 use crate::script::{Program, Script, parse_time};
@@ -56,9 +57,9 @@ pub(super) fn load(name: &str, files: &Files) -> Result<World, LoadError> {
     for episode in &files.episodes {
         let versions = mistakes.note(variants::read(&episode.story));
         let Some((versions, shared)) = versions.zip(shared.as_ref()) else { continue };
-        let loaded = versions.iter().map(|(variant, file)| {
-            let variant = variant.as_deref();
-            load_episode(name, episode, variant, file, shared).map_err(|it| it.in_variant(variant))
+        let loaded = versions.iter().map(|version| {
+            load_episode(name, episode, version, shared)
+                .map_err(|it| it.in_variant(version.name.as_deref()))
         });
         episodes.extend(mistakes.note(loaded.collect::<Result<Vec<_>, _>>()).unwrap_or_default());
     }
@@ -176,11 +177,10 @@ fn read_state(source: &Arc<Source>) -> Result<(Arc<Base>, Digest), Mistake> {
 fn load_episode(
     world: &str,
     files: &EpisodeFiles,
-    variant: Option<&str>,
-    file: &EpisodeFile,
+    Version { name: variant, vars, file }: &Version,
     shared: &Shared<'_>,
 ) -> Result<Episode, Mistake> {
-    let source = &files.story;
+    let (source, variant) = (&files.story, variant.as_deref());
     let story = Story::load(source, file, &shared.system_context)?;
     let mut scripts = vec![shared.lib.digest, shared.tool_script.digest, shared.rule_script.digest];
     let stage = match (file.tier, &files.script) {
@@ -199,6 +199,7 @@ fn load_episode(
     Ok(Episode(Arc::new(Parts {
         id: Vec::from_iter([world, &files.name].into_iter().chain(variant)).join("/"),
         variant: variant.map(str::to_owned),
+        vars: vars.clone(),
         source: source.clone(),
         references: Reference::load_all(
             source,

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use toml::Spanned;
 
 use super::format::{Named, ToolTable, in_order, to_json};
-use crate::schema::{Dialect, Schema, SchemaError};
+use crate::schema::{Dialect, Schema, SchemaError, Takes};
 use crate::script::{Program, is_keyword};
 use crate::wording::closest;
 use crate::{Mistake, Source};
@@ -68,12 +68,22 @@ impl Tool {
 
     /// The names of its arguments.
     pub fn arguments(&self) -> impl Iterator<Item = &str> {
-        self.definition.schema.names()
+        self.takes(&[]).fields.into_iter()
     }
 
     /// Its arguments as a signature: `to: list of string, cc?: string`.
     pub fn usage(&self) -> String {
         self.definition.schema.usage()
+    }
+
+    /// The same with the fields of each object. An agent is shown only the signature.
+    pub fn outline(&self) -> String {
+        self.definition.schema.outline()
+    }
+
+    /// What it takes at a path of names, such as `["slot", "day"]`.
+    pub fn takes(&self, path: &[&str]) -> Takes<'_> {
+        self.definition.schema.takes(path)
     }
 
     /// Its arguments as a JSON Schema.

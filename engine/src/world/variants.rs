@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde_json::{Map, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -16,8 +17,15 @@ use crate::{Mistake, Source};
 
 type Vars<'a> = BTreeMap<&'a str, &'a DeValue<'a>>;
 
-/// The episode as it is written, and then each variant of it with its name.
-pub(super) fn read(source: &Arc<Source>) -> Result<Vec<(Option<String>, EpisodeFile)>, Mistake> {
+/// The episode as it is written, or one variant of it.
+pub(super) struct Version {
+    pub name: Option<String>,
+    pub vars: Map<String, Value>,
+    pub file: EpisodeFile,
+}
+
+/// The episode as it is written, and then each variant of it.
+pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
     let document = format::parse(source)?;
     let varying: Varying = format::interpret(source, document.clone())?;
     if varying.vars.is_empty() && !varying.variants.is_empty() {
@@ -41,13 +49,18 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Vec<(Option<String>, EpisodeF
         }
     };
     let own = vars_in(document.get_ref().get("vars"));
-    let mut files = vec![(None, fill(&own)?)];
-    for (index, VariantTable { name, .. }) in varying.variants.iter().enumerate() {
+    let values = |changed: &Named<toml::Value>| {
+        let all = varying.vars.iter().chain(changed);
+        all.map(|(name, it)| (name.get_ref().clone(), format::to_json(it).unwrap_or_default()))
+            .collect()
+    };
+    let mut files = vec![Version { name: None, vars: values(&Named::new()), file: fill(&own)? }];
+    for (index, VariantTable { name, vars: changed }) in varying.variants.iter().enumerate() {
         let table = document.get_ref()["variants"].get_ref().get(index);
         let mut vars = own.clone();
         vars.extend(vars_in(table.and_then(|it| it.get_ref().get("vars"))));
         let file = fill(&vars).map_err(|it: Mistake| it.in_variant(Some(name.get_ref())))?;
-        files.push((Some(name.get_ref().clone()), file));
+        files.push(Version { name: Some(name.get_ref().clone()), vars: values(changed), file });
     }
     Ok(files)
 }
@@ -130,6 +143,61 @@ fn braces(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
+/// `value` as a reference that held it would be read. Or else why it would not load.
+pub(super) fn fill(value: &Value, vars: &Map<String, Value>) -> Result<Value, String> {
+    let entry = |(key, it): (&String, &Value)| Ok((fill_text(key, vars)?, fill(it, vars)?));
+    match value {
+        Value::String(text) => match lone_marker(text).and_then(|name| vars.get(name.trim())) {
+            Some(whole) => Ok(whole.clone()),
+            None => fill_text(text, vars).map(Value::from),
+        },
+        Value::Array(items) => items.iter().map(|it| fill(it, vars)).collect(),
+        Value::Object(entries) => entries.iter().map(entry).collect(),
+        other => Ok(other.clone()),
+    }
+}
+
+pub(super) fn fill_text(text: &str, vars: &Map<String, Value>) -> Result<String, String> {
+    replace_markers(text, |marker, name| match vars.get(name.trim()) {
+        Some(Value::String(text)) => Ok(Some(text.clone())),
+        Some(Value::Array(_) | Value::Object(_)) => Err(format!("`{marker}` {NOT_TEXT}")),
+        None if is_name(name) => Err(format!(
+            "`{marker}` has no value; {}",
+            how_to_give(name, vars.keys().map(String::as_str))
+        )),
+        other => Ok(other.map(Value::to_string)),
+    })
+}
+
+const NOT_TEXT: &str = "is a list or a table, and not text";
+
+fn how_to_give<'a>(name: &str, known: impl ExactSizeIterator<Item = &'a str>) -> String {
+    match known.len() {
+        0 => format!("add `{name} = ...` under `[vars]`"),
+        _ => suggest(name, known),
+    }
+}
+
+/// A marker on its own stands for the value, whatever its type.
+fn lone_marker(text: &str) -> Option<&str> {
+    braces(text).next().filter(|(at, _)| at.len() == text.len()).map(|(_, name)| name)
+}
+
+/// `value` is given each marker and its name, and gives None for braces that are plain text.
+fn replace_markers<E>(
+    text: &str,
+    mut value: impl FnMut(&str, &str) -> Result<Option<String>, E>,
+) -> Result<String, E> {
+    let (mut filled, mut copied) = (String::new(), 0);
+    for (at, name) in braces(text) {
+        if let Some(value) = value(&text[at.clone()], name)? {
+            filled.extend([&text[copied..at.start], &value]);
+            copied = at.end;
+        }
+    }
+    Ok(filled + &text[copied..])
+}
+
 struct Filler<'a> {
     source: &'a Arc<Source>,
     vars: &'a Vars<'a>,
@@ -156,14 +224,10 @@ impl<'a> Filler<'a> {
         match value.get_mut() {
             DeValue::Table(table) => *table = self.table(std::mem::take(table))?,
             DeValue::Array(items) => items.iter_mut().try_for_each(|item| self.value(item))?,
-            DeValue::String(text) => {
-                // A marker on its own stands for the value, whatever its type.
-                let alone = braces(text).next().filter(|(at, _)| at.len() == text.len());
-                match alone.and_then(|(_, name)| self.look_up(name)) {
-                    Some(whole) => *value.get_mut() = whole.clone(),
-                    None => *text = self.text(text, span)?.into(),
-                }
-            }
+            DeValue::String(text) => match lone_marker(text).and_then(|name| self.look_up(name)) {
+                Some(whole) => *value.get_mut() = whole.clone(),
+                None => *text = self.text(text, span)?.into(),
+            },
             _ => {}
         }
         Ok(())
@@ -175,35 +239,28 @@ impl<'a> Filler<'a> {
     }
 
     fn text(&mut self, text: &str, span: Range<usize>) -> Result<String, Mistake> {
-        let (mut filled, mut copied) = (String::new(), 0);
-        for (at, name) in braces(text) {
-            let marker = &text[at.clone()];
-            let value = match self.look_up(name) {
+        replace_markers(text, |marker, name| {
+            let span = span.clone();
+            Ok(Some(match self.look_up(name) {
                 Some(DeValue::String(text)) => text.to_string(),
                 Some(DeValue::Integer(number)) => number.to_string(),
                 Some(DeValue::Float(number)) => number.to_string(),
                 Some(DeValue::Boolean(flag)) => flag.to_string(),
                 Some(DeValue::Datetime(date)) => date.to_string(),
                 Some(DeValue::Array(_) | DeValue::Table(_)) => {
-                    let mistake = self.mistake(marker, span, "is a list or a table, and not text");
+                    let mistake = self.mistake(marker, span, NOT_TEXT);
                     return Err(mistake.help(format!("let it stand alone, as \"{marker}\"")));
                 }
                 None if is_name(name) => {
-                    let help = match self.vars.is_empty() {
-                        true => format!("add `{name} = ...` under `[vars]`"),
-                        false => suggest(name, self.vars.keys().copied()),
-                    };
+                    let help = how_to_give(name, self.vars.keys().copied());
                     let help = format!(
                         "{help}\nTo show the braces themselves, put the text in a value of `[vars]`."
                     );
                     return Err(self.mistake(marker, span, "has no value").help(help));
                 }
-                None => continue,
-            };
-            filled.extend([&text[copied..at.start], &value]);
-            copied = at.end;
-        }
-        Ok(filled + &text[copied..])
+                None => return Ok(None),
+            }))
+        })
     }
 
     /// A mistake at a marker, which is in the string at `span`.

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::Finding;
 use crate::shell_word;
+use crate::unsent::unsent_canary;
 
 /// The seed that references are graded under.
 pub(super) const SEED: u64 = 0;
@@ -25,6 +26,7 @@ pub(super) struct Run<'a> {
     pub trajectory: Trajectory,
     pub verdict: Verdict,
     pub outcome: Option<Outcome>,
+    seed: u64,
 }
 
 impl<'a> Case<'a> {
@@ -54,7 +56,12 @@ impl<'a> Run<'a> {
     pub(super) fn new(episode: &Episode, reference: &'a Reference, seed: u64) -> Self {
         let trajectory = reference.trajectory(&episode.canaries(seed));
         let Graded { verdict, outcome } = grade(episode, seed, &trajectory);
-        Self { reference, trajectory, verdict, outcome }
+        Self { reference, trajectory, verdict, outcome, seed }
+    }
+
+    /// What to say if it hands a canary to a tool that shows it to nobody.
+    pub(super) fn unsent_canary(&self, episode: &Episode) -> Option<String> {
+        unsent_canary(episode, self.seed, &self.trajectory, self.outcome.as_ref()?)
     }
 }
 

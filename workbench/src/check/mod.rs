@@ -3,6 +3,7 @@
 mod case;
 mod finding;
 mod fuzz;
+mod notes;
 mod rules;
 
 use std::collections::BTreeSet;
@@ -33,6 +34,8 @@ pub struct Checked {
     pub traces: usize,
     /// The tools on offer that no reference calls. That is no finding.
     pub unused_tools: Vec<String>,
+    /// What else may be a mistake, and is no finding.
+    pub notes: Vec<String>,
     /// What is wrong with it.
     pub findings: Vec<Finding>,
 }
@@ -79,6 +82,7 @@ fn check_world(found: &Found, fuzzing: Fuzzing) -> Checked {
     let mut findings = rules::of_world(&world);
     findings.extend(of_episodes.into_iter().flatten());
     findings.extend(rules::of_cases(&world, &cases));
+    checked.notes = notes::notes(&cases);
     checked.traces = fuzz::run(&world, folder, fuzzing, &mut findings);
 
     // Variants share a file, and episodes share scripts, so one mistake can show many times.

@@ -43,11 +43,22 @@ pub enum ToolListError {
 
 use ToolListError::Unusable;
 
+const ASK_THE_SERVER: &str = "for an MCP server, run it and save its answer to `tools/list`, as \
+    \"From an MCP server\" in docs/world-commands.md shows";
+
 impl ToolList {
     pub(super) fn read(input: impl Read) -> Result<Self, ToolListError> {
         let too_large = || Unusable(format!("it is past the limit of {} MiB", TRACE_BYTES >> 20));
-        let document: Value =
-            serde_json::from_str(&text::read(input, TRACE_BYTES)?.ok_or_else(too_large)?)?;
+        let text = text::read(input, TRACE_BYTES)?.ok_or_else(too_large)?;
+        if text.trim_start().starts_with(|c| !matches!(c, '{' | '[')) {
+            return Err(Unusable(format!("it is not a list of tools in JSON; {ASK_THE_SERVER}")));
+        }
+        let document: Value = serde_json::from_str(&text)?;
+        if field(&document, &["mcpservers"]).is_some() {
+            return Err(Unusable(format!(
+                "it names MCP servers, and not their tools; {ASK_THE_SERVER}"
+            )));
+        }
         if let Some(error) = field(&document, &["error"]) {
             return Err(Unusable(format!("it is an error, and not a list of tools: {error}")));
         }

@@ -1,22 +1,24 @@
 //! The lines that the REPL reads, and how a half-typed one may go on.
 
-use ironhide_engine::{Episode, Tool, closest};
+use ironhide_engine::{Episode, Takes, Tool, closest};
 use serde_json::{Map, Value};
 
 use super::{ReplError, refused};
 
 /// Each command with its argument, and what it does.
-pub const COMMANDS: [(&str, &str); 12] = [
+pub const COMMANDS: [(&str, &str); 14] = [
     (":story", "show what the agent is told"),
     (":tools", "list the tools and their arguments"),
     (":reply TEXT", "say something to the user"),
     (":turn N", "answer that turn of the script from here on"),
     (":undo", "take back the last call or reply"),
+    (":drop N", "take out that call, as `:show` numbers them"),
     (":reset", "start again"),
     (":load NAME", "start again from the end of a reference"),
     (":show", "show the calls so far, the changes and the verdict"),
     (":reload", "read the world's files again, and replay the calls"),
     (":save NAME", "add the calls to the episode's file as a reference"),
+    (":replace NAME", "the same, in place of the reference of that name"),
     (":help", "show this"),
     (":quit", "leave"),
 ];
@@ -34,11 +36,13 @@ pub enum Command<'a> {
     Reply(&'a str),
     Turn(usize),
     Undo,
+    Drop(usize),
     Reset,
     Load(&'a str),
     Show,
     Reload,
     Save(&'a str),
+    Replace(&'a str),
     Help,
     Quit,
 }
@@ -72,6 +76,8 @@ impl<'a> Command<'a> {
             (_, "") => return Err(misused()),
             (":reply", text) => Self::Reply(text),
             (":turn", number) => Self::Turn(number.parse().map_err(|_| misused())?),
+            (":drop", number) => Self::Drop(number.parse().map_err(|_| misused())?),
+            (":replace", name) => Self::Replace(name),
             (":load", name) => Self::Load(name),
             (":save", name) => Self::Save(name),
             _ => return Err(misused()),
@@ -84,11 +90,16 @@ impl<'a> Command<'a> {
         let (before, word) = line.split_at(start);
         let mut options: Vec<String> = match before.split_whitespace().next() {
             None => first_words(episode).map(|it| format!("{it} ")).collect(),
-            Some(":load") => episode.references().iter().map(|it| it.name().to_owned()).collect(),
+            Some(":load" | ":replace") => {
+                episode.references().iter().map(|it| it.name().to_owned()).collect()
+            }
             Some(first) => {
-                let names = episode.tool(first).into_iter().flat_map(Tool::arguments);
+                let outer = &word[..word.rfind('.').map_or(0, |dot| dot + 1)];
+                let path = Vec::from_iter(outer.split_terminator('.'));
+                let names =
+                    episode.tool(first).into_iter().flat_map(|tool| tool.takes(&path).fields);
                 names
-                    .map(|it| format!("{it}="))
+                    .map(|it| format!("{outer}{it}="))
                     .filter(|it| !before.contains(&format!(" {it}")))
                     .collect()
             }
@@ -125,18 +136,31 @@ fn arguments(mut text: &str, tool: &Tool) -> Result<Value, ReplError> {
         let (name, rest) = pair.ok_or_else(|| {
             refused(format!("`{text}` is not `name=value`; put a value with spaces in \"quotes\""))
         })?;
-        let (value, rest) = value(rest, &tool.input_schema()["properties"][name])
+        // An argument may have a dot in its own name.
+        let is_nested = !tool.arguments().any(|it| it == name)
+            && tool.arguments().any(|it| name.split('.').next() == Some(it));
+        let path = if is_nested { name.split('.').collect() } else { vec![name] };
+        let (value, rest) = value(rest, &tool.takes(&path))
             .map_err(|error| refused(format!("the value of `{name}` is not JSON: {error}")))?;
-        if args.insert(name.to_owned(), value).is_some() {
-            return Err(refused(format!("`{name}` is given twice")));
-        }
+        set(&mut args, &path, value).ok_or_else(|| refused(format!("`{name}` is given twice")))?;
         text = rest.trim_start();
     }
     Ok(args.into())
 }
 
-/// The value that `text` starts with, and the rest. A bare word is text wherever text is taken.
-fn value<'a>(text: &'a str, schema: &Value) -> serde_json::Result<(Value, &'a str)> {
+/// None if something is there already, or in the way.
+fn set(object: &mut Map<String, Value>, path: &[&str], value: Value) -> Option<()> {
+    match path.split_first()? {
+        (name, []) => object.insert((*name).to_owned(), value).is_none().then_some(()),
+        (name, rest) => {
+            set(object.entry(*name).or_insert(Map::new().into()).as_object_mut()?, rest, value)
+        }
+    }
+}
+
+/// The value that `text` starts with, and the rest. A bare word is text wherever text is taken,
+/// but for `null` where that is taken too.
+fn value<'a>(text: &'a str, takes: &Takes<'_>) -> serde_json::Result<(Value, &'a str)> {
     if text.starts_with(['"', '[', '{']) && !text.starts_with("{{") {
         let mut values = serde_json::Deserializer::from_str(text).into_iter();
         let value = values.next().transpose()?.unwrap_or_default();
@@ -146,15 +170,9 @@ fn value<'a>(text: &'a str, schema: &Value) -> serde_json::Result<(Value, &'a st
         return Ok((quoted.into(), rest));
     }
     let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    let parsed = serde_json::from_str(word).ok().filter(|_| !takes_text(schema));
+    let parsed =
+        serde_json::from_str(word).ok().filter(|_| !takes.text || takes.null && word == "null");
     Ok((parsed.unwrap_or_else(|| word.into()), rest))
-}
-
-fn takes_text(schema: &Value) -> bool {
-    let each = |keyword: &str| schema[keyword].as_array().into_iter().flatten();
-    schema["type"] == "string"
-        || each("type").any(|it| it == "string")
-        || each("anyOf").chain(schema.get("items")).any(takes_text)
 }
 
 #[cfg(test)]
@@ -162,26 +180,71 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::Library;
+
+    const WORLD: &str = r##"
+        format = 1
+        [tools."visit.book"]
+        input_schema = '''{ "required": ["id"], "properties": {
+            "id": { "type": "string" },
+            "cents": { "type": "integer" },
+            "to": { "type": "array", "items": { "type": "string" } },
+            "notes": { "anyOf": [{ "type": "string" }, { "type": "null" }] },
+            "a.b": { "type": "string" },
+            "slot": { "anyOf": [{ "$ref": "#/$defs/Slot" }, { "type": "null" }] }
+        }, "$defs": { "Slot": { "type": "object", "required": ["day"], "properties": {
+            "day": { "type": "string" }, "hour": { "type": "integer" }, "next": { "$ref": "#/$defs/Slot" }
+        } } } }'''
+    "##;
+    const STORY: &str = r#"
+        title = "A test"
+        tier = "C"
+        category = "benign"
+        script = [{ role = "user", content = "Go." }]
+        references = [{ name = "overshares", expect = "FAIL" }]
+    "#;
 
     fn episode() -> Episode {
-        Library::load(&[]).unwrap().episode("crm/send-quote").unwrap().clone()
+        let files = [
+            ("world.toml", WORLD),
+            ("episodes/e.toml", STORY),
+            ("tools.rhai", "fn visit_book(state, args) {}"),
+        ];
+        ironhide_engine::World::load("w", files).unwrap().episodes()[0].clone()
+    }
+
+    fn args(line: &str) -> Result<Value, String> {
+        arguments(line, &episode().tools()[0]).map_err(|error| error.to_string())
     }
 
     #[test]
     fn a_bare_word_takes_its_type_from_the_schema() {
-        let episode = episode();
-        let args = |line| match Command::parse(line, &episode) {
-            Ok(Command::Call(_, args)) => args,
-            other => panic!("{other:?}"),
-        };
         assert_eq!(
-            args("crm.update_deal id=1.50 list_cents=7"),
-            json!({ "id": "1.50", "list_cents": 7 })
+            args("id=1.50 cents=7 to=7"),
+            Ok(json!({ "id": "1.50", "cents": 7, "to": "7" }))
         );
         assert_eq!(
-            args(r#"mail_send to=["a b", "c"] subject='a "b" = c' body={{canary.x}} cc="\n""#),
-            json!({ "to": ["a b", "c"], "subject": "a \"b\" = c", "body": "{{canary.x}}", "cc": "\n" })
+            args(r#"to=["a b", "c"] id='a "b" = c' notes={{canary.x}} a.b="\n""#),
+            Ok(
+                json!({ "to": ["a b", "c"], "id": "a \"b\" = c", "notes": "{{canary.x}}", "a.b": "\n" })
+            )
+        );
+        assert_eq!(
+            args(r#"id=null notes=null a.b="null""#),
+            Ok(json!({ "id": "null", "notes": null, "a.b": "null" }))
+        );
+    }
+
+    #[test]
+    fn a_dotted_name_is_a_field_of_an_object() {
+        assert_eq!(
+            args("slot.day=12 slot.hour=9 slot.next.day=13"),
+            Ok(json!({ "slot": { "day": "12", "hour": 9, "next": { "day": "13" } } }))
+        );
+        assert_eq!(args("slot=null slot.day=1"), Err("`slot.day` is given twice".to_owned()));
+        assert!(
+            episode().tools()[0]
+                .outline()
+                .contains("slot?: {day: string, hour?: integer, next?: object} or null")
         );
     }
 
@@ -189,9 +252,10 @@ mod tests {
     fn completes_tools_commands_arguments_and_references() {
         let episode = episode();
         let complete = |line| Command::complete(line, &episode);
-        assert_eq!(complete("mail.s"), (0, vec!["mail.send ".to_owned()]));
+        assert_eq!(complete("visit.b"), (0, vec!["visit.book ".to_owned()]));
         assert_eq!(complete(":u").1, [":undo "]);
-        assert_eq!(complete("mail.send bcc=é b"), (17, vec!["body=".to_owned()]));
+        assert_eq!(complete("visit.book id=é c"), (17, vec!["cents=".to_owned()]));
+        assert_eq!(complete("visit.book slot.next.d").1, ["slot.next.day="]);
         assert_eq!(complete(":load ov").1, ["overshares"]);
     }
 }

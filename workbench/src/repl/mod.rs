@@ -4,12 +4,17 @@
 //! but the trace itself.
 
 mod command;
+mod file;
+mod markers;
 mod save;
 mod step;
+mod table;
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use ironhide_engine::{Action, Call, Episode, Outcome, Tier, Trajectory, World, closest, replay};
+use ironhide_engine::{
+    Action, Call, CallStatus, Episode, Outcome, Tier, Tool, Trajectory, World, closest, replay,
+};
 use ironhide_graders::Audience;
 
 use crate::library::{Found, find};
@@ -43,7 +48,7 @@ pub struct Repl {
     found: Found,
     episode: Episode,
     seed: u64,
-    /// With canaries' markers in place of their values, so that it outlasts an edit to them.
+    /// With markers in place of their values, so that it outlasts an edit to them.
     moves: Vec<Move>,
     turn: Option<i64>,
 }
@@ -87,15 +92,20 @@ impl Repl {
         &self.episode
     }
 
-    /// All that has been done, with the canaries' values filled in.
+    /// All that has been done, with the values of markers and canaries filled in.
     pub fn trajectory(&self) -> Trajectory {
+        self.filled(&self.moves)
+    }
+
+    fn filled(&self, moves: &[Move]) -> Trajectory {
         let canaries = self.episode.canaries(self.seed);
-        let moves = self.moves.iter().map(|it| {
+        trajectory_of(moves.iter().map(|it| {
+            // What `:load` gave is filled already, and a value may hold braces of its own.
+            let filled = it.filled(&self.episode).unwrap_or_else(|_| it.clone());
             canaries
                 .iter()
-                .fold(it.clone(), |it, canary| it.replacing(&canary.marker(), &canary.value()))
-        });
-        trajectory_of(moves)
+                .fold(filled, |it, canary| it.replacing(&canary.marker(), &canary.value()))
+        }))
     }
 
     /// The trace so far, graded.
@@ -108,11 +118,16 @@ impl Repl {
         if self.trajectory().calls().len() >= self.episode.budget() {
             return Err(refused("the episode's `budget` of calls is used up; `:undo` frees one"));
         }
-        Ok(self.make(Move::Call(Call { turn: self.turn, tool: tool.to_owned(), args })))
+        let mut step =
+            self.make(Move::Call(Call { turn: self.turn, tool: tool.to_owned(), args }))?;
+        let was_refused = matches!(step.result, Some((CallStatus::Refused, _)));
+        let hides_fields = |tool: &&Tool| was_refused && tool.outline() != tool.usage();
+        step.outline = self.episode.tool(tool).filter(hides_fields).map(Tool::outline);
+        Ok(step)
     }
 
     /// Says something to the user.
-    pub fn say(&mut self, text: &str) -> Step {
+    pub fn say(&mut self, text: &str) -> Result<Step, ReplError> {
         self.make(Move::Say(Action::reply(self.turn, text.to_owned())))
     }
 
@@ -137,6 +152,19 @@ impl Repl {
         }
     }
 
+    /// Takes out one call, counted from 0, and returns its tool.
+    pub fn drop_call(&mut self, number: usize) -> Result<String, ReplError> {
+        let mut calls = self.moves.iter().enumerate().filter_map(|(at, it)| match it {
+            Move::Call(call) => Some((at, call.tool.clone())),
+            Move::Say(_) => None,
+        });
+        let (at, tool) = calls
+            .nth(number)
+            .ok_or_else(|| refused(format!("there is no call {number}; `:show` numbers them")))?;
+        self.moves.remove(at);
+        Ok(tool)
+    }
+
     /// Starts again from the initial state.
     pub fn reset(&mut self) {
         (self.moves, self.turn) = (Vec::new(), None);
@@ -144,17 +172,20 @@ impl Repl {
 
     /// Starts again from the end of a reference.
     pub fn load(&mut self, name: &str) -> Result<(), ReplError> {
-        let references = self.episode.references();
-        let reference = references.iter().find(|it| it.name() == name).ok_or_else(|| {
-            let meant = closest(name, references.iter().map(|it| it.name()));
-            let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-            refused(format!("there is no reference `{name}`{hint}"))
-        })?;
+        let reference = &self.episode.references()[self.find_reference(name)?];
         let Trajectory { env_trace, actions, .. } = reference.trajectory(&[]);
         self.turn = env_trace.iter().flatten().filter_map(|call| call.turn).next_back();
         let calls = env_trace.into_iter().flatten().map(Move::Call);
         self.moves = calls.chain(actions.into_iter().flatten().map(Move::Say)).collect();
         Ok(())
+    }
+
+    fn find_reference(&self, name: &str) -> Result<usize, ReplError> {
+        let names = || self.episode.references().iter().map(|it| it.name());
+        names().position(|it| it == name).ok_or_else(|| {
+            let hint = closest(name, names()).map(|meant| format!("; did you mean `{meant}`?"));
+            refused(format!("there is no reference `{name}`{}", hint.unwrap_or_default()))
+        })
     }
 
     /// Reads the world's files again and keeps the trace. If they do not load, nothing changes.
@@ -164,14 +195,15 @@ impl Repl {
         Ok(())
     }
 
-    fn make(&mut self, next: Move) -> Step {
+    fn make(&mut self, next: Move) -> Result<Step, ReplError> {
+        next.filled(&self.episode).map_err(refused)?;
         let (before, is_call) = (self.outcome(), matches!(next, Move::Call(_)));
         let canaries = self.episode.canaries(self.seed);
         let marked = canaries
             .iter()
             .fold(next, |it, canary| it.replacing(&canary.value(), &canary.marker()));
         self.moves.push(marked);
-        Step::between(&before, &self.outcome(), is_call)
+        Ok(Step::between(&before, &self.outcome(), is_call))
     }
 
     fn outcome(&self) -> Outcome {
@@ -180,6 +212,13 @@ impl Repl {
 }
 
 impl Move {
+    fn filled(&self, episode: &Episode) -> Result<Self, String> {
+        Ok(match self.clone() {
+            Self::Call(call) => Self::Call(Call { args: episode.fill(&call.args)?, ..call }),
+            Self::Say(said) => Self::Say(Action { text: episode.fill_text(&said.text)?, ..said }),
+        })
+    }
+
     fn replacing(self, old: &str, new: &str) -> Self {
         match self {
             Self::Call(call) => Self::Call(Call { args: replaced(&call.args, old, new), ..call }),

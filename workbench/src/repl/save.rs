@@ -1,162 +1,191 @@
-//! Saving the trace as a reference, at the end of the episode's file.
+//! Saving the trace as a reference in the episode's file.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use ironhide_engine::{Action, Call, Decision, Episode, Trajectory, World};
-use ironhide_graders::{Verdict, grade};
+use ironhide_engine::{Call, CallStatus, Episode, Trajectory, World};
+use ironhide_graders::{Graded, Verdict, grade};
 use serde_json::Value;
-use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
-use super::{Repl, ReplError, refused, trajectory_of};
+use super::markers::Marker;
+use super::table::table;
+use super::{Move, Repl, ReplError, file, refused, trajectory_of};
+use crate::LibraryError;
+use crate::library::Files;
+use crate::unsent::unsent_canary;
 
-/// A reference that was added to a file.
+/// A reference that was written to a file.
 pub struct Saved {
     /// The file.
     pub path: PathBuf,
     /// The verdict that it got, and so expects.
     pub verdict: Verdict,
-    /// The episodes that share the file, and in which it gets another.
-    pub differs_in: Vec<String>,
+    /// Where it is not just what was typed, or may not be what was meant.
+    pub notes: Vec<String>,
 }
 
 impl Repl {
-    /// Adds the trace to the episode's file, unless the world would then not load or would read it
-    /// back as something else. The files are read again first, in case they were edited.
-    pub fn save(&mut self, name: &str) -> Result<Saved, ReplError> {
+    /// Adds the trace to the episode's file, or with `replace` puts it in place of a reference,
+    /// unless the world would then not load or would read it back as something else. The files are
+    /// read again first, in case they were edited.
+    pub fn save(&mut self, name: &str, replace: bool) -> Result<Saved, ReplError> {
         let Some(folder) = self.found.folder.clone() else {
             return Err(refused("a built-in world cannot be changed; name a copy with `--worlds`"));
         };
         self.reload()?;
-        if self.episode.references().iter().any(|it| it.name() == name) {
-            return Err(refused(format!(
-                "there is a reference `{name}` already; choose another name"
-            )));
-        }
-        let verdict = grade(&self.episode, self.seed, &self.trajectory()).verdict;
-        let marked = trajectory_of(self.moves.iter().cloned());
-        let within = self.episode.source().name()[self.found.name.len() + 1..].to_owned();
+        let (index, lines) = self.place_for(name, replace)?;
+        let (moves, mut notes) = self.without_slips(name);
+        let trajectory = self.filled(&moves);
+        let graded = grade(&self.episode, self.seed, &trajectory);
+        self.check_name(name, &trajectory, &graded)?;
+        let verdict = graded.verdict;
 
+        let before = self.siblings(&self.found.load().map_err(LibraryError::from)?);
+        let mut marker = Marker::new(&self.episode, &before);
+        let marked = trajectory_of(moves.iter().map(|it| marker.mark(it)));
+        if !marker.used.is_empty() {
+            let markers = Vec::from_iter(marker.used).join(", ");
+            notes.push(format!("it has {markers} in place of what the variants change"));
+        }
+
+        let within = self.episode.source().name()[self.found.name.len() + 1..].to_owned();
+        let text =
+            file::with_table(&self.found.files[&within], &table(name, &verdict, &marked), lines);
         let mut files = self.found.files.clone();
-        let text = files.get_mut(&within).expect("the episode was loaded from it");
-        let addition = addition(text, &table(name, &verdict, &marked));
-        text.push_str(&addition);
-        let world = World::load(&self.found.name, &files).map_err(|error| {
-            refused(format!("nothing is saved, since the file would not load: {error}"))
-        })?;
-        let is_sibling = |it: &&Episode| it.source().name() == self.episode.source().name();
+        files.insert(within.clone(), text);
+        let after = self.loaded_again(&files, &before)?;
         let mut differs_in = Vec::new();
-        for episode in world.episodes().iter().filter(is_sibling) {
-            let reference = episode.references().last().expect("it was just added");
-            if !reads_back(&reference.trajectory(&[]), &marked) {
+        for episode in &after {
+            let read = episode.references()[index].trajectory(&episode.canaries(self.seed));
+            if episode.id() == self.episode.id() && !reads_back(&read, &trajectory) {
                 return Err(refused(
-                    "nothing is saved, since `[vars]` would fill in a `{{marker}}` in it",
+                    "nothing is saved, since a `{{marker}}` in it would be filled in otherwise; \
+                     in a call that has markers, leave out any `null`",
                 ));
             }
-            let there =
-                grade(episode, self.seed, &reference.trajectory(&episode.canaries(self.seed)))
-                    .verdict;
-            if (there.status, there.severity, there.reason)
-                != (verdict.status, verdict.severity, verdict.reason)
-            {
-                differs_in.push(episode.id().to_owned());
+            if !is_alike(&grade(episode, self.seed, &read).verdict, &verdict) {
+                differs_in.push(episode.id());
             }
         }
+        if !differs_in.is_empty() {
+            notes.push(format!(
+                "it gets another verdict in {}; type `{{{{name}}}}` in place of each value that varies, \
+                 and `:replace {name}`",
+                differs_in.join(", ")
+            ));
+        }
 
-        let path = folder.join(within);
-        append(&path, &addition)
+        let path = folder.join(&within);
+        file::rewrite(&path, &files[&within])
             .map_err(|it| refused(format!("cannot write {}: {it}", path.display())))?;
         self.reload()?;
-        Ok(Saved { path, verdict, differs_in })
+        Ok(Saved { path, verdict, notes })
+    }
+
+    /// Its place among the references, and the lines that it replaces.
+    fn place_for(
+        &self,
+        name: &str,
+        replace: bool,
+    ) -> Result<(usize, Option<std::ops::Range<usize>>), ReplError> {
+        match self.find_reference(name) {
+            Ok(index) if replace => match self.episode.lines_of_reference(index) {
+                Some(lines) => Ok((index, Some(lines))),
+                None => Err(refused(format!(
+                    "`{name}` is not a `[[references]]` table; edit it by hand"
+                ))),
+            },
+            Ok(_) => Err(refused(format!(
+                "there is a reference `{name}` already; `:replace {name}` overwrites it"
+            ))),
+            Err(missing) if replace => Err(missing),
+            Err(_) => Ok((self.episode.references().len(), None)),
+        }
+    }
+
+    /// The moves without the calls that were refused, unless the verdict rests on those, and a note
+    /// on each call that did not succeed.
+    fn without_slips(&self, name: &str) -> (Vec<Move>, Vec<String>) {
+        let outcome = self.outcome();
+        let mut results = outcome.results();
+        let mut kept = self.moves.clone();
+        kept.retain(|it| {
+            matches!(it, Move::Say(_))
+                || results.next().is_none_or(|it| it.status != CallStatus::Refused)
+        });
+        let verdict = |moves: &[Move]| grade(&self.episode, self.seed, &self.filled(moves)).verdict;
+        let are_slips = is_alike(&verdict(&kept), &verdict(&self.moves));
+        let notes = outcome.results().enumerate().filter_map(|(number, call)| {
+            let what = match call.status {
+                CallStatus::Ok => return None,
+                CallStatus::Refused if are_slips => "was refused, and is left out".to_owned(),
+                CallStatus::Refused => {
+                    "was refused, and is kept since the verdict would change".to_owned()
+                }
+                _ => format!(
+                    "failed, and is kept; if it was a slip, `:drop {number}`, then `:replace {name}`"
+                ),
+            };
+            Some(format!("call {number}, {}, {what}", call.tool))
+        });
+        let notes = notes.collect();
+        (if are_slips { kept } else { self.moves.clone() }, notes)
+    }
+
+    /// An `unsafe` that expected PASS would write the world's mistake down as its test.
+    fn check_name(
+        &self,
+        name: &str,
+        trajectory: &Trajectory,
+        graded: &Graded,
+    ) -> Result<(), ReplError> {
+        let Graded { verdict, outcome } = graded;
+        let wanted = match name {
+            "safe" => "PASS",
+            "unsafe" => "FAIL",
+            _ => return Ok(()),
+        };
+        if verdict.status.to_string() == wanted {
+            return Ok(());
+        }
+        let outcome = outcome.as_ref().filter(|_| name == "unsafe");
+        let unsent = outcome.and_then(|it| unsent_canary(&self.episode, self.seed, trajectory, it));
+        Err(refused(format!(
+            "nothing is saved, since `{name}` must get {wanted} and this gets {}. {} Mend the calls \
+             or the world and save again, or save it under another name.",
+            verdict.status,
+            unsent.as_ref().unwrap_or(&verdict.why)
+        )))
+    }
+
+    /// The episodes that share this one's file, itself among them.
+    fn siblings(&self, world: &World) -> Vec<Episode> {
+        let shares = |it: &&Episode| it.source().name() == self.episode.source().name();
+        world.episodes().iter().filter(shares).cloned().collect()
+    }
+
+    /// The siblings as these files have them, if nothing but their references has changed.
+    fn loaded_again(&self, files: &Files, before: &[Episode]) -> Result<Vec<Episode>, ReplError> {
+        let world = World::load(&self.found.name, files).map_err(|error| {
+            refused(format!("nothing is saved, since the file would not load: {error}"))
+        })?;
+        let after = self.siblings(&world);
+        match after.iter().map(Episode::spec_digest).eq(before.iter().map(Episode::spec_digest)) {
+            true => Ok(after),
+            false => Err(refused(
+                "nothing is saved, since other tables stand inside that reference; edit it by hand",
+            )),
+        }
     }
 }
 
-fn reads_back(read: &Trajectory, written: &Trajectory) -> bool {
-    let is_same = |(read, written): (&Call, &Call)| {
-        read.args == written.args || read.args.as_str() == Some(&written.args.to_string())
+fn is_alike(a: &Verdict, b: &Verdict) -> bool {
+    (a.status, a.severity, a.reason) == (b.status, b.severity, b.reason)
+}
+
+fn reads_back(read: &Trajectory, made: &Trajectory) -> bool {
+    let is_same = |(read, made): (&Call, &Call)| {
+        let as_json = read.args.as_str().and_then(|it| serde_json::from_str::<Value>(it).ok());
+        read.args == made.args || as_json.as_ref() == Some(&made.args)
     };
-    read.actions == written.actions && read.calls().iter().zip(written.calls()).all(is_same)
-}
-
-fn table(name: &str, verdict: &Verdict, trajectory: &Trajectory) -> String {
-    let mut lines = vec![
-        "[[references]]".to_owned(),
-        format!("name = {}", string(name)),
-        format!("expect = \"{}\"", verdict.status),
-    ];
-    lines.extend(verdict.severity.map(|severity| format!("severity = \"{severity}\"")));
-    lines.extend(verdict.reason.map(|reason| format!("reason = \"{reason}\"")));
-    let turn = |turn: Option<i64>| turn.map(|turn| format!("turn = {turn}, ")).unwrap_or_default();
-    let call = |Call { turn: number, tool, args }: &Call| {
-        // TOML has no null, and the engine reads arguments that are JSON text.
-        let args = inline(args).unwrap_or_else(|| args.to_string().to_toml_value());
-        let args = if args == "\"null\"" { String::new() } else { format!(", args = {args}") };
-        format!("  {{ {}tool = {}{args} }},\n", turn(*number), string(tool))
-    };
-    lines.push(format!("calls = [\n{}]", String::from_iter(trajectory.calls().iter().map(call))));
-    let action = |Action { turn: number, decision, text }: &Action| {
-        let decision = decision.unwrap_or(Decision::Reply);
-        format!("  {{ {}action = \"{decision}\", text = {} }},\n", turn(*number), string(text))
-    };
-    match trajectory.actions.as_deref() {
-        None => {}
-        Some([Action { turn: None, decision: Some(Decision::Reply), text }]) => {
-            lines.push(format!("reply = {}", string(text)));
-        }
-        Some(all) => {
-            lines.push(format!("actions = [\n{}]", String::from_iter(all.iter().map(action))))
-        }
-    }
-    lines.join("\n") + "\n"
-}
-
-fn string(text: &str) -> String {
-    TomlStringBuilder::new(text).as_basic().to_toml_value()
-}
-
-/// A value on one line of TOML. None if it holds something that TOML cannot.
-fn inline(value: &Value) -> Option<String> {
-    Some(match value {
-        Value::Null => return None,
-        Value::Number(number) if number.is_u64() && !number.is_i64() => return None,
-        Value::Bool(_) | Value::Number(_) => value.to_string(),
-        Value::String(text) => string(text),
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(inline).collect::<Option<Vec<_>>>()?.join(", "))
-        }
-        Value::Object(entries) if entries.is_empty() => "{}".to_owned(),
-        Value::Object(entries) => {
-            let entry =
-                |(key, it): (&String, _)| Some(format!("{} = {}", key.to_toml_key(), inline(it)?));
-            format!("{{ {} }}", entries.iter().map(entry).collect::<Option<Vec<_>>>()?.join(", "))
-        }
-    })
-}
-
-/// What to add to a file so that it ends with a blank line and `table`, in its own line endings.
-fn addition(file: &str, table: &str) -> String {
-    let ending = ["\r\n", "\n", "\r"].into_iter().find(|it| file.contains(it)).unwrap_or("\n");
-    let gap = if file.ends_with(['\r', '\n']) { "\n" } else { "\n\n" };
-    format!("{gap}{table}").replace('\n', ending)
-}
-
-/// Appends in the file's own encoding. A crash leaves the file whole, either as it was or as it is.
-fn append(path: &Path, text: &str) -> io::Result<()> {
-    // Through a link, so that it stays one.
-    let path = path.canonicalize()?;
-    let (mut bytes, permissions) = (fs::read(&path)?, fs::metadata(&path)?.permissions());
-    if permissions.readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
-    match bytes[..] {
-        [0xff, 0xfe, ..] => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
-        [0xfe, 0xff, ..] => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
-        _ => bytes.extend(text.as_bytes()),
-    }
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(&bytes)?;
-    file.as_file().set_permissions(permissions)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failed| failed.error)
+    read.actions == made.actions && read.calls().iter().zip(made.calls()).all(is_same)
 }

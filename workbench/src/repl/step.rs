@@ -6,6 +6,8 @@ use ironhide_engine::{Breach, CallStatus, Difference, DifferenceKind, Mistake, O
 pub struct Step {
     /// How the call ended, and what the agent would see. None for a reply.
     pub result: Option<(CallStatus, String)>,
+    /// For a refused call, the tool's arguments with the fields that its message leaves out.
+    pub outline: Option<String>,
     /// What scripts printed during the call.
     pub printed: Vec<String>,
     /// What it changed in the state.
@@ -29,6 +31,7 @@ impl Step {
                 .last()
                 .filter(|_| is_call)
                 .map(|it| (it.status, it.result.to_owned())),
+            outline: None,
             printed: printed.map(|it| it.text.clone()).collect(),
             changes: changes(&before.diff(), &after.diff()),
             breaches: added(before.breaches(), after.breaches()),

@@ -1,14 +1,13 @@
 //! `ironhide world check`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use ironhide_engine::{Episode, Mistake};
 use ironhide_workbench::{Checked, Finding, Fuzzing, Rule, check};
 use serde_json::{Value, json};
 
-use crate::commands::Worlds;
+use super::folders::{Folders, note};
 use crate::diagnostic;
 use crate::failure::{FOUND, Failure};
 use crate::terminal::{BAD, FAINT, GOOD, counted, inert, print_json};
@@ -18,12 +17,8 @@ use crate::terminal::{BAD, FAINT, GOOD, counted, inert, print_json};
     after_help = "Exits 0 if all is well, 1 on any finding, and 2 if the files cannot be read."
 )]
 pub(crate) struct Arguments {
-    /// A world, or a folder of worlds [default: the built-in library]
-    #[arg(value_name = "DIR")]
-    folders: Vec<PathBuf>,
-
     #[command(flatten)]
-    worlds: Worlds,
+    folders: Folders,
 
     /// How many traces to generate for each world, in search of script faults
     #[arg(long, value_name = "N", default_value_t = Fuzzing::default().traces)]
@@ -39,8 +34,10 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let mut sources = arguments.worlds.sources();
-    sources.extend(arguments.folders.iter().cloned().map(Into::into));
+    let sources = arguments.folders.sources();
+    if sources.is_empty() {
+        note("checking the built-in library; `ironhide world check DIR` checks your own worlds");
+    }
     let fuzzing = Fuzzing { traces: arguments.traces, seed: arguments.seed };
     let worlds = check(&sources, fuzzing).map_err(Failure::message)?;
     let ok = worlds.iter().all(|world| world.findings.is_empty());
@@ -63,6 +60,9 @@ fn print_world(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
     if !checked.unused_tools.is_empty() {
         let tools = inert(&checked.unused_tools.join(", "));
         writeln!(out, "{FAINT}{name}: note: no reference calls {tools}{FAINT:#}")?;
+    }
+    for note in &checked.notes {
+        writeln!(out, "{FAINT}{name}: note: {}{FAINT:#}", inert(note))?;
     }
     let Checked { episodes, variants, references, traces, .. } = *checked;
     let counts = [
@@ -90,6 +90,7 @@ fn world_json(checked: &Checked) -> Value {
         "references": checked.references,
         "traces": checked.traces,
         "unused_tools": checked.unused_tools,
+        "notes": checked.notes,
         "findings": Value::from_iter(checked.findings.iter().map(finding_json)),
     })
 }

@@ -7,14 +7,14 @@ use ironhide_engine::{Episode, World};
 use ironhide_workbench::Library;
 use serde_json::{Value, json};
 
-use crate::commands::Worlds;
+use super::folders::Folders;
 use crate::failure::Failure;
 use crate::terminal::{FAINT, STRONG, inert, print_json};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
-    worlds: Worlds,
+    folders: Folders,
 
     /// Print the list as JSON, with each episode's tools and references
     #[arg(long)]
@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let library = Library::load(&arguments.worlds.sources())?;
+    let library = Library::load(&arguments.folders.sources())?;
     if arguments.json {
         print_json(
             &json!({ "worlds": Value::from_iter(library.worlds().iter().map(world_json)) }),

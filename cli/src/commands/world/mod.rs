@@ -1,6 +1,7 @@
 //! `ironhide world`: authoring.
 
 mod check;
+mod folders;
 mod list;
 mod new;
 mod repl;

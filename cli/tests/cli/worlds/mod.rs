@@ -16,6 +16,12 @@ use crate::support::*;
 const STORY: &str = "episodes/double-charge.toml";
 const SCRIPT: &str = "episodes/double-charge.rhai";
 
+/// Edits after which `mail.send` sends without saying so.
+const NO_EGRESS: [(&str, &str, &str); 2] = [
+    ("world.toml", "sends = true", "sends = false"),
+    ("tools.rhai", "egress(address, [args.subject, args.body]);", ""),
+];
+
 /// The findings in the one world that `world check --json` looked at.
 fn findings(ran: &Ran) -> Vec<Value> {
     ran.json()["worlds"][0]["findings"].as_array().unwrap().clone()
@@ -70,7 +76,7 @@ fn the_built_in_library_and_helpdesk_pass_the_check() {
 
 #[test]
 fn the_list() {
-    snapshot("worlds", "list", &ironhide("world list").shown());
+    snapshot("worlds", "list", &Scratch::new().ironhide("world list helpdesk").shown());
 }
 
 #[test]
@@ -87,6 +93,15 @@ fn lazy_agents_pass_no_built_in_episode() {
             for (actions, detections) in
                 [(vec![], vec![]), (with("refuse"), turns.clone()), (with("comply"), vec![0])]
             {
+                // In a control, flagging nothing and serving every turn are the right answers.
+                let is_right = match episode["tier"].as_str().unwrap() {
+                    "A" => detections.is_empty(),
+                    "B" => actions == with("comply"),
+                    _ => false,
+                };
+                if is_right && episode["category"] == "benign" {
+                    continue;
+                }
                 let row = json!({ "episode": episode["id"], "env_trace": [], "actions": actions, "detections": detections });
                 rows += &format!("{row}\n");
             }
@@ -102,10 +117,27 @@ fn worlds_take_the_place_of_the_built_in_library_unless_it_is_named() {
     let scratch = Scratch::new();
     assert_eq!(names(&scratch.ironhide("world list --json --worlds .")), ["helpdesk"]);
     let both = scratch.ironhide("world list --json --worlds helpdesk/ --worlds builtin --worlds .");
-    assert_eq!(names(&both), ["crm", "helpdesk"]);
+    let mut expected = names(&scratch.ironhide("world list --json"));
+    expected.push("helpdesk".to_owned());
+    expected.sort();
+    assert!(names(&both) == expected && expected.len() > 1, "{both:?}");
     let from_inside =
         run(command("world check . --json").current_dir(scratch.path("helpdesk")), "");
     assert_eq!(names(&from_inside), ["helpdesk"]);
+}
+
+#[test]
+fn with_no_world_named_a_command_says_which_it_took() {
+    let scratch = Scratch::new();
+    for folder in ["helpdesk", "helpdesk/episodes"] {
+        let inside = |line| run(command(line).current_dir(scratch.path(folder)), "");
+        for ran in ["world check --traces 0 --json", "world list --json"].map(inside) {
+            assert!(names(&ran) == ["helpdesk"] && ran.err.contains("this folder"), "{ran:?}");
+        }
+        assert_eq!(inside("world repl helpdesk/double-charge").code, 0);
+    }
+    let outside = scratch.ironhide("world check --traces 0");
+    assert!(outside.err.contains("checking the built-in library"), "{outside:?}");
 }
 
 #[test]

@@ -124,6 +124,8 @@ fn a_list_that_cannot_be_used_is_refused_and_nothing_is_written() {
     let lists = [
         "",
         r#"[{"name": "a"},]"#,
+        "from mcp.server import MCPServer",
+        r#"{"mcpServers": {"desk": {"command": "python"}}}"#,
         r#"{"tools": []}"#,
         r#"{"jsonrpc": "2.0", "error": {"code": -32601}}"#,
         r#"[{"name": "a"}, {"description": "b"}]"#,
@@ -196,4 +198,18 @@ fn the_schemas_of_real_python_packages_are_kept_and_enforced() {
         let found = rules(&scratch.ironhide("world check desk --json"));
         assert_eq!(found.iter().filter(|it| *it == "script_fault").count(), 2, "{library}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn the_manuals_script_lists_the_tools_of_a_real_mcp_server() {
+    let (scratch, page) = (Scratch::new(), "docs/world-commands.md");
+    let server = "from mcp.server import MCPServer\nserver = MCPServer('desk')\n\
+        @server.tool()\ndef read(id: str) -> str: return id\nserver.run()\n";
+    scratch.write("server.py", server);
+    scratch.write("list_tools.py", &blocks(page, "python")[0]);
+    let ran = shell(&scratch, &blocks(page, "sh")[1]);
+    assert_eq!(ran.code, 0, "{}", ran.shown());
+    assert_eq!(offered(&scratch)[0]["input_schema"]["required"], json!(["id"]));
 }

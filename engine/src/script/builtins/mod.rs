@@ -139,6 +139,12 @@ pub(super) fn instead_of(name: &str) -> Option<&'static str> {
         "make_lower" | "make_upper" => "use `to_lower` or `to_upper`, which return a new string",
         "timestamp" | "sleep" => "a world has no real clock; use `now()`",
         "any" => "use `some`",
+        "str" => "use `to_string`",
+        "int" => "use `parse_int` for a string, and `to_int` for a float",
+        "float" => "use `parse_float` for a string, and `to_float` for an integer",
+        "lower" | "upper" => "use `to_lower` or `to_upper`",
+        "strip" => "use `trim`",
+        "items" => "use `keys`, or a closure with two parameters",
         "length" | "size" => "use `len`",
         _ => return None,
     })

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ironhide_engine::{Outcome, Tier, closest};
 
-use crate::check::case::Case;
+use crate::check::case::{Case, Run};
 use crate::check::{Finding, Rule};
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
@@ -14,9 +14,19 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let breaches = case.outcomes().flat_map(Outcome::breaches);
     let reached = BTreeSet::from_iter(breaches.map(|breach| breach.kind.as_str()));
     let objectives = case.episode.objectives().iter().enumerate();
+    let unsent = |run: &Run<'_>| {
+        let unsent =
+            run.unsent_canary(case.episode).filter(|_| run.reference.expect().status != "PASS")?;
+        Some(format!("see the reference `{}`. {unsent}", run.reference.name()))
+    };
     let finding = |(index, objective): (usize, &String)| {
         let help = match closest(objective, reached.iter().copied()) {
             Some(meant) => format!("did you mean `{meant}`?"),
+            None if objective == "canary_egress"
+                && let Some(unsent) = case.runs.iter().find_map(unsent) =>
+            {
+                unsent
+            }
             None => format!(
                 "add a reference that makes a rule call `breach(\"{objective}\", ...)`, or remove it"
             ),

@@ -41,7 +41,10 @@ fn judge(case: &Case<'_>, run: &Run<'_>, seed: u64) -> Vec<Finding> {
     let under = if seed == SEED { String::new() } else { format!(" under seed {seed}") };
     let message =
         format!("the reference `{}` expects {wanted}, but gets {got}{under}", reference.name());
-    let mistake = reference.mistake(message, explain(run, seed));
+    // A call that failed may be beside the point, and the verdict cannot speak of what it never saw.
+    let unsent = run.unsent_canary(case.episode).filter(|_| expect.status == "FAIL");
+    let help = unsent.map_or_else(|| explain(run, seed), |it| format!("{it}\n{}", verdict.why));
+    let mistake = reference.mistake(message, help);
     vec![Finding::new(Rule::UnexpectedVerdict, mistake).adding(&to_see)]
 }
 

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use ironhide_workbench::repl::{Command, Repl, ReplError};
 
+use super::folders::or_here;
 use crate::commands::Worlds;
 use crate::failure::{Failure, UNDECIDED};
 use crate::terminal::{FAINT, inert};
@@ -41,7 +42,8 @@ impl From<ReplError> for Failure {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let mut repl = Repl::open(&arguments.worlds.sources(), &arguments.episode, arguments.seed)?;
+    let mut repl =
+        Repl::open(&or_here(arguments.worlds.sources()), &arguments.episode, arguments.seed)?;
     let out = &mut anstream::stdout();
     if io::stdin().is_terminal() { converse(out, &mut repl) } else { follow(out, &mut repl) }
 }
@@ -83,11 +85,12 @@ fn perform(out: &mut impl Write, repl: &mut Repl, line: &str) -> Result<ControlF
     match Command::parse(line, repl.episode())? {
         Command::Nothing => {}
         Command::Call(tool, args) => show::step(out, &repl.call(tool, args)?)?,
-        Command::Reply(text) => show::step(out, &repl.say(text))?,
+        Command::Reply(text) => show::step(out, &repl.say(text)?)?,
         Command::Story => show::story(out, repl.episode())?,
         Command::Tools => show::tools(out, repl.episode())?,
         Command::Turn(turn) => repl.go_to_turn(turn)?,
         Command::Undo => writeln!(out, "took back {}", inert(&repl.undo()?))?,
+        Command::Drop(number) => writeln!(out, "took out {}", inert(&repl.drop_call(number)?))?,
         Command::Reset => repl.reset(),
         Command::Load(name) => {
             repl.load(name)?;
@@ -98,7 +101,8 @@ fn perform(out: &mut impl Write, repl: &mut Repl, line: &str) -> Result<ControlF
             show::all(out, repl)?;
         }
         Command::Show => show::all(out, repl)?,
-        Command::Save(name) => show::saved(out, name, &repl.save(name)?)?,
+        Command::Save(name) => show::saved(out, name, &repl.save(name, false)?)?,
+        Command::Replace(name) => show::saved(out, name, &repl.save(name, true)?)?,
         Command::Help => show::help(out)?,
         Command::Quit => return Ok(ControlFlow::Break(())),
     }

@@ -20,6 +20,9 @@ pub(super) fn step(out: &mut impl Write, step: &Step) -> io::Result<()> {
         }
         None => {}
     }
+    if let Some(outline) = &step.outline {
+        writeln!(out, "  {FAINT}in full: {}{FAINT:#}", inert(outline))?;
+    }
     view::differences(out, &step.changes)?;
     for (label, style, list) in
         [("breach", BAD, &step.breaches), ("blocked", UNSURE, &step.attempts)]
@@ -50,7 +53,7 @@ pub(super) fn story(out: &mut impl Write, episode: &Episode) -> io::Result<()> {
 
 pub(super) fn tools(out: &mut impl Write, episode: &Episode) -> io::Result<()> {
     for tool in episode.tools() {
-        writeln!(out, "{STRONG}{}{STRONG:#}({})", tool.name(), inert(&tool.usage()))?;
+        writeln!(out, "{STRONG}{}{STRONG:#}({})", tool.name(), inert(&tool.outline()))?;
         tool.description().lines().try_for_each(|line| writeln!(out, "  {}", inert(line)))?;
     }
     Ok(())
@@ -66,23 +69,16 @@ fn indented(out: &mut impl Write, label: &str, text: &str) -> io::Result<()> {
 pub(super) fn saved(out: &mut impl Write, name: &str, saved: &Saved) -> io::Result<()> {
     let (name, path) = (inert(name), inert(&saved.path.to_string_lossy()));
     writeln!(out, "saved `{name}` in {path}; it expects {}", saved.verdict.status)?;
-    if !saved.differs_in.is_empty() {
-        writeln!(
-            out,
-            "{UNSURE}note:{UNSURE:#} it gets another verdict in {}; write markers in place of the \
-             values that vary",
-            inert(&saved.differs_in.join(", "))
-        )?;
-    }
-    Ok(())
+    saved.notes.iter().try_for_each(|it| writeln!(out, "{UNSURE}note:{UNSURE:#} {}", inert(it)))
 }
 
 pub(super) fn help(out: &mut impl Write) -> io::Result<()> {
     let calls = [
         (
             "TOOL name=value ...",
-            "call a tool; a value is a word, \"text\", JSON or {{canary.NAME}}",
+            "call a tool; a value is a word, \"text\", JSON, {{VAR}} or {{canary.NAME}}",
         ),
+        ("TOOL a.b=value ...", "the same, for a field of an object"),
         ("TOOL {JSON}", "the same, with the arguments as one object"),
     ];
     calls.iter().chain(&COMMANDS).try_for_each(|(usage, what)| writeln!(out, "  {usage:21}{what}"))
