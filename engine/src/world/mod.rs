@@ -90,12 +90,7 @@ impl World {
     }
 
     /// A mistake at a path of keys in `world.toml`, or with none in the world as a whole.
-    pub fn mistake_at(
-        &self,
-        path: &[&str],
-        message: impl ToString,
-        help: impl ToString,
-    ) -> Mistake {
+    pub fn mistake_at(&self, path: &[&str], message: &str, help: &str) -> Mistake {
         let span = format::span_at(&self.source, path).unwrap_or_default();
         self.source.mistake(span, message).help(help)
     }

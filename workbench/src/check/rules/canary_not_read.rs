@@ -35,7 +35,7 @@ pub(super) fn check_world(world: &World, cases: &[Case<'_>]) -> Vec<Finding> {
         let message = format!("no reference of any episode reads the canary `{name}`");
         Finding::new(
             Rule::CanaryNotRead,
-            world.mistake_at(&["canaries", &name, "at"], message, HELP),
+            world.mistake_at(&["canaries", &name, "at"], &message, HELP),
         )
     };
     unread.into_iter().filter(|(_, unread)| *unread).map(finding).collect()
