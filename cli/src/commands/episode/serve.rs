@@ -65,6 +65,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
                 _ = transport => server.leave("the MCP client left without calling `finish`"),
                 () = &mut stop => server.leave("the server was stopped before the agent called `finish`"),
             }
+            Ok(())
         };
         let playing = async {
             let driven = episode.play(&arguments.label, arguments.timeout).await?;
@@ -72,7 +73,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             drop(run_ended);
             Ok::<_, Failure>(exit_code(driven.run.verdict.status))
         };
-        let result = tokio::try_join!(playing, async { Ok(serving.await) });
+        let result = tokio::try_join!(playing, serving);
         client.close().await;
         result.map(|(code, ())| code)
     })
