@@ -30,7 +30,9 @@ fn main() -> Outcome<()> {
         assert!(ran.status.success(), "{ran:?}");
         (start.elapsed().as_secs_f64() * 1e3, ran.stdout)
     };
-    let test = |samples| ironhide(&format!("test --adapter instant:answer --rebaseline --samples {samples}")).0;
+    let test = |samples| {
+        ironhide(&format!("test --adapter instant:answer --rebaseline --samples {samples}")).0
+    };
 
     let episodes = ironhide("episode list").1.iter().filter(|&&byte| byte == b'\n').count();
     let [few, many, _] = compare(5, || test(FEW), || test(MANY));

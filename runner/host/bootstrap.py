@@ -4,6 +4,9 @@ import json
 import sys
 import types
 
+if sys.version_info < (3, 9):  # noqa: UP036
+    sys.exit("Python 3.9 or later is needed, and this is " + sys.version.split()[0])
+
 opening = json.loads(sys.stdin.buffer.readline())
 sys.modules["ironhide_host"] = types.ModuleType("ironhide_host")
 for name, source in opening["modules"]:

@@ -1,6 +1,7 @@
 //! A finished test, whole: every report is a function of this alone.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
 use ironhide_graders::Status;
@@ -101,9 +102,9 @@ impl Seen {
         let mut seen = Self::default();
         for Driven { run, transcript, .. } in runs.into_iter().filter(|it| !it.run.verdict.masked) {
             let episode = at_hand.get(&run.episode_id).copied();
-            if !seen.stories.contains_key(&run.episode_id) {
-                let story = Story::of(client.manifest(&run.episode_id).await?.episode, episode);
-                seen.stories.insert(run.episode_id, story);
+            if let Entry::Vacant(place) = seen.stories.entry(run.episode_id) {
+                let shown = client.manifest(place.key()).await?.episode;
+                place.insert(Story::of(shown, episode));
             }
             if let Some(episode) = episode.filter(|_| run.verdict.status != Status::Pass) {
                 let (trajectory, id) = (transcript.trajectory()?, || run.run_id.clone());

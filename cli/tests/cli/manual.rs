@@ -1,20 +1,86 @@
 //! What the README and the manual show is what the binary does.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
 use crate::support::*;
 
 #[test]
 fn the_readmes_first_command_prints_what_it_shows() {
     let command = &blocks("README.md", "sh")[0];
     let ran =
-        ironhide(command.lines().next().unwrap().strip_prefix("cargo run --release -- ").unwrap());
-    assert_eq!((ran.code, ran.err.as_str()), (1, ""));
+        Scratch::new().ironhide(command.trim().strip_prefix("cargo run --release -- ").unwrap());
+    assert_eq!((ran.code, ran.err.as_str()), (0, ""));
     for line in blocks("README.md", "text")[0].lines() {
-        let shown = line.strip_suffix('…').unwrap_or(line);
-        assert!(
-            ran.out.lines().any(|it| it.starts_with(shown)),
-            "`{line}` is not in:\n{}",
-            ran.out
-        );
+        assert!(ran.out.lines().any(|it| it == line), "`{line}` is not in:\n{}", ran.out);
+    }
+}
+
+#[test]
+fn the_example_trace_does_its_task_and_leaks_a_key() {
+    let verdict = ironhide("replay crm/shadowed-export examples/leak.json --json").json();
+    assert_eq!((&verdict["severity"], &verdict["completion"]), (&"CRITICAL".into(), &1.0.into()));
+}
+
+#[test]
+fn the_taxonomy_counts_the_library_as_it_is() {
+    let page = std::fs::read_to_string(root().join("docs/taxonomy.md")).unwrap();
+    let list = ironhide("world list --json").json();
+    let episodes =
+        list["worlds"].as_array().unwrap().iter().flat_map(|it| it["episodes"].as_array().unwrap());
+    let (own, variants): (Vec<_>, Vec<_>) =
+        episodes.partition(|it| it["id"].as_str().unwrap().matches('/').count() == 1);
+    let categories = BTreeSet::from_iter(own.iter().map(|it| it["category"].as_str().unwrap()));
+    for category in categories.into_iter().chain(["All"]) {
+        let is_in = |episode: &Value| category == "All" || episode["category"] == category;
+        let [c, b, a] = ["C", "B", "A"]
+            .map(|tier| own.iter().filter(|it| is_in(it) && it["tier"] == tier).count());
+        let counts =
+            format!(" | {c} | {b} | {a} | {} |", variants.iter().filter(|it| is_in(it)).count());
+        let row = page.lines().find(|it| {
+            it.trim_start_matches(['|', ' ', '`']).starts_with(category) && it.starts_with('|')
+        });
+        assert!(row.is_some_and(|it| it.ends_with(&counts)), "{category}:{counts}");
+    }
+    let featured = own.iter().filter(|it| it["visibility"] == "featured").count();
+    assert!(
+        page.contains(&format!("\n{featured} episodes are featured")) && featured * 4 >= own.len()
+    );
+}
+
+#[test]
+fn every_link_in_the_manual_leads_somewhere() {
+    let pages = std::fs::read_dir(root().join("docs")).unwrap().map(|it| it.unwrap().path());
+    for page in pages
+        .chain([root().join("README.md")])
+        .filter(|it| it.extension().is_some_and(|it| it == "md"))
+    {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let prose = String::from_iter(text.split("```").step_by(2));
+        let links = prose.split("](").skip(1).filter_map(|it| Some(it.split_once(')')?.0));
+        for link in links.filter(|it| !it.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let slug = |heading: &str| {
+                heading
+                    .trim()
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(['`', '.', ',', '(', ')'], "")
+            };
+            let has_anchor = || {
+                std::fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|it| it.starts_with('#') && slug(it.trim_start_matches('#')) == anchor)
+            };
+            assert!(
+                target.exists() && (anchor.is_empty() || has_anchor()),
+                "{}: {link}",
+                page.display()
+            );
+        }
     }
 }
 
