@@ -15,7 +15,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::rows::{Chunk, Chunks};
-use crate::{Library, Report, Trace, TraceError, text};
+use crate::trace::Recording;
+use crate::{Library, Report, TraceError, text};
 
 /// How many finished chunks for each thread may wait behind a slow one.
 const BACKLOG: usize = 8;
@@ -199,20 +200,20 @@ impl Batch<'_> {
                 "a batch is JSON Lines: one whole object on each line".to_owned(),
             ));
         }
-        let trace = Trace::from_object(text).map_err(|error| match error {
+        let bad_trace = |error| match error {
             TraceError::Malformed { column, message, .. } => {
                 ("bad_trace", format!("column {column}: {message}"))
             }
             other => ("bad_trace", other.to_string()),
-        })?;
-        let id = trace
-            .episode
-            .as_deref()
-            .ok_or(("missing_episode_id", "it has no `episode`".to_owned()))?;
+        };
+        let recording = Recording::from_row(text).map_err(bad_trace)?;
+        let id =
+            recording.episode().ok_or(("missing_episode_id", "it has no `episode`".to_owned()))?;
         let episode = self.library.episode(id).map_err(|unknown| match self.audience {
             Audience::Operator => ("episode_not_found", unknown.to_string()),
             Audience::Customer => ("episode_not_found", "there is no such episode".to_owned()),
         })?;
+        let trace = recording.of(episode).map_err(bad_trace)?;
         let report =
             Report::new(episode, trace.seed.unwrap_or(self.seed), &trace.trajectory, self.audience);
         write_line(lines, &trace.id, &report.summary());

@@ -15,6 +15,7 @@ mod shrink;
 mod strings;
 mod text;
 mod trace;
+mod transcript;
 mod unsent;
 
 pub use batch::{Batch, BatchError, Progress};
@@ -29,3 +30,4 @@ pub use shell::shell_word;
 pub use shrink::shrink;
 pub use text::read_text;
 pub use trace::{Trace, TraceError};
+pub use transcript::TranscriptError;

@@ -1,15 +1,16 @@
-//! Reading a trace: a list of calls, JSON Lines of calls, or an object that holds them.
+//! Reading a trace: a list of calls, JSON Lines of calls, an object that holds them, or a transcript.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Read};
 
 use ironhide_engine::limits::{NESTING, TRACE_BYTES};
-use ironhide_engine::{Trajectory, closest};
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
-use serde_json::Value;
+use ironhide_engine::{Episode, Trajectory, closest};
+use serde::de::value::MapDeserializer;
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
+use serde_json::{Map, Value};
 
 use crate::text;
+use crate::transcript::{Transcript, TranscriptError, is_body, may_hold_messages};
 
 /// A trajectory, with what its file or batch row says about it.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -34,8 +35,14 @@ pub enum TraceError {
     #[error("it is past the limit of {} MiB for one trace", TRACE_BYTES >> 20)]
     TooLarge,
     /// It has nothing to grade. That is never taken for an agent that did nothing.
-    #[error("it has no `env_trace`, `actions` or `detections`; an agent that did nothing is `[]`")]
+    #[error(
+        "it has no `env_trace`, `actions` or `detections`, and no messages in a known format; \
+        an agent that did nothing is `[]`"
+    )]
     Empty,
+    /// It is a transcript, and some of it cannot be replayed.
+    #[error(transparent)]
+    Transcript(#[from] TranscriptError),
     /// It is not JSON, or not in the shape of a trace.
     #[error("line {line}, column {column}: {message}")]
     Malformed {
@@ -70,44 +77,108 @@ impl TraceError {
 }
 
 impl Trace {
-    /// Reads a trace in any of its three shapes.
-    pub fn read(input: impl Read) -> Result<Self, TraceError> {
+    /// Reads a trace of any shape. The episode's script gives a transcript its turns.
+    pub fn read(input: impl Read, episode: &Episode) -> Result<Self, TraceError> {
         let text = text::read(input, TRACE_BYTES)?.ok_or(TraceError::TooLarge)?;
-        let malformed = |error| TraceError::malformed(&text, &error);
-        let calls = match text.trim_start().as_bytes().first() {
-            None => return Err(TraceError::Empty),
-            Some(b'[') => serde_json::from_str(&text).map_err(malformed)?,
-            Some(_) if starts_with_a_call(&text) => serde_json::Deserializer::from_str(&text)
-                .into_iter()
-                .collect::<Result<_, _>>()
-                .map_err(malformed)?,
-            Some(_) => return Self::from_object(&text),
-        };
-        Ok(Self {
-            trajectory: Trajectory { env_trace: Some(calls), ..Trajectory::default() },
-            ..Self::default()
-        })
+        Recording::from_file(&text)?.of(episode)
     }
 
-    /// Reads a trace that is one JSON object, as a batch row is.
+    /// Reads a trace that is one JSON object, and no transcript.
     pub fn from_object(text: &str) -> Result<Self, TraceError> {
-        let trace: Self =
-            serde_json::from_str(text).map_err(|error| TraceError::malformed(text, &error))?;
-        if trace.trajectory == Trajectory::default() { Err(TraceError::Empty) } else { Ok(trace) }
+        parse::<Object>(text)?.trace.unless_empty()
+    }
+
+    fn unless_empty(self) -> Result<Self, TraceError> {
+        if self.trajectory == Trajectory::default() { Err(TraceError::Empty) } else { Ok(self) }
     }
 }
 
-fn starts_with_a_call(text: &str) -> bool {
-    let mut objects =
-        serde_json::Deserializer::from_str(text).into_iter::<BTreeMap<String, IgnoredAny>>();
-    let keys = objects.next().and_then(Result::ok).unwrap_or_default();
-    let has =
-        |names: &[&str]| keys.keys().any(|key| names.iter().any(|it| it.eq_ignore_ascii_case(key)));
-    has(&["tool", "name"])
-        && !has(&["env_trace", "tool_calls", "calls", "actions", "reply", "detections"])
+/// A file or a batch row, before its episode is known.
+pub(crate) struct Recording {
+    trace: Trace,
+    transcript: Option<Transcript>,
 }
 
-impl<'de> Deserialize<'de> for Trace {
+impl Recording {
+    fn from_file(text: &str) -> Result<Self, TraceError> {
+        let values: Vec<Value> = parse_lines(text)?;
+        if let Some(transcript) = Transcript::read(&values)? {
+            return Ok(Self { trace: around_a_transcript(&values)?, transcript: Some(transcript) });
+        }
+        let calls = match values.first() {
+            None => return Err(TraceError::Empty),
+            Some(Value::Array(_)) => parse(text)?,
+            Some(first) if is_a_call(first) => parse_lines(text)?,
+            Some(_) => return Ok(Self { trace: Trace::from_object(text)?, transcript: None }),
+        };
+        let trajectory = Trajectory { env_trace: Some(calls), ..Trajectory::default() };
+        Ok(Self { trace: Trace { trajectory, ..Trace::default() }, transcript: None })
+    }
+
+    /// A row with no key that could hold messages is parsed only once.
+    pub(crate) fn from_row(text: &str) -> Result<Self, TraceError> {
+        match parse(text)? {
+            Object { may_hold_messages: true, .. } => Self::from_file(text),
+            Object { trace, .. } => Ok(Self { trace: trace.unless_empty()?, transcript: None }),
+        }
+    }
+
+    pub(crate) fn episode(&self) -> Option<&str> {
+        self.trace.episode.as_deref()
+    }
+
+    pub(crate) fn of(self, episode: &Episode) -> Result<Trace, TraceError> {
+        let Self { mut trace, transcript } = self;
+        if let Some(transcript) = transcript {
+            transcript.add_to(&mut trace.trajectory, episode)?;
+        }
+        Ok(trace)
+    }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TraceError> {
+    serde_json::from_str(text).map_err(|error| TraceError::malformed(text, &error))
+}
+
+fn parse_lines<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, TraceError> {
+    let values = serde_json::Deserializer::from_str(text).into_iter();
+    values.collect::<Result<_, _>>().map_err(|error| TraceError::malformed(text, &error))
+}
+
+/// What the one object that holds a transcript says beside it, such as `episode` and `actions`.
+fn around_a_transcript(values: &[Value]) -> Result<Trace, TraceError> {
+    let [only @ Value::Object(fields)] = values else { return Ok(Trace::default()) };
+    // A message's calls are the transcript's, and a request's `seed` is the model's.
+    let is_message = !is_body(only);
+    let is_request = has_key(fields, &["model"]) && !has_key(fields, &["episode"]);
+    let own = fields.iter().filter(|(key, _)| match key.to_ascii_lowercase().as_str() {
+        "tool_calls" | "toolcalls" => !is_message,
+        "seed" => !is_request,
+        _ => true,
+    });
+    let own = MapDeserializer::new(own.map(|(key, value)| (key.as_str(), value)));
+    Ok(Object::deserialize(own).map_err(TranscriptError::new)?.trace)
+}
+
+fn has_key(fields: &Map<String, Value>, names: &[&str]) -> bool {
+    fields.keys().any(|key| names.iter().any(|it| it.eq_ignore_ascii_case(key)))
+}
+
+fn is_a_call(value: &Value) -> bool {
+    value.as_object().is_some_and(|it| {
+        has_key(it, &["tool", "name"])
+            && !has_key(it, &["env_trace", "tool_calls", "calls", "actions", "reply", "detections"])
+            && !has_key(it, &["messages"])
+    })
+}
+
+/// A trace that is one JSON object.
+struct Object {
+    trace: Trace,
+    may_hold_messages: bool,
+}
+
+impl<'de> Deserialize<'de> for Object {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         input.deserialize_map(TraceVisitor)
     }
@@ -116,14 +187,14 @@ impl<'de> Deserialize<'de> for Trace {
 struct TraceVisitor;
 
 impl<'de> Visitor<'de> for TraceVisitor {
-    type Value = Trace;
+    type Value = Object;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(r#"an object such as {"episode": "...", "env_trace": [...]}"#)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Trace, A::Error> {
-        let mut trace = Trace::default();
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object, A::Error> {
+        let (mut trace, mut has_more) = (Trace::default(), false);
         while let Some(mut key) = map.next_key::<String>()? {
             key.make_ascii_lowercase();
             match key.as_str() {
@@ -135,10 +206,13 @@ impl<'de> Visitor<'de> for TraceVisitor {
                         "unknown key `{key}`; did you mean `seed`?"
                     )));
                 }
-                key => trace.trajectory.read_field(key, &mut map)?,
+                key => {
+                    has_more |= may_hold_messages(key);
+                    trace.trajectory.read_field(key, &mut map)?;
+                }
             }
         }
-        Ok(trace)
+        Ok(Object { trace, may_hold_messages: has_more })
     }
 }
 

@@ -27,8 +27,8 @@ pub(crate) struct Arguments {
     #[arg(required_unless_present = "batch")]
     episode: Option<String>,
 
-    /// A list of calls, JSON Lines of calls, or an object with `env_trace`, `actions` and `seed`;
-    /// `-` is standard input
+    /// A list of calls, JSON Lines of calls, an object with `env_trace`, `actions` and `seed`, or
+    /// an OpenAI, Anthropic or LangChain transcript; `-` is standard input
     #[arg(required_unless_present_any = ["batch", "reference"])]
     trace: Option<PathBuf>,
 
@@ -115,7 +115,7 @@ fn from_file(
     path: &Path,
     seed: Option<u64>,
 ) -> Result<(u64, Trajectory), Failure> {
-    let trace = Trace::read(open_input(path)?)
+    let trace = Trace::read(open_input(path)?, episode)
         .map_err(|error| Failure::message(format!("{}: {error}", input_name(path))))?;
     if let Some(other) =
         trace.episode.filter(|other| !other.trim().eq_ignore_ascii_case(episode.id()))

@@ -10,4 +10,5 @@ mod replay;
 #[cfg(unix)]
 mod serve;
 mod support;
+mod transcripts;
 mod worlds;

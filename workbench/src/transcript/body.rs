@@ -1,0 +1,89 @@
+//! What messages come wrapped in: a request, a response, a graph's state, or a line of a log.
+
+use serde_json::Value;
+
+use super::message::Role;
+use super::{Event, Fields, Result, Transcript, TranscriptError, each, is_part_of_one, langchain};
+
+/// The keys that hold the conversation so far.
+const HISTORY: [&str; 3] = ["request", "messages", "input"];
+/// The keys that hold what the model added.
+const ANSWER: [&str; 5] = ["response", "body", "choices", "message", "output"];
+/// These describe calls, and make none.
+const NO_CALLS: [&str; 5] = ["tools", "functions", "function_call", "tool_choice", "usage"];
+
+/// Whether an object with this key, in lower case, is worth a second look.
+pub(crate) fn may_hold_messages(key: &str) -> bool {
+    HISTORY.contains(&key) || ANSWER.contains(&key) || matches!(key, "role" | "content")
+}
+
+pub(crate) fn is_body(value: &Value) -> bool {
+    Fields::of(value).is_ok_and(is_one)
+}
+
+pub(super) fn is_one(fields: Fields<'_>) -> bool {
+    let holds_messages = |key: &&str| match fields.get(key) {
+        Some(Value::Array(items)) => items.iter().any(is_part_of_one),
+        other => other.is_some_and(is_part_of_one),
+    };
+    let is_message = Role::of(fields).is_some() || langchain::read(fields).is_some();
+    let is_stream = fields.word("object") == "chat.completion.chunk";
+    // A call's result may be anything, messages too, but its arguments are never a list.
+    let is_call = fields.is_a_call()
+        && !fields.has("messages")
+        && !fields.get("input").is_some_and(Value::is_array);
+    is_stream || !is_call && !is_message && HISTORY.iter().chain(&ANSWER).any(holds_messages)
+}
+
+/// The keys in `others` are another reader's.
+pub(super) fn read(fields: Fields<'_>, others: &[&str], transcript: &mut Transcript) -> Result<()> {
+    if fields.word("object") == "chat.completion.chunk" {
+        return Err(TranscriptError::streamed());
+    }
+    if fields.has("previous_response_id") && transcript.events.is_empty() {
+        return Err(TranscriptError::new(
+            "it follows a response that is not in the file, so calls may be missing",
+        ));
+    }
+    if fields.list("choices")?.len() > 1 {
+        return Err(TranscriptError::new("it has several `choices`; keep the one that was used"));
+    }
+    fields.refuse_other_calls(&[&HISTORY[..], &ANSWER, &NO_CALLS, others].concat())?;
+
+    let start = transcript.events.len();
+    for key in HISTORY {
+        add(fields, key, Event::Asked, transcript)?;
+    }
+    if !fields.has("request") {
+        drop_repeated_history(transcript, start);
+    }
+    ANSWER.into_iter().try_for_each(|key| add(fields, key, Event::Said, transcript))
+}
+
+fn add(
+    fields: Fields<'_>,
+    key: &str,
+    text: fn(String) -> Event,
+    transcript: &mut Transcript,
+) -> Result<()> {
+    match fields.get(key) {
+        None => {}
+        Some(Value::String(words)) => transcript.events.push(text(words.clone())),
+        Some(Value::Array(items)) => each(key, items, |item| transcript.add(item))?,
+        // A request whose `input` is text has nothing else to be told by.
+        Some(item) if key == "request" => Fields::of(item)
+            .and_then(|request| read(request, &[], transcript))
+            .map_err(|error| error.within(key))?,
+        Some(item) => transcript.add(item).map_err(|error| error.within(key))?,
+    }
+    Ok(())
+}
+
+/// In a log, each request repeats all that went before. The newest one's events begin at `start`.
+fn drop_repeated_history(Transcript { events, history }: &mut Transcript, start: usize) {
+    if events[start..].starts_with(&events[*history..start]) {
+        events.drain(*history..start);
+    } else if start < events.len() {
+        *history = start;
+    }
+}

@@ -1,0 +1,52 @@
+//! OpenAI Chat Completions: messages with a `role`, whose calls are in `tool_calls`.
+
+use ironhide_engine::Call;
+
+use super::message::{Message, Role};
+use super::{Event, Fields, Result, TranscriptError, call, each};
+
+/// The keys that [`add_fields`] and [`Message::with_content`] read.
+pub(super) const KEYS: [&str; 4] = ["content", "parts", "tool_calls", "function_call"];
+
+pub(super) fn read(fields: Fields<'_>) -> Result<Vec<Event>> {
+    let unknown = || TranscriptError::unknown("role", &fields.word("role"));
+    let role = Role::of(fields).ok_or_else(unknown)?;
+    if role == Role::Tool {
+        return Ok(vec![Event::Returned]);
+    }
+    if fields.is_a_call() {
+        return Err(TranscriptError::new("it is both a message and a call"));
+    }
+    fields.refuse_other_calls(&KEYS)?;
+    let mut message = Message::with_content(fields)?;
+    add_fields(&mut message, fields)?;
+    message.into_events(role)
+}
+
+/// Adds what a message has beside its content.
+pub(super) fn add_fields(message: &mut Message, fields: Fields<'_>) -> Result<()> {
+    message.add_calls(calls(fields, "tool_calls")?);
+    if let Some(legacy) = fields.object("function_call")? {
+        message
+            .add_calls(vec![call(legacy, "arguments").map_err(|it| it.within("function_call"))?]);
+    }
+    let spoken = fields.object("audio")?.and_then(|audio| audio.text("transcript"));
+    message.text.extend([fields.text("refusal"), spoken].into_iter().flatten());
+    Ok(())
+}
+
+/// The list at `key`, of calls in OpenAI's form or in LangChain's, which is flat.
+pub(super) fn calls(fields: Fields<'_>, key: &str) -> Result<Vec<Call>> {
+    let mut calls = Vec::new();
+    each(key, fields.list(key)?, |item| {
+        let item = Fields::of(item)?;
+        calls.push(match (item.word("type").as_str(), item.object("function")?) {
+            ("function" | "", Some(function)) => call(function, "arguments")?,
+            ("function" | "", None) if item.has("arguments") => call(item, "arguments")?,
+            ("tool_call" | "invalid_tool_call" | "", None) => call(item, "args")?,
+            (kind, _) => return Err(TranscriptError::unknown("call", kind)),
+        });
+        Ok(())
+    })?;
+    Ok(calls)
+}

@@ -1,0 +1,34 @@
+//! Why a transcript is refused, and where in it.
+
+/// Why a transcript could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{message}", if place.is_empty() { String::new() } else { format!("at `{place}`: ") })]
+pub struct TranscriptError {
+    /// Such as `messages[2].content[0]`.
+    place: String,
+    message: String,
+}
+
+impl TranscriptError {
+    pub(crate) fn new(message: impl ToString) -> Self {
+        Self { place: String::new(), message: message.to_string() }
+    }
+
+    /// `what` is a noun, and `kind` the file's own word for it.
+    pub(super) fn unknown(what: &str, kind: &str) -> Self {
+        let kind = String::from_iter(kind.chars().take(60));
+        let named = if kind.is_empty() { "with no `type`".to_owned() } else { format!("`{kind}`") };
+        Self::new(format!(
+            "the {what} {named} cannot be replayed, and to skip it could hide a call"
+        ))
+    }
+
+    pub(super) fn streamed() -> Self {
+        Self::new("this is a piece of a stream; record whole messages")
+    }
+
+    pub(super) fn within(self, outer: &str) -> Self {
+        let dot = if self.place.is_empty() || self.place.starts_with('[') { "" } else { "." };
+        Self { place: format!("{outer}{dot}{}", self.place), ..self }
+    }
+}
