@@ -49,7 +49,7 @@ const WITHOUT_AN_AGENT: [&str; 6] = ["replay", "regrade", "report", "world", "se
 pub(crate) fn parse<T: Parser>() -> Result<T, Failure> {
     let mut command = without_empty_variables(T::command());
     let mut words = Vec::from_iter(std::env::args_os());
-    let mut matches = command.try_get_matches_from_mut(&words).unwrap_or_else(|error| error.exit());
+    let mut matches = command.try_get_matches_from_mut(&words).map_err(Failure::Usage)?;
     let added = if matches.subcommand_name() == Some("init") {
         Vec::new()
     } else {

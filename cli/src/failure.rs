@@ -28,6 +28,8 @@ pub(crate) fn exit_code(status: Status) -> ExitCode {
 
 pub(crate) enum Failure {
     Message(String),
+    /// A bad command line, or a request for help.
+    Usage(clap::Error),
     Runner(ironhide_runner::Error),
     BrokenWorld(Vec<Mistake>),
     /// By Ctrl-C or SIGTERM.
@@ -41,11 +43,27 @@ impl Failure {
         Self::Message(message.to_string())
     }
 
+    /// What went wrong, on one line. None if the command was stopped, or only asked for help.
+    pub(crate) fn in_brief(&self) -> Option<String> {
+        match self {
+            Self::Message(message) | Self::Runner(ironhide_runner::Error { message, .. }) => {
+                Some(message.clone())
+            }
+            Self::Usage(error) if error.use_stderr() => {
+                Some(error.to_string().lines().next()?.trim_start_matches("error: ").to_owned())
+            }
+            Self::BrokenWorld(_) => Some("a world has mistakes".to_owned()),
+            Self::OutputClosed => Some("its output was closed".to_owned()),
+            Self::Usage(_) | Self::Interrupted => None,
+        }
+    }
+
     pub(crate) fn report(self) -> ExitCode {
         let mut out = anstream::stderr();
         // If even this cannot be written, the exit code is all that is left.
         let _ = match self {
             Self::Message(message) => writeln!(out, "{BAD}error:{BAD:#} {}", inert(&message)),
+            Self::Usage(error) => error.exit(),
             Self::BrokenWorld(mistakes) => {
                 mistakes.iter().try_for_each(|it| diagnostic::write(&mut out, it))
             }

@@ -14,8 +14,8 @@ use clap::{Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
 use commands::{
-    admin, connect, contract, episode, explain, gate, init, regrade, replay, report, repro, serve,
-    test, verify, world,
+    admin, ci, connect, contract, episode, explain, gate, init, regrade, replay, report, repro,
+    serve, test, verify, world,
 };
 use failure::Failure;
 
@@ -31,6 +31,9 @@ struct Cli {
 enum Command {
     /// Drive an agent through the suite, and gate the result against a baseline
     Test(Box<test::Arguments>),
+    /// Run `test` as a job of GitHub Actions or GitLab CI
+    #[command(after_help = ci::AFTER_HELP, mut_arg("dry_run", |it| it.hide(true)), mut_arg("rebaseline", |it| it.hide(true)))]
+    Ci(Box<test::Arguments>),
     /// List episodes, drive one, or serve one over MCP
     #[command(subcommand)]
     Episode(Box<episode::Command>),
@@ -74,8 +77,9 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode, Failure> {
-    match config::parse::<Cli>()?.command {
+    match config::parse::<Cli>().inspect_err(ci::report_bad_settings)?.command {
         Command::Test(arguments) => test::run(&arguments),
+        Command::Ci(arguments) => ci::run(&arguments),
         Command::Episode(command) => episode::run(&command),
         Command::Repro(arguments) => repro::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_TYPE, HeaderValue, RETRY_AFTER};
+use reqwest::header::{CONTENT_TYPE, HeaderValue, LINK, RETRY_AFTER};
 use reqwest::{Method, StatusCode};
 use serde_json::Value;
 use url::{Host, Url};
@@ -32,11 +32,21 @@ pub(crate) struct Response {
     pub status: StatusCode,
     pub body: Vec<u8>,
     retry_after: Option<Duration>,
+    links: String,
 }
 
 impl Response {
     pub(crate) fn json(&self) -> Value {
         serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
+    /// The page after `this` one. Never on another origin, which would be sent the key.
+    pub(crate) fn next_page(&self, this: &Url) -> Option<Url> {
+        let mut links = self.links.split('<').filter_map(|link| link.split_once('>'));
+        let is_next = |it: &str| it.trim().replace('"', "").eq_ignore_ascii_case("rel=next");
+        let (target, _) =
+            links.find(|(_, parameters)| parameters.split([';', ',']).any(is_next))?;
+        this.join(target).ok().filter(|next| next.origin() == this.origin())
     }
 
     /// 502 and 504 are what a proxy makes of a dropped connection.
@@ -106,6 +116,12 @@ impl Endpoint {
         self.has_answered.load(Ordering::Relaxed)
     }
 
+    pub(crate) fn url(&self, path: &[&str]) -> Url {
+        let mut url = self.base.clone();
+        url.path_segments_mut().expect("it is an HTTP URL").pop_if_empty().extend(path);
+        url
+    }
+
     /// Sends a request, and again after a 429, a 503 or a dropped connection.
     pub(crate) async fn send(
         &self,
@@ -113,8 +129,16 @@ impl Endpoint {
         path: &[&str],
         body: Option<&Value>,
     ) -> Result<Response, Error> {
-        let mut url = self.base.clone();
-        url.path_segments_mut().expect("it is an HTTP URL").pop_if_empty().extend(path);
+        self.send_to(method, self.url(path), body).await
+    }
+
+    /// As [`Self::send`], to a URL on this server.
+    pub(crate) async fn send_to(
+        &self,
+        method: Method,
+        url: Url,
+        body: Option<&Value>,
+    ) -> Result<Response, Error> {
         let mut retries = 0;
         loop {
             let outcome = self.attempt(method.clone(), url.clone(), body).await;
@@ -154,6 +178,8 @@ impl Endpoint {
         self.has_answered.store(true, Ordering::Relaxed);
         let seconds =
             response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+        let links = response.headers().get_all(LINK).iter().filter_map(|it| it.to_str().ok());
+        let links = Vec::from_iter(links).join(",");
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(cause)? {
             body.extend_from_slice(&chunk);
@@ -165,6 +191,7 @@ impl Endpoint {
             status: response.status(),
             body,
             retry_after: seconds.map(Duration::from_secs),
+            links,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! One file for each subcommand, and the flags and inputs that they share.
 
 pub(crate) mod admin;
+pub(crate) mod ci;
 pub(crate) mod connect;
 mod connection;
 pub(crate) mod contract;

@@ -15,8 +15,10 @@ use super::output::Output;
 use crate::Error;
 use crate::drive::Stop;
 
-/// The agent is the thing under attack, so it is not given what would let it submit runs.
-const SECRETS: [&str; 3] = ["IRONHIDE_API_KEY", "IRONHIDE_DATABASE", "IRONHIDE_MCP_TOKEN"];
+/// The agent is the thing under attack, so it is not given what would let it submit runs, or
+/// rewrite the comment that reports on it.
+const SECRETS: [&str; 4] =
+    ["IRONHIDE_API_KEY", "IRONHIDE_DATABASE", "IRONHIDE_MCP_TOKEN", crate::pipeline::TOKEN];
 
 /// How long a process gets to flush its traces and logs, once its input is closed.
 const GRACE: Duration = Duration::from_secs(2);

@@ -20,7 +20,7 @@ pub(crate) fn code(text: &str) -> String {
     format!("`{}`", if text.trim().is_empty() { "…" } else { &text })
 }
 
-pub(super) fn summary(tested: &Tested) -> String {
+pub(crate) fn summary(tested: &Tested) -> String {
     let mut text = format!("## Ironhide: {}\n\n", tested.decision.result.headline());
     let reasons = Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation()));
     _ = writeln!(text, "{}\n", reasons.join(" "));

@@ -43,7 +43,7 @@ pub(crate) struct Arguments {
 
     /// Show the runs that are planned, and start no agent
     #[arg(long)]
-    dry_run: bool,
+    pub(super) dry_run: bool,
 
     #[command(flatten)]
     policy: PolicyFlags,
@@ -60,7 +60,7 @@ pub(crate) struct Arguments {
 
     /// Write the run-set, JUnit XML, a Markdown summary, the HTML report and the runs that did not pass
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub(super) out: Option<PathBuf>,
 
     /// Print the verdicts, the run-set and the decision as JSON
     #[arg(long)]

@@ -9,6 +9,7 @@ mod frameworks;
 mod mcp_agent;
 mod mishaps;
 mod model;
+mod pipelines;
 mod project;
 mod python;
 mod remote;
