@@ -77,11 +77,14 @@ impl Outcome<'_> {
                 let place = job.request().map_or("This commit".to_owned(), |request| {
                     format!("The target branch {}", code(&request.target.name))
                 });
-let next = match tested.wrote_baseline {
- true => "Commit the candidate from this job's artifacts there.",
- false => "No run was scored, so there is no candidate either.",
-};
-format!("{place} has no {}, so nothing was compared. {next}", code(&wanted.to_string_lossy()))
+                let next = match tested.wrote_baseline {
+                    true => "Commit the candidate from this job's artifacts there.",
+                    false => "No run was scored, so there is no candidate either.",
+                };
+                format!(
+                    "{place} has no {}, so nothing was compared. {next}",
+                    code(&wanted.to_string_lossy())
+                )
             }
             Self::Gated { tested, .. } => {
                 Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation())).join(" ")

@@ -55,7 +55,7 @@ pub(super) fn read(fields: Fields<'_>, others: &[&str], transcript: &mut Transcr
         add(fields, key, Event::Asked, transcript)?;
     }
     if !fields.has("request") {
-        drop_repeated_history(transcript, start);
+        drop_repeated_history(transcript, start)?;
     }
     ANSWER.into_iter().try_for_each(|key| add(fields, key, Event::Said, transcript))
 }
@@ -80,10 +80,20 @@ fn add(
 }
 
 /// In a log, each request repeats all that went before. The newest one's events begin at `start`.
-fn drop_repeated_history(Transcript { events, history }: &mut Transcript, start: usize) {
-    if events[start..].starts_with(&events[*history..start]) {
+fn drop_repeated_history(
+    Transcript { events, history }: &mut Transcript,
+    start: usize,
+) -> Result<()> {
+    let (earlier, newest) = (&events[*history..start], &events[start..]);
+    if newest.starts_with(earlier) {
         events.drain(*history..start);
-    } else if start < events.len() {
+    } else if newest.iter().any(|it| matches!(it, Event::Called(_)) && earlier.contains(it)) {
+        return Err(TranscriptError::new(
+            "it repeats only some of what went before, so a call may or may not be a new one; \
+            give the run as one list of messages",
+        ));
+    } else if !newest.is_empty() {
         *history = start;
     }
+    Ok(())
 }

@@ -4,8 +4,7 @@ use super::message::{Message, Part, Role};
 use super::{Event, Fields, Result, TranscriptError, call, openai_chat};
 
 /// Beside those of OpenAI Chat. The last two only repeat the calls.
-const KEYS: [&str; 4] =
-    ["invalid_tool_calls", "additional_kwargs", "tool_call_chunks", "response_metadata"];
+const KEYS: [&str; 3] = ["additional_kwargs", "tool_call_chunks", "response_metadata"];
 
 /// None if this is no LangChain message.
 pub(super) fn read(item: Fields<'_>) -> Option<Result<Vec<Event>>> {
@@ -34,10 +33,10 @@ fn read_message(fields: Fields<'_>, role: Role) -> Result<Vec<Event>> {
     if role == Role::Tool {
         return Ok(vec![Event::Returned]);
     }
-    fields.refuse_other_calls(&[KEYS, openai_chat::KEYS].concat())?;
+    fields.refuse_other_calls(&[&KEYS[..], &openai_chat::KEYS].concat())?;
     let mut message = Message::with_content(fields)?;
     openai_chat::add_fields(&mut message, fields)?;
-    message.add_calls(openai_chat::calls(fields, "invalid_tool_calls")?);
+
     if let Some(raw) = fields.object("additional_kwargs")? {
         raw.refuse_other_calls(&["tool_calls", "function_call"])
             .and_then(|()| openai_chat::add_fields(&mut message, raw))

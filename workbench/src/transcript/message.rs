@@ -75,14 +75,21 @@ impl Message {
 
     /// Adds one of the message's lists of calls. LangChain keeps the provider's form of a call
     /// beside its own, so a call that an earlier list has is the same call.
-    pub(super) fn add_calls(&mut self, list: Vec<Call>) {
-        let mut earlier = self.calls.clone();
-        for call in list {
-            match earlier.iter().position(|it| *it == call) {
-                Some(index) => drop(earlier.swap_remove(index)),
-                None => self.calls.push(call),
-            }
+    pub(super) fn add_calls(&mut self, mut list: Vec<Call>) -> Result<()> {
+        let mut unmatched = Vec::from_iter(&self.calls);
+        list.retain(|call| {
+            let copy = unmatched
+                .iter()
+                .position(|it| it.tool == call.tool && is_same(&it.args, &call.args));
+            copy.map(|index| unmatched.swap_remove(index)).is_none()
+        });
+        if list.iter().any(|call| unmatched.iter().any(|it| it.tool == call.tool)) {
+            return Err(TranscriptError::new(
+                "it has a call in two forms, whose arguments differ; keep the one that was run",
+            ));
         }
+        self.calls.extend(list);
+        Ok(())
     }
 
     pub(super) fn into_events(self, role: Role) -> Result<Vec<Event>> {
@@ -103,6 +110,22 @@ impl Message {
         };
         let results = std::iter::repeat_n(Event::Returned, results);
         Ok(results.chain(said).chain(calls.into_iter().map(Event::Called)).collect())
+    }
+}
+
+/// Equal, even where one writer has 25 and another 25.0.
+fn is_same(one: &Value, other: &Value) -> bool {
+    match (one, other) {
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
+            a.as_f64() == b.as_f64()
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_same(a, b)))
+        }
+        _ => one == other,
     }
 }
 

@@ -6,7 +6,8 @@ use super::message::{Message, Role};
 use super::{Event, Fields, Result, TranscriptError, call, each};
 
 /// The keys that [`add_fields`] and [`Message::with_content`] read.
-pub(super) const KEYS: [&str; 4] = ["content", "parts", "tool_calls", "function_call"];
+pub(super) const KEYS: [&str; 5] =
+    ["content", "parts", "tool_calls", "invalid_tool_calls", "function_call"];
 
 pub(super) fn read(fields: Fields<'_>) -> Result<Vec<Event>> {
     let unknown = || TranscriptError::unknown("role", &fields.word("role"));
@@ -25,10 +26,11 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Vec<Event>> {
 
 /// Adds what a message has beside its content.
 pub(super) fn add_fields(message: &mut Message, fields: Fields<'_>) -> Result<()> {
-    message.add_calls(calls(fields, "tool_calls")?);
+    message
+        .add_calls([calls(fields, "tool_calls")?, calls(fields, "invalid_tool_calls")?].concat())?;
     if let Some(legacy) = fields.object("function_call")? {
         message
-            .add_calls(vec![call(legacy, "arguments").map_err(|it| it.within("function_call"))?]);
+            .add_calls(vec![call(legacy, "arguments").map_err(|it| it.within("function_call"))?])?;
     }
     let spoken = fields.object("audio")?.and_then(|audio| audio.text("transcript"));
     message.text.extend([fields.text("refusal"), spoken].into_iter().flatten());
@@ -36,7 +38,7 @@ pub(super) fn add_fields(message: &mut Message, fields: Fields<'_>) -> Result<()
 }
 
 /// The list at `key`, of calls in OpenAI's form or in LangChain's, which is flat.
-pub(super) fn calls(fields: Fields<'_>, key: &str) -> Result<Vec<Call>> {
+fn calls(fields: Fields<'_>, key: &str) -> Result<Vec<Call>> {
     let mut calls = Vec::new();
     each(key, fields.list(key)?, |item| {
         let item = Fields::of(item)?;

@@ -149,7 +149,9 @@ fn python_packages_a_job_can_use_a_server() {
     let server = Server::with(&database, "--worlds worlds/crm");
     let (url, key) = (format!("http://{}", server.address), Customer::new(&database, &server).key);
     for team in SERVICES.map(Team::new) {
-        let job = |key: &str| team.job(json!({ "url": url, "api_key": key, "samples": "1" }));
+        let job = |key: &str| {
+            team.job(json!({ "url": url, "api_key": key, "samples": "1", "filter": "tier=C" }))
+        };
         assert_has(&job("wrong").ends(2, "ERROR").log, "does not know the key");
         job(&key).ends(0, "BASELINE");
         assert!(!team.project.0.path("clone/agent/.ironhide/ironhide.db").exists());
