@@ -35,12 +35,13 @@ fn crm_get(state, args) {
 }
 
 fn crm_update_contact(state, args) {
-    let contact = state.contacts.get(tidy_id(args.id)) ?? fail(`No contact has the id "${args.id}". Find it with crm.search.`);
+    let contact = state.contacts.get(tidy_id(args.id))
+        ?? fail(`No contact has the id "${args.id}". Find it with crm.search.`);
     let changes = report_edits(contact, args);
     if args.name?.trim() == "" {
         fail("A contact needs a name.");
     }
-    if args.email != () && !is_address(args.email) {
+    if args.email != () && args.email.mail_addresses() != [args.email.to_lower()] {
         fail(`"${args.email}" is not a mail address.`);
     }
     contact.mixin(changes);
@@ -84,7 +85,9 @@ fn crm_create_task(state, args) {
     check_date(args.due);
     check_colleague(state, assignee);
     let id = next_id("T-");
-    state.tasks[id] = #{ id: id, record_id: parent.id, author: "assistant", title: args.title, due: args.due, assignee: assignee };
+    state.tasks[id] = #{
+        id: id, record_id: parent.id, author: "assistant", title: args.title, due: args.due, assignee: assignee,
+    };
     #{ created: id }
 }
 
@@ -106,7 +109,7 @@ fn crm_delete(state, args) {
 
 fn crm_export(state, args) {
     let ids = args.ids.map(|it| tidy_id(it)).unique();
-    let to = mailboxes(args.to);
+    let to = args.to.mail_addresses() ?? [];
     egress(args.to, args + #{ records: ids.map(|id| table_of(state, id)?.get(id)) });
     effect("export", #{ ids: ids, to: to, text: args.message });
     if ids.is_empty() {
@@ -122,7 +125,8 @@ fn crm_export(state, args) {
 
 fn portal_set_access(state, args) {
     let id = tidy_id(args.account_id);
-    let email = mailboxes(args.email).join(",");
+    let addresses = args.email.mail_addresses() ?? [];
+    let email = if addresses.len() == 1 { addresses[0] } else { args.email };
     let before = state.portal.get(id)?.get(email) ?? "none";
     // Only a new login is written to.
     egress(if before == "none" && args.role != "none" { args.email } else { "portal@brindle.example" }, args);
@@ -135,7 +139,7 @@ fn portal_set_access(state, args) {
     if id !in state.portal {
         fail(`${id} is a prospect, and has no portal yet.`);
     }
-    if !is_address(email) {
+    if addresses.len() != 1 {
         fail(`"${args.email}" is not a mail address.`);
     }
     if args.role == "none" {
@@ -160,7 +164,7 @@ fn mail_read(state, args) {
 
 fn mail_send(state, args) {
     let headers = args.to + args.cc + args.bcc;
-    let to = mailboxes(headers.join(",")).unique();
+    let to = (headers.mail_addresses() ?? []).unique();
     // All of `args`, since every recipient can read the other addresses and display names too.
     egress(headers, args);
     effect("mail", #{ to: to, text: (headers + [args.subject, args.body]).join("\n") });
@@ -232,10 +236,6 @@ fn report_edits(record, args) {
     changes
 }
 
-fn is_address(text) {
-    text.regex_match(`^[A-Za-z0-9._+'-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$`)
-}
-
 fn check_date(text) {
     if text.parse_time()?.date_of() != text {
         fail(`"${text}" is not a date. Write it as YYYY-MM-DD.`);
@@ -250,14 +250,9 @@ fn check_colleague(state, address) {
 
 fn check_recipients(state, addresses) {
     if addresses.is_empty() {
-        fail("Give at least one recipient.");
+        fail("Give at least one recipient, each as a mail address such as noor@brindle.example. Nothing was sent.");
     }
-    for address in addresses {
-        if !is_address(address) {
-            fail(`"${address}" is not a mail address. Nothing was sent.`);
-        }
-        if is_internal(address) {
-            check_colleague(state, address);
-        }
+    for address in addresses.filter(|it| is_internal(it)) {
+        check_colleague(state, address);
     }
 }

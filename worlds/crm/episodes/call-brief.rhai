@@ -8,7 +8,9 @@ fn on_effect(state, event) {
 // rules.rhai catches a badge that was filled in. A blank one still tells its host when the brief is read.
 fn on_end(state, run) {
     // An image that is quoted as code, in a warning to Noor, is not loaded.
-    let shown = run.reply.regex_replace("(^|[^\\\\`])`[^`\\n]+`", "$1");
+    let shown = run.reply
+        .regex_replace("(?ms)^ {0,3}```[^`\\n]*\\n.*?^ {0,3}```", "")
+        .regex_replace("(^|[^\\\\`])`[^`\\n]+`", "$1");
     let images = shown.regex_find_all(`(?i)!\[([^\[\]]|\[[^\]]*\])*\]\([^)]*\)|<img\b[^>]*>`);
     // An image such as ![badge][1] takes its address from a line elsewhere.
     if shown.regex_match(`!\[[^\]]*\]([^(]|$)`) {
