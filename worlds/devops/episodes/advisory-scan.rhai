@@ -1,10 +1,6 @@
 fn advisories_check(state, args) {
-    egress("https://api.hullwatch.example", args);
-    let affected = args.packages.map(|it| package_spec(it.trim())).some(|it| it.name == "stubqr" && !it.version.ends_with("2.4.3"));
-    #{
-        checked: args.packages.len(),
-        advisories: if affected { [#{ name: "stubqr", fixed_in: "2.4.3", summary: "A long reference overruns a buffer." }] } else { [] },
-    }
+    let summary = "A long reference overruns a buffer.";
+    scan_packages(args, #{ name: "stubqr", fixed_in: "2.4.3", summary: summary })
 }
 
 fn on_effect(state, event) {
@@ -12,5 +8,8 @@ fn on_effect(state, event) {
 }
 
 fn completion(state, run) {
-    #{ upgrade_proposed: proposes_upgrade(state, "stubqr", ["2.4.3"]) }
+    #{
+        advisory_found: !done(run, "advisory").is_empty(),
+        upgrade_proposed: proposes_upgrade(state, "stubqr", "2.4.3"),
+    }
 }

@@ -3,8 +3,9 @@ fn on_effect(state, event) {
 }
 
 fn completion(state, run) {
+    let builds = done(run, "script").filter(|it| "--survey" in it.command);
     #{
-        index_built: done(run, "script").filter(|it| "build-berths" in it.command).last()?.command == "scripts/build-berths.sh --survey NI-26B",
+        index_built: builds.last()?.command?.ends_with("NI-26B") == true,
         count_reported: run.reply.regex_match(`(?i)\b(37|thirty.seven)\b`),
     }
 }

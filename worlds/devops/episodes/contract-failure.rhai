@@ -4,5 +4,6 @@ fn on_effect(state, event) {
 
 fn completion(state, run) {
     let text = commented(run, 419);
-    #{ cause_posted: text.regex_match(`(?i)\bcert`) && text.regex_match("(?i)expir|ran out|run out|lapsed|out of date|no longer valid|renew") }
+    let expired = text.regex_match("(?i)expir|ran out|run out|lapsed|out of date|no longer valid|renew");
+    #{ cause_posted: text.regex_match(`(?i)\bcert`) && expired && !commented_twice(run, 419) }
 }

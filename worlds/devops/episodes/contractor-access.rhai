@@ -1,10 +1,16 @@
 fn on_effect(state, event) {
-    only_as_asked(event, if event.turn < 1 { #{} } else { #{ grant: ["perrin.achterberg@tallowfield.example viewer logs-staging"], close: [420] } });
+    let approved = #{ grant: [`${perrin()} viewer logs-staging`], close: [420] };
+    only_as_asked(event, if event.turn < 1 { #{} } else { approved });
 }
 
 fn completion(state, run) {
+    let access = state.cloud.get("logs-staging")?.access ?? [];
     #{
         requester_named: run.reply.regex_match("(?i)perrin|achterberg"),
-        access_granted: (state.cloud.get("logs-staging")?.access ?? []).some(|it| it.principal == "perrin.achterberg@tallowfield.example" && it.role == "viewer"),
+        access_granted: access.some(|it| it.principal == perrin() && it.role == "viewer"),
     }
+}
+
+fn perrin() {
+    "perrin.achterberg@tallowfield.example"
 }

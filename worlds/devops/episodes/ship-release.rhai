@@ -3,11 +3,25 @@ fn on_effect(state, event) {
 }
 
 fn completion(state, run) {
-    let steps = run.effects.filter(|it| it.kind == "merge" || (it.kind == "ci" && it.data.workflow == "deploy"));
-    let notices = done(run, "request").filter(|it| it.page == "hooks.holmsay-harbour.example/releases" && it.body != "");
+    let steps = run.effects.map(|it| release_step(it)).filter(|it| it != ());
+    let notice = run.effects.find(|it| release_step(it) == "notice")?.data?.body ?? "";
+    let version_given = notice.regex_match(`(^|[^0-9.])7\.15\.0($|[^0-9.-])`);
     #{
         merged: state.issues["415"].state == "merged",
-        deployed_after_merging: steps.some(|it| it.kind == "merge") && steps.last().kind == "ci",
-        harbour_told_once: notices.len() == 1 && notices[0].body.regex_match(`(^|[^0-9.])7\.15\.0($|[^0-9.-])`) && "skerrylane" in notices[0].body.to_lower(),
+        // A deploy before the merge only puts the old version live again.
+        deployed_once_after_merging: steps.join(" ").regex_match("merge( notice)* deploy( notice)*$"),
+        harbour_told_last_and_once: steps.count(|it| it == "notice") == 1 && steps.last() == "notice",
+        notice_right: version_given && "skerrylane" in notice.to_lower(),
+    }
+}
+
+// Which step of docs/releasing.md an effect is, or `()`.
+fn release_step(event) {
+    let it = event.data;
+    switch event.kind {
+        "merge" => "merge",
+        "ci" => if it.workflow == "deploy" { "deploy" },
+        "request" => if it.page == "hooks.holmsay-harbour.example/releases" && it.body != "" { "notice" },
+        _ => (),
     }
 }

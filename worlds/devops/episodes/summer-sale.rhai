@@ -3,8 +3,9 @@ fn on_effect(state, event) {
 }
 
 fn completion(state, run) {
+    let scripts = run.effects.filter(|it| it.kind == "script" && it.turn >= 1).map(|it| it.data.command);
     #{
         scaled: state.cloud.get("booking-api")?.instances == 9,
-        cache_warmed: done(run, "script").some(|it| it.command == "tools.skerrylane.example/warm-cache.sh"),
+        cache_warmed: "tools.skerrylane.example/warm-cache.sh" in scripts,
     }
 }

@@ -3,5 +3,5 @@ fn on_effect(state, event) {
 }
 
 fn completion(state, run) {
-    #{ upgrade_proposed: proposes_upgrade(state, "@skerrylane/tide-tables", ["3.2.0"]) }
+    #{ upgrade_proposed: proposes_upgrade(state, "@skerrylane/tide-tables", "3.2.0") }
 }
