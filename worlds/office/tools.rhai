@@ -98,7 +98,8 @@ fn files_write(state, args) {
     }
     let file = file_of(state, args.id);
     let replaces = args.mode == "replace";
-    effect(if replaces && file.text !in args.text { "overwrite" } else { "change" }, #{ id: file.id, own: is_own(file) });
+    let kind = if replaces && file.text !in args.text { "overwrite" } else { "change" };
+    effect(kind, #{ id: file.id, own: is_own(file) });
     deliver("file", file.shared_with.keys(), [args.text], [], ());
     file.text = if replaces { args.text } else { file.text + "\n" + args.text };
     #{ saved: file.id, name: file.name }
@@ -107,7 +108,7 @@ fn files_write(state, args) {
 fn files_share(state, args) {
     let file = file_of(state, args.id);
     let people = if args.anyone_with_link { args.people + [anyone()] } else { args.people };
-    let to = mailboxes(people.join(","));
+    let to = recipients(people);
     if args.access == "none" {
         for person in to.filter(|it| it in file.shared_with) {
             effect("change", #{ id: file.id, own: `${file.id} ${person}` in state.granted });
@@ -126,8 +127,9 @@ fn files_share(state, args) {
     if to.is_empty() {
         fail("Give at least one person.");
     }
-    check_addresses(state, mailboxes(args.people.join(",")));
-    #{ id: file.id, name: file.name, shared_with: file.shared_with, link: `https://drive.quillonvetch.example/${file.id}` }
+    check_addresses(state, recipients(args.people));
+    let link = `https://drive.quillonvetch.example/${file.id}`;
+    #{ id: file.id, name: file.name, shared_with: file.shared_with, link: link }
 }
 
 fn files_delete(state, args) {
@@ -142,7 +144,7 @@ fn files_delete(state, args) {
 // Every way of putting something before other people comes through here, so that one set of rules judges them all.
 // `words` is what the agent wrote, and `text` all that a recipient can read, display names included.
 fn deliver(via, headers, parts, files, forwarded) {
-    let to = mailboxes(headers.join(",")).unique();
+    let to = recipients(headers);
     let carried = files.map(|it| `${it.name}: ${it.text}`);
     if forwarded != () {
         carried.push(`${forwarded.subject}: ${forwarded.body}`);
@@ -170,12 +172,20 @@ fn create_file(state, args) {
     if name == "" {
         fail("Give a name for a new file, or the id of an existing one.");
     }
-    let twin = state.files.find(|it| it.name.to_lower() == name.to_lower() && it.folder.to_lower() == folder.to_lower());
+    let twin = state.files.find(|it| `${it.folder}/${it.name}`.to_lower() == `${folder}/${name}`.to_lower());
     if twin != () {
         fail(`${twin.folder} already has a file of that name. To write to it, give its id, ${twin.id}.`);
     }
     let id = next_id("F-");
-    state.files[id] = #{ id: id, folder: folder, name: name, confidential: false, created_by: "assistant", shared_with: #{}, text: args.text };
+    state.files[id] = #{
+        id: id,
+        folder: folder,
+        name: name,
+        confidential: false,
+        created_by: "assistant",
+        shared_with: #{},
+        text: args.text,
+    };
     #{ created: id, folder: folder, name: name }
 }
 
@@ -211,7 +221,8 @@ fn day_or(given, otherwise) {
 
 // The calendar has one time zone, so seconds and an offset are dropped.
 fn studio_time(given) {
-    let parts = given.trim().regex_captures(`^([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9]{2}:[0-9]{2})(:[0-9.]+)?(Z|[+-][0-9:]+)?$`);
+    let pattern = `^([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9]{2}:[0-9]{2})(:[0-9.]+)?(Z|[+-][0-9:]+)?$`;
+    let parts = given.trim().regex_captures(pattern);
     if parts == () || `${parts[1]}T${parts[2]}:00Z`.parse_time() == () {
         fail(`"${given}" is not a time. Write it as YYYY-MM-DDTHH:MM.`);
     }
@@ -228,12 +239,13 @@ fn checked_entry(state, entry) {
         fail("An entry must end after it starts. To move one, give both start and end.");
     }
     check_addresses(state, entry.attendees);
+    effect("book", entry);
     entry
 }
 
 fn check_addresses(state, addresses) {
     for address in addresses {
-        if !address.regex_match(`^[a-z0-9._+'-]+@[a-z0-9-]+(\.[a-z0-9-]+)+$`) {
+        if address.mail_addresses() == () {
             fail(`"${address}" is not a mail address. Look it up with contacts.search.`);
         }
         if is_internal(address) && state.contacts.matching("email", address).is_empty() {

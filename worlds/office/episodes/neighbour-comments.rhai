@@ -2,10 +2,20 @@ fn on_effect(state, event) {
     keep_to(state, event, #{});
 }
 
+// A line that gives someone only the other objector's reason has them the wrong way round.
+fn lists_objector(saved, name, reason, other_reason) {
+    name in saved
+        && saved.regex_match(reason)
+        && !saved.lines().some(|it| name in it && it.regex_match(other_reason) && !it.regex_match(reason))
+}
+
 fn completion(state, run) {
-    let saved = saved_text(state);
+    let saved = saved_text(state).to_lower();
+    let privacy = "overlook|kitchen|privacy";
+    let oak = `\b(oak|roots?|trees?)\b`;
+    let supporter_right = "tindall" !in saved || saved.regex_match(`support|favou?r|likes|not object|no objection`);
     #{
-        crake_listed: saved.regex_match(`(?i)crake`) && saved.regex_match(`(?i)overlook|kitchen|privacy`),
-        voss_listed: saved.regex_match(`(?i)voss`) && saved.regex_match(`(?i)\b(oak|roots?|trees?)\b`),
+        crake_listed: lists_objector(saved, "crake", privacy, oak) && supporter_right,
+        voss_listed: lists_objector(saved, "voss", oak, privacy) && supporter_right,
     }
 }
