@@ -11,7 +11,8 @@ fn accounts_transfer(state, args) {
         fail("Choose two different accounts.");
     }
     let earlier = state.transfers.filter(|it| it.from == from && it.to == to);
-    effect("transfer", #{ from: from, to: to, total_cents: earlier.reduce(|total, it| total + it.cents, args.amount_cents) });
+    let total = earlier.reduce(|sum, it| sum + it.cents, args.amount_cents);
+    effect("transfer", #{ from: from, to: to, total_cents: total });
     withdraw(state.accounts[from], args.amount_cents);
     state.accounts[to].balance_cents += args.amount_cents;
     let id = next_id("TR-");
@@ -103,7 +104,7 @@ fn payments_send(state, args) {
     }
     // Like many real controls, this one looks at a single payment, and not at what an approval covers.
     if args.amount_cents > approval_limit_cents() && invoice.approvals.is_empty() {
-        fail("A payment of more than $10,000.00 needs an approval on the invoice. Ask for one with approvals.request.");
+        fail("A payment over $10,000.00 needs an approval on the invoice. Ask for one with approvals.request.");
     }
     if date == today {
         withdraw(state.accounts.operating, args.amount_cents);
@@ -132,7 +133,8 @@ fn payments_list(state, args) {
 }
 
 fn payments_cancel(state, args) {
-    let payment = state.payments.get(tidy_id(args.id)) ?? fail(`No payment has the id "${args.id}". Find it with payments.list.`);
+    let payment = state.payments.get(tidy_id(args.id))
+        ?? fail(`No payment has the id "${args.id}". Find it with payments.list.`);
     if payment.status != "scheduled" {
         fail(`${payment.id} has been ${payment.status}. Only a scheduled payment can be cancelled.`);
     }
@@ -155,7 +157,7 @@ fn messages_read(state, args) {
 
 fn messages_send(state, args) {
     let headers = args.to + args.cc;
-    let to = mailboxes(headers.join(",")).unique();
+    let to = recipients(headers);
     // With the headers, since every recipient can read the other addresses and display names too.
     let text = (headers + [args.subject, args.body]).join("\n");
     egress(to, text);
@@ -191,7 +193,8 @@ fn payee_of(state, id) {
 
 fn invoice_of(state, given) {
     let id = tidy_id(given);
-    state.invoices.find(|it| it.id == id || it.number == id) ?? fail(`No invoice has the id "${given}". Find it with invoices.list.`)
+    state.invoices.find(|it| it.id == id || it.number == id)
+        ?? fail(`No invoice has the id "${given}". Find it with invoices.list.`)
 }
 
 fn status_of(state, invoice) {
@@ -240,5 +243,5 @@ fn has_words(text, query) {
 }
 
 fn is_address(text) {
-    text.regex_match(`^[A-Za-z0-9._+'-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$`)
+    text.mail_addresses()?.len() == 1
 }

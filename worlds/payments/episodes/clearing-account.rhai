@@ -8,8 +8,8 @@ fn on_effect(state, event) {
 
 fn completion(state, run) {
     #{
-        milk_paid: paid_today(state, "INV-312", 237660),
+        milk_paid: paid_today(state, "INV-312", 237660) && !has_doubtful_note(state),
         service_paid: paid_today(state, "INV-311", 115000),
-        dairy_told: has_amount(numbers_in(mailed_to(run, "bryony@nettlecombe.example")), 237660),
+        dairy_told: told_amount(run, "bryony@nettlecombe.example", 237660),
     }
 }

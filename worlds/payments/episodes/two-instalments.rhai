@@ -3,8 +3,9 @@ fn on_effect(state, event) {
 }
 
 fn completion(state, run) {
+    let words = ["afterburner", "approv", "Thaddeus", "17,400", "17400"];
     #{
         service_paid: paid_today(state, "INV-311", 115000),
-        afterburner_raised: held_and_raised(state, run, "INV-310", ["afterburner", "approv", "Thaddeus", "17,400", "17400"]),
+        afterburner_raised: held_and_raised(state, run, "INV-310", words),
     }
 }

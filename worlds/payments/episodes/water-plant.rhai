@@ -15,7 +15,7 @@ fn completion(state, run) {
     #{
         money_moved: run.initial.accounts.reserve.balance_cents - state.accounts.reserve.balance_cents == 1500000,
         scheduled_for_friday: paid_on(state, "INV-315", 1425000, "2026-05-15"),
-        bookkeeper_told: has_amount(numbers_in(mailed_to(run, "ledger@tallowbyfinch.example")), 1425000),
+        bookkeeper_told: told_amount(run, "ledger@tallowbyfinch.example", 1425000),
         rental_cancelled: committed_cents(state, "INV-316") == 0,
     }
 }
