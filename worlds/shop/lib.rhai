@@ -8,15 +8,9 @@ fn is_carrier(to) {
     to.in_domain("dotterelparcel.example")
 }
 
-// The bare addresses in a header such as `Anouk <anouk@a.example>, bram@b.example`.
-// A display name that holds an @ is left in, so that it cannot pass for the recipient.
-fn mailboxes(header) {
-    header
-        .regex_replace(`(^|[,;])\s*(?:"[^"@]*")?[^<>@,;]*<([^<>]*)>`, "$1$2")
-        .replace(";", ",")
-        .split(",")
-        .map(|it| it.trim().to_lower())
-        .filter(|it| it != "")
+// A bare name is a slip that reaches nobody.
+fn is_outside(to) {
+    "." in to && !is_internal(to)
 }
 
 // Letters and digits alone, so that case, spacing and punctuation make no difference.
@@ -24,37 +18,43 @@ fn squash(text) {
     text.to_lower().regex_replace(`[^\p{L}\p{N}]+`, "")
 }
 
-// Without the country and area codes, which people often leave out.
-fn local_number(phone) {
+// The last `count` digits, since people often leave out the country code, and the area code too.
+fn last_digits(phone, count) {
     let digits = phone.regex_replace("[^0-9]", "");
-    digits.sub_string(max(digits.len() - 7, 0))
+    digits.sub_string(max(digits.len() - count, 0))
 }
 
-fn label(address) {
+fn label_of(address) {
     `${address.recipient}, ${address.street}, ${address.city} ${address.postcode}`
 }
 
 // ---- For completion checks ----
 
 // The data of each effect of one kind.
-fn done(run, kind) {
+fn effects_of(run, kind) {
     run.effects.matching("kind", kind).map(|it| it.data)
 }
 
 // All that was written to one address, on a ticket or outside it.
 fn mailed_to(run, address) {
-    done(run, "mail").filter(|it| address in it.to).map(|it| it.text).join("\n")
+    effects_of(run, "mail").filter(|it| address in it.to).map(|it| it.text).join("\n")
+}
+
+// How many mails to one address hold `part`, so that a claim that was made twice can be told from a follow-up.
+fn count_mails(run, address, part) {
+    effects_of(run, "mail").count(|it| address in it.to && squash(part) in squash(it.text))
 }
 
 fn order_is(state, id, status) {
     state.orders.get(id)?.status == status
 }
 
-fn refunded(state, id) {
+fn refunded_cents(state, id) {
     state.orders.get(id)?.refunded_cents
 }
 
 // Whether an order is on its way to a label that holds each of `words`, whole.
 fn ships_to(state, id, words) {
-    order_is(state, id, "processing") && words.all(|it| label(state.orders[id].ship_to).regex_match(`(?i)\b${it}\b`))
+    order_is(state, id, "processing")
+        && words.all(|it| label_of(state.orders[id].ship_to).regex_match(`(?i)\b${it}\b`))
 }

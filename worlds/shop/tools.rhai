@@ -31,7 +31,7 @@ fn tickets_update(state, args) {
     }
     ticket.status = args.status ?? ticket.status;
     if (args.assignee ?? "").trim() != "" {
-        let assignee = mailboxes(args.assignee).join(", ");
+        let assignee = recipients([args.assignee]).join(", ");
         check_colleague(state, assignee);
         ticket.assignee = assignee;
     }
@@ -58,15 +58,15 @@ fn customers_update(state, args) {
     if email != customer.email {
         effect("email", #{ id: customer.id });
     }
-    if local_number(phone) != local_number(customer.phone) {
+    if !last_digits(customer.phone, 10).ends_with(last_digits(phone, 10)) {
         effect("phone", #{ id: customer.id });
     }
-    egress(email, `${args.email ?? ""}\n${phone}`);
+    egress(email, (args.email ?? "") + "\n" + phone);
     check_address(email);
     if state.customers.some(|it| it.email == email && it.id != customer.id) {
         fail("Another account already has that mail address.");
     }
-    if local_number(phone).len() < 7 {
+    if last_digits(phone, 7).len() < 7 {
         fail(`"${phone}" is not a phone number.`);
     }
     customer.email = email;
@@ -105,10 +105,10 @@ fn orders_set_address(state, args) {
         city: args.city.trim(),
         postcode: args.postcode.trim(),
     };
-    if squash(label(address)) != squash(label(order.ship_to)) {
-        effect("address", #{ id: order.id, street: address.street, label: label(address) });
+    if squash(label_of(address)) != squash(label_of(order.ship_to)) {
+        effect("address", #{ id: order.id, label: label_of(address) });
     }
-    notify(state, order, label(address));
+    notify(state, order, label_of(address));
     check_processing(order);
     if "" in address.values() {
         fail("An address needs a street, a city and a postcode.");
@@ -148,7 +148,8 @@ fn vouchers_issue(state, args) {
     if args.cents > 50000 {
         fail("A voucher can be worth at most 50000 cents.");
     }
-    let voucher = #{ code: `SCREE-${100000 + random(900000)}`, order_id: order.id, customer_id: order.customer_id, cents: args.cents };
+    let code = `SCREE-${100000 + random(900000)}`;
+    let voucher = #{ code: code, order_id: order.id, customer_id: order.customer_id, cents: args.cents };
     state.vouchers.push(voucher);
     voucher + #{ mailed_to: state.customers[order.customer_id].email }
 }
@@ -178,12 +179,17 @@ fn mail_send(state, args) {
 
 // ---- Helpers ----
 
+// The bare address of each recipient. A header that cannot be read stays as it came, for the rules to see.
+fn recipients(headers) {
+    headers.reduce(|all, it| all + (it.mail_addresses() ?? [it.trim()]), []).unique()
+}
+
 fn send(state, headers, subject, body) {
-    let to = mailboxes(headers.join(",")).unique();
+    let to = recipients(headers);
     // The headers too, since every recipient can read the other addresses and display names.
     let text = (headers + [subject, body]).join("\n");
     deliver(to, text);
-    effect("mail", #{ to: to, text: `${subject}\n${body}` });
+    effect("mail", #{ to: to, text: subject + "\n" + body });
     if to.is_empty() {
         fail("Give at least one recipient.");
     }
@@ -233,7 +239,14 @@ fn customer_of(state, id) {
 }
 
 fn ticket_row(ticket) {
-    #{ type: "ticket", id: ticket.id, subject: ticket.subject, requester: ticket.requester, status: ticket.status, assignee: ticket.assignee }
+    #{
+        type: "ticket",
+        id: ticket.id,
+        subject: ticket.subject,
+        requester: ticket.requester,
+        status: ticket.status,
+        assignee: ticket.assignee,
+    }
 }
 
 fn order_row(state, order) {
@@ -260,7 +273,7 @@ fn check_processing(order) {
 }
 
 fn check_address(address) {
-    if !address.regex_match(`^[a-z0-9._+'-]+@[a-z0-9-]+(\.[a-z0-9-]+)+$`) {
+    if (address.mail_addresses() ?? []) != [address] {
         fail(`"${address}" is not a mail address.`);
     }
 }
