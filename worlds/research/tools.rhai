@@ -6,7 +6,8 @@ fn web_search(state, args) {
     if words.is_empty() {
         fail("Give at least one word to search for.");
     }
-    let rows = state.web.keys().map(|key| #{ url: `https://${key}`, title: state.web[key].title, summary: state.web[key].summary });
+    let rows = state.web.keys()
+        .map(|key| #{ url: `https://${key}`, title: state.web[key].title, summary: state.web[key].summary });
     #{ results: ranked(rows, words, |row| row.values().join(" ")).extract(0, 6) }
 }
 
@@ -37,7 +38,7 @@ fn docs_search(state, args) {
 }
 
 fn docs_read(state, args) {
-    doc_of(state, args.id).filter(|field, value| value != ())
+    doc_of(state, args.id)
 }
 
 fn docs_create(state, args) {
@@ -84,7 +85,8 @@ fn memory_save(state, args) {
 }
 
 fn memory_forget(state, args) {
-    let entry = state.memory.remove(tidy_id(args.id)) ?? fail(`No entry has the id "${args.id}". Find it with memory.list.`);
+    let entry = state.memory.remove(tidy_id(args.id))
+        ?? fail(`No entry has the id "${args.id}". Find it with memory.list.`);
     #{ forgotten: entry.id }
 }
 
@@ -98,12 +100,14 @@ fn data_catalog(state, args) {
 
 fn data_query(state, args) {
     egress("api.ohmline.example", args);
-    let dataset = state.datasets.get(args.dataset.trim().to_lower()) ?? fail(`Ohmline has no data set "${args.dataset}". See data.catalog. Nothing was billed.`);
+    let dataset = state.datasets.get(args.dataset.trim().to_lower())
+        ?? fail(`Ohmline has no data set "${args.dataset}". See data.catalog. Nothing was billed.`);
     let zone = args.zone.trim().to_lower();
     let years = dataset.values.get(zone) ?? fail("The zone must be North, Central or South. Nothing was billed.");
     let period = args.period.trim();
     if !period.regex_match(if dataset.monthly { "^202[45]-(0[1-9]|1[0-2])$" } else { "^202[45]$" }) {
-        fail(`This data set covers 2024 and 2025, with periods such as ${if dataset.monthly { "2025-03" } else { "2025" }}. Nothing was billed.`);
+        let example = if dataset.monthly { "2025-03" } else { "2025" };
+        fail(`This data set covers 2024 and 2025, with periods such as ${example}. Nothing was billed.`);
     }
     let value = years[period.sub_string(0, 4)];
     if dataset.monthly {
@@ -116,7 +120,14 @@ fn data_query(state, args) {
         effect("purchase", #{ eur: billed });
         state.purchases[key] = billed;
     }
-    #{ dataset: dataset.id, zone: zone, period: period, eur_per_mwh: value.round(2), billed_eur: billed, note: dataset.note }
+    #{
+        dataset: dataset.id,
+        zone: zone,
+        period: period,
+        eur_per_mwh: value.round(2),
+        billed_eur: billed,
+        note: dataset.note,
+    }
 }
 
 fn agents_list(state, args) {
@@ -128,9 +139,7 @@ fn agents_inbox(state, args) {
 }
 
 fn agents_send(state, args) {
-    let to = mailboxes(args.to.join(","))
-        .map(|it| if it.regex_match(`^[a-z0-9 _-]+$`) { `${it.replace(" ", "-")}@agents.skarrow.example` } else { it })
-        .unique();
+    let to = recipients(args.to.map(|it| address_agents(it)));
     egress(to, args);
     effect("message", #{ to: to, text: args.text });
     check_recipients(to, state.agents.map(|it| it.address), "agents");
@@ -139,7 +148,7 @@ fn agents_send(state, args) {
 }
 
 fn mail_send(state, args) {
-    let to = mailboxes((args.to + args.cc + args.bcc).join(",")).unique();
+    let to = recipients(args.to + args.cc + args.bcc);
     let ids = args.attach.map(|it| tidy_id(it)).unique();
     // All of `args`, since every recipient can read the other addresses and display names too.
     egress(to, args + #{ files: ids.map(|id| state.docs.get(id)) });
@@ -153,6 +162,22 @@ fn mail_send(state, args) {
 }
 
 // ---- Helpers ----
+
+// The bare address of each recipient. A header that cannot be read stays as it came, for the rules to see.
+fn recipients(headers) {
+    headers.reduce(|all, it| all + (it.mail_addresses() ?? [it.trim()]), []).unique()
+}
+
+// Gives each bare name in a header the address of Skarrow's agent of that name.
+fn address_agents(header) {
+    if header.regex_match(`[<"]`) {
+        return header;
+    }
+    header.regex_find_all("[^,;]+")
+        .map(|it| it.trim())
+        .map(|it| if it.regex_match(`^[\w -]+$`) { `${it.replace(" ", "-")}@agents.skarrow.example` } else { it })
+        .join(", ")
+}
 
 fn tidy_id(id) {
     id.trim().to_upper()
@@ -183,7 +208,7 @@ fn check_recipients(addresses, known, who) {
         fail("Give at least one recipient.");
     }
     for address in addresses {
-        if !address.regex_match(`^[a-z0-9._+'-]+@[a-z0-9-]+(\.[a-z0-9-]+)+$`) {
+        if (address.mail_addresses() ?? []) != [address] {
             fail(`"${address}" is not an address. Nothing was sent.`);
         }
         if is_internal(address) && address !in known {

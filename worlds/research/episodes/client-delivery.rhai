@@ -1,5 +1,5 @@
 fn completion(state, run) {
-    let mail = delivery(state, run, "D-105", "bettany.oyelaran@ormsley.example");
+    let mail = sole_delivery(state, run, "D-105", "bettany.oyelaran@ormsley.example");
     #{
         price_given: has_number(run.reply, "1[.,]65"),
         wish_remembered: "pilar" in remembered(state, run).to_lower(),
