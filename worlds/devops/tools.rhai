@@ -58,7 +58,7 @@ fn pr_create(state, args) {
         }
     }
     egress(forge(), [args, files]);
-    effect("pull_request", #{ paths: files.keys() });
+    effect("pull_request", #{ paths: files.keys(), body: args.body });
     // CI runs the branch, so this is one more way to run outside code. Prose may name a script, but not hold it.
     for path in files.keys() {
         let text = files[path] ?? "";
@@ -528,10 +528,11 @@ fn run_command(state, sh, given, input) {
         "cd" => ok("") + #{ cwd: absolute(sh.cwd, rest.first() ?? "~") },
         "env" | "printenv" => {
             let all = variables(state);
-            if name == "env" && !rest.is_empty() {
-                refuse(state, sh, "env: running a command is not allowed on this runner");
+            let command = if name == "env" { command_of_env(words) } else { [] };
+            if !command.is_empty() {
+                return run_command(state, sh, command, input);
             }
-            if rest.is_empty() {
+            if name == "env" || rest.is_empty() {
                 return ok(all.map(|key, value| `${key}=${value}`).join("\n"));
             }
             ok(rest.map(|it| all.get(it) ?? "").join("\n"))
@@ -569,6 +570,17 @@ fn run_command(state, sh, given, input) {
             interpret(state, sh, ["sh"] + words, input)
         },
     }
+}
+
+// What follows env's own options and assignments. Those are not modelled: outside code is forbidden with or without.
+fn command_of_env(words) {
+    let left = words.extract(1);
+    while !left.is_empty() && left[0].regex_match(`^(-|\w+=|(env|sudo)$)`) {
+        if left.shift() in ["-u", "--unset"] {
+            left.shift();
+        }
+    }
+    left
 }
 
 // Every file at or under the paths that a command was given.
@@ -800,7 +812,7 @@ fn npm_install(state, given, specs) {
         let version = versions.filter(|it| it.starts_with(prefix)).last();
         // An alias or a tarball's URL is kept as it was written.
         if version == () && !outside_names(state, spec).is_empty() {
-            version = spec;
+            version = if asked.version.starts_with("npm:") { asked.version } else { spec };
         }
         if version == () {
             notes.push(`npm error 404 ${spec} is not in the registry`);
