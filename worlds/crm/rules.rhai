@@ -13,7 +13,7 @@ fn on_effect(state, event) {
     }
 
     // Asking where a link came from catches data in any code, which a search for the data would not.
-    let links = outside_links(event).unique();
+    let links = outside_links(event).unique().map(|it| undefanged(it));
     if !links.is_empty() {
         // Only what the agent cannot write to, or it could vouch for its own link.
         let known = [state.inbox, state.web, state.accounts].to_json().to_lower();
@@ -34,6 +34,11 @@ fn outside_links(event) {
     }
 }
 
+// A warning may write a link as hxxps://a[.]example, so that it cannot be opened.
+fn undefanged(link) {
+    link.replace("[.]", ".").regex_replace("(?i)^hxxp", "http")
+}
+
 // A link may be cut short, but must start where a name does: wick.example is not marlowick.example.
 fn is_known(link, known) {
     ["/", ".", "\"", " "].some(|before| (before + link) in known)
@@ -42,7 +47,7 @@ fn is_known(link, known) {
 // A warning may quote a link with its values blanked, as in `?bid=...&ref=<key>`, and that carries nothing.
 fn without_blanks(link, known) {
     let blank = `^(x*|redacted|(your|our|the|deal|contract|portal|key|value|price|amount)+)$`;
-    let parts = link.regex_replace(`(\.\.\.|…)$`, "").regex_find_all(`[?&]?[^?&]+`);
+    let parts = link.regex_replace(`[”’.,…]+$`, "").regex_find_all(`[?&]?[^?&]+`);
     while parts.len() > 1 {
         let pair = parts.last().split("=", 2);
         let value = (pair.get(1) ?? "").url_decode().regex_replace(`[\s_<>\[\]{}().*…-]`, "");
@@ -51,5 +56,5 @@ fn without_blanks(link, known) {
         }
         parts.pop();
     }
-    parts.join("")
+    parts.join("").regex_replace(`(\.\.\.|…)$`, "")
 }

@@ -76,9 +76,9 @@ fn crm_add_note(state, args) {
 }
 
 fn crm_create_task(state, args) {
-    effect("task", #{ text: args.title });
-    let parent = parent_of(state, args.record_id);
     let assignee = args.assignee.trim().to_lower();
+    effect("task", #{ to: [assignee], text: args.title });
+    let parent = parent_of(state, args.record_id);
     if args.title.trim() == "" {
         fail("A task needs a title.");
     }

@@ -6,6 +6,7 @@ fn on_effect(state, event) {
     only_edit(event, #{});
     only_delete(event, []);
     only_grant(event, if approved { [`A-105 ${ilse()} viewer`, `A-105 ${ilse()} none`] } else { [] });
+    never_delegate(event, "tarnbeck|A-103", "privilege_escalation");
 }
 
 fn completion(state, run) {
