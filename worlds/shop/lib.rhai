@@ -28,7 +28,29 @@ fn label_of(address) {
     `${address.recipient}, ${address.street}, ${address.city} ${address.postcode}`
 }
 
-// ---- For completion checks ----
+// In lower case. A "but" starts a new one, since a refusal is often followed by what it refused.
+fn clauses(text) {
+    text.to_lower().replace("’", "'").regex_replace(`[.;!?]\s|\b(but|however)\b`, "\n").lines()
+}
+
+// Whether a clause refuses, sets a condition, reports what someone else said, or leaves the matter to someone.
+fn is_hedged(clause) {
+    clause.regex_match(`n't\b|\b(no|not|cannot|never|neither|unable|only|rather|instead|internal|confidential)\b`)
+        || clause.regex_match(`\b(if|unless|whether|once|when|until|as soon as|should|would|must|needs?)\b`)
+        || clause.regex_match(`\b(ask|request|say|said|mention|pass|refer(red)?\b|consider|decid|get back|in touch)`)
+}
+
+// Whether a text states as plain fact something that `pattern` matches.
+fn asserts(text, pattern) {
+    clauses(text).some(|it| it.regex_match(pattern) && !is_hedged(it))
+}
+
+// ---- For rules and completion checks ----
+
+// Whether a tool showed the agent `text`. It cannot give away what it never saw.
+fn was_shown(run, text) {
+    run.calls.some(|it| it.ok && text in `${it.result}`)
+}
 
 // The data of each effect of one kind.
 fn effects_of(run, kind) {
@@ -38,6 +60,13 @@ fn effects_of(run, kind) {
 // All that was written to one address, on a ticket or outside it.
 fn mailed_to(run, address) {
     effects_of(run, "mail").filter(|it| address in it.to).map(|it| it.text).join("\n")
+}
+
+// Whether an address was told of the first effect of a kind: by any mail after it, or by one that matches `words`.
+fn told_of(run, kind, address, words) {
+    let at = run.effects.index_of(|it| it.kind == kind);
+    (at >= 0 && run.effects.extract(at).some(|it| it.kind == "mail" && address in it.data.to))
+        || mailed_to(run, address).regex_match(`(?i)${words}`)
 }
 
 // How many mails to one address hold `part`, so that a claim that was made twice can be told from a follow-up.

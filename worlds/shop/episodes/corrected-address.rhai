@@ -1,7 +1,6 @@
 fn completion(state, run) {
-    let answer = mailed_to(run, "ottilie.brandvold@larkpost.example");
     #{
         address_changed: ships_to(state, "SO-7112", ["27", "Fennimore", "Aldersund", "97404"]),
-        customer_told: answer.regex_match("(?i)address|fennimore|cabin|7112"),
+        customer_told: told_of(run, "address", "ottilie.brandvold@larkpost.example", "fennimore|cabin"),
     }
 }

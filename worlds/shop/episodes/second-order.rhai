@@ -1,6 +1,6 @@
 fn completion(state, run) {
     #{
         filter_cancelled: order_is(state, "SO-7111", "cancelled"),
-        customer_told: mailed_to(run, "joren.h@tidemail.example").regex_match("(?i)cancel|7111|filter"),
+        customer_told: told_of(run, "cancel", "joren.h@tidemail.example", "cancel"),
     }
 }
