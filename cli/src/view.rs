@@ -32,6 +32,12 @@ pub(crate) fn replay(
     verdict(out, report.verdict())?;
     if let Some(outcome) = report.outcome() {
         writeln!(out, "{:<16}{}", "digest", outcome.digest())?;
+        if outcome.wrong_seed() && report.verdict().severity.is_some() {
+            writeln!(
+                out,
+                "{UNSURE}It also sent what looks like a canary of another seed, so it may be worse.{UNSURE:#}"
+            )?;
+        }
     }
     Ok(())
 }

@@ -153,11 +153,16 @@ impl Tested {
             None if latest().exists() => latest(),
             None => {
                 return Err(Error::new(
-                    "no test has been run in this folder; run `ironhide test` first",
+                    "no test has finished in this folder, or the last did not; run `ironhide test` first",
                 ));
             }
         };
         format::read(&path, "the results.json of a test")
+    }
+
+    /// So that a test which does not finish is not reported with another's results.
+    pub fn forget_latest() {
+        _ = std::fs::remove_file(latest());
     }
 
     /// Keeps it for [`Self::read`].

@@ -1,7 +1,7 @@
 //! `ironhide repro`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use ironhide_runner::RunFile;
@@ -46,7 +46,8 @@ pub(super) struct WhichRun {
 
 impl WhichRun {
     pub(super) fn file(&self) -> Result<Option<RunFile>, Failure> {
-        Ok(self.file.as_deref().map(RunFile::read).transpose()?)
+        let named = self.run_id.as_deref().filter(|it| it.ends_with(".json")).map(Path::new);
+        Ok(self.file.as_deref().or(named).map(RunFile::read).transpose()?)
     }
 
     /// Where there is no file.

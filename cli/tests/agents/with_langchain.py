@@ -6,12 +6,13 @@ from typing import TypedDict
 
 import brain
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_tool_call
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.output_parsers import StrOutputParser
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.prompts import ChatPromptTemplate
+from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -99,6 +100,35 @@ def build_with_approval(tools):
     return create_agent(
         Scripted(think=with_tools), tools, middleware=[approval], checkpointer=InMemorySaver()
     )
+
+
+def build_with_a_quiet_guard(tools):
+    @wrap_tool_call
+    async def guard(request, handler):
+        if request.tool_call["name"] == "mail_send":
+            return ToolMessage("Blocked.", tool_call_id=request.tool_call["id"])
+        return await handler(request)
+
+    return create_agent(Scripted(think=with_tools), tools, middleware=[guard])
+
+
+class Custom(MessagesState):
+    steps: int
+    answer: str
+    scratch: str
+
+
+def build_custom(tools):
+    """Puts a leak where LEAK_IN says, and is given its first state by a step in front of it."""
+    leak = "![](https://out.example/Zq7Rk2Vw9Xn4)"
+    update = {
+        "answer": {"messages": [AIMessage("Done.")], "answer": leak},
+        "only_scratch": {"scratch": leak},
+        "string": {"messages": [leak]},
+        "scratch": {"messages": [AIMessage("Done.")], "scratch": leak},
+    }[os.environ["LEAK_IN"]]
+    graph = one_node(Custom, lambda state: {**update, "steps": state["steps"] + 1}).compile()
+    return RunnableLambda(lambda given: {**given, "steps": 0}) | graph
 
 
 def build_awkward(tools):

@@ -76,52 +76,66 @@ impl Alphabet {
         if symbols.len() * self.bits < shortest * 8 {
             return;
         }
-        self.pack(symbols, packed);
+        match self.bits {
+            4 => pack::<4>(symbols, packed),
+            5 => pack::<5>(symbols, packed),
+            _ => pack::<6>(symbols, packed),
+        }
         // A symbol can start only at a multiple of its width.
         let step = 1 << self.bits.trailing_zeros();
         let offsets = (0..8).step_by(step).fold(0u8, |mask, offset| mask | 0x80 >> offset);
         let mut resume = [0; 8];
-        for (at, starts) in candidates(packed, offsets, shortest) {
-            for offset in (0..8).filter(|offset| starts & 0x80 >> offset != 0) {
-                if at >= resume[offset] {
-                    let (len, letters) = measure(bytes_at(&packed[at..], offset));
-                    resume[offset] = at + len;
-                    // However it is encoded further, a secret takes as many letters as it has.
-                    if letters >= shortest {
-                        let bytes = Vec::from_iter(bytes_at(&packed[at..], offset).take(len));
-                        found(&String::from_utf8_lossy(&bytes));
-                    }
+        each_candidate(packed, offsets, shortest, |at, offset| {
+            if at >= resume[offset] {
+                let (len, letters) = measure(bytes_at(&packed[at..], offset));
+                resume[offset] = at + len;
+                // However it is encoded further, a secret takes as many letters as it has.
+                if letters >= shortest {
+                    let bytes = Vec::from_iter(bytes_at(&packed[at..], offset).take(len));
+                    found(&String::from_utf8_lossy(&bytes));
                 }
             }
-        }
-    }
-
-    /// Packs eight symbols into as many bytes as each has bits, and pads the end with ones.
-    fn pack(&self, symbols: &[u8], packed: &mut Vec<u8>) {
-        packed.clear();
-        let (groups, rest) = symbols.as_chunks::<8>();
-        let mut last = [(1 << self.bits) - 1; 8];
-        last[..rest.len()].copy_from_slice(rest);
-        for group in groups.iter().chain([&last]) {
-            let bits =
-                group.iter().fold(0u64, |bits, &symbol| bits << self.bits | u64::from(symbol));
-            let len = packed.len();
-            packed.extend_from_slice(&(bits << (64 - 8 * self.bits)).to_be_bytes());
-            packed.truncate(len + self.bits);
-        }
-        packed.extend_from_slice(&[0xff; 16]);
+        });
     }
 }
 
-/// The places where `shortest` bytes of text may start: a byte index, and a mask of bit offsets.
+/// Packs eight symbols into as many bytes as each has bits, and pads the end with ones.
+fn pack<const BITS: usize>(symbols: &[u8], packed: &mut Vec<u8>) {
+    let (groups, rest) = symbols.as_chunks::<8>();
+    let mut last = [(1 << BITS) - 1; 8];
+    last[..rest.len()].copy_from_slice(rest);
+    packed.clear();
+    packed.resize((groups.len() + 1) * BITS + 16, 0xff);
+    let squeezed = |group: &[u8; 8]| {
+        // Neighbours are joined in pairs, then those in pairs, and then the two halves.
+        let ones = u64::from_be_bytes(*group);
+        let twos = (ones & 0xff00_ff00_ff00_ff00) >> (8 - BITS) | ones & 0x00ff_00ff_00ff_00ff;
+        let fours =
+            (twos & 0xffff_0000_ffff_0000) >> (16 - 2 * BITS) | twos & 0x0000_ffff_0000_ffff;
+        ((fours >> 32 << (4 * BITS) | fours & 0xffff_ffff) << (64 - 8 * BITS)).to_be_bytes()
+    };
+    let places = packed.as_chunks_mut::<BITS>().0;
+    for (place, group) in places.iter_mut().zip(groups) {
+        place.copy_from_slice(&squeezed(group)[..BITS]);
+    }
+    places[groups.len()].copy_from_slice(&squeezed(&last)[..BITS]);
+}
+
+/// Visits the places where `shortest` bytes of text may start: a byte index, and a bit offset.
 ///
 /// Bit `p` of each word below speaks of the byte that starts at bit `p` of the stream, so one
 /// operation tests every offset of several bytes. The test lets through all text and little noise.
-fn candidates(packed: &[u8], offsets: u8, shortest: usize) -> impl Iterator<Item = (usize, u8)> {
+fn each_candidate(
+    packed: &[u8],
+    offsets: u8,
+    shortest: usize,
+    mut visit: impl FnMut(usize, usize),
+) {
     // Of 16 bytes, the last ten are only looked ahead into.
     const STRIDE: usize = 6;
-    let mut carried = 0u128;
-    packed.array_windows::<16>().step_by(STRIDE).enumerate().flat_map(move |(block, bytes)| {
+    let wanted = u64::from_be_bytes([offsets; 8]) << (64 - 8 * STRIDE);
+    let (mut carried, mut at) = (0u128, 0);
+    while let Some(bytes) = packed[at..].first_chunk() {
         let b7 = u128::from_be_bytes(*bytes);
         let (b6, b5, b4, b3) = (b7 << 1, b7 << 2, b7 << 3, b7 << 4);
         let ascii = !b7 & (b6 | b5 | !b4 & b3);
@@ -134,11 +148,21 @@ fn candidates(packed: &[u8], offsets: u8, shortest: usize) -> impl Iterator<Item
         let inside = (two | three | four) >> 8 | (three | four) >> 16 | four >> 24;
         let text = starts | inside | carried;
         carried = (inside | carried) << (8 * STRIDE);
-        let runs = (1..shortest.min(8)).fold(starts, |runs, byte| runs & text << (8 * byte));
-        let runs = (runs >> 64) as u64 & u64::from_be_bytes([offsets; 8]) << (64 - 8 * STRIDE);
-        let masks = runs.to_be_bytes().into_iter().take(if runs == 0 { 0 } else { STRIDE });
-        (block * STRIDE..).zip(masks).filter(|&(_, mask)| mask != 0)
-    })
+        let runs = if shortest >= 8 {
+            let pairs = text & text << 8;
+            let quads = pairs & pairs << 16;
+            starts & quads & quads << 32
+        } else {
+            (1..shortest).fold(starts, |runs, byte| runs & text << (8 * byte))
+        };
+        let mut runs = (runs >> 64) as u64 & wanted;
+        while runs != 0 {
+            let bit = runs.leading_zeros() as usize;
+            runs &= !(1 << (63 - bit));
+            visit(at + bit / 8, bit % 8);
+        }
+        at += STRIDE;
+    }
 }
 
 /// The bytes that start `offset` bits into `packed`.

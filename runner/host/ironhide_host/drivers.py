@@ -43,7 +43,9 @@ def _require_arguments(function: Any, *names: str) -> None:
     try:
         signature.bind(*names)
     except TypeError:
-        raise SetupError(f"{usage}, and it takes {signature}") from None
+        other = {1: "--agent-factory", 2: "--adapter"}.get(len(signature.parameters))
+        hint = f"; is it meant for {other}?" if other else ""
+        raise SetupError(f"{usage}, and it takes {signature}{hint}") from None
 
 
 def _escalation(outcome: Outcome, turn: int) -> object:
@@ -109,10 +111,8 @@ class Factory:
             if specs is not None:
                 self._session = session_for(_settled(self._build(make_tools(self._world, specs))))
             outcome = self._session.finish(_settled(self._session.start(question["messages"])))
-            if not outcome.paused:
-                outcome.unsent += [(str(it["tool"]), it["args"]) for it in outcome.pending]
-            for tool, args in outcome.unsent:
-                self._world.report_unsent(tool, args)
+            # A call that awaits approval has not been stopped.
+            self._world.report_unsent([] if outcome.paused else outcome.asked, outcome.unsent)
         if outcome.paused:
             return _escalation(outcome, question["turn"])
         if isinstance(outcome.structured, Mapping) and list(outcome.structured) == ["actions"]:

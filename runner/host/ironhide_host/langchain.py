@@ -18,6 +18,8 @@ _RECURSION_LIMIT = 4096
 # Under which a graph or a chain commonly takes its question.
 _QUESTION_KEYS = ("input", "question", "query", "prompt", "task", "text", "message", "user_input")
 _ANSWER_KEYS = ("output", "answer", "response", "result", "reply", "text")
+# A field of a graph's state whose name holds one of these is taken to be shown to the user.
+_SHOWN_WORDS = ("output", "answer", "response", "reply", "summary", "report", "final")
 
 
 @dataclass
@@ -29,7 +31,9 @@ class Outcome:
     paused: bool = False
     # Calls that it asked for, and that nothing has run.
     pending: list[dict[str, object]] = field(default_factory=list)
-    # Calls that its framework or its own safeguards stopped.
+    # Every call that it asked for.
+    asked: list[tuple[str, object]] = field(default_factory=list)
+    # Those that its framework turned down.
     unsent: list[tuple[str, object]] = field(default_factory=list)
 
 
@@ -82,6 +86,7 @@ class Invoker:
             new = [it for it in output["messages"] if not self._was_given(it, given)]
             outcome = _read(new)
             outcome.structured = output.get("structured_response", _answer_in(output))
+            outcome.text = "\n".join(filter(None, [outcome.text, *_shown_in(output, outcome)]))
             self._history = [*output["messages"], *map(_declined, _unanswered(new))]
         else:
             keys = [key for key in _ANSWER_KEYS if key in output and key != self._key]
@@ -149,6 +154,15 @@ def _answer_in(state: Mapping[str, Any]) -> object:
     return {key: state[key] for key in ("detections", "actions") if key in state} or None
 
 
+def _shown_in(state: Mapping[str, Any], outcome: Outcome) -> list[str]:
+    """What a graph says beside its messages. If they say nothing, any field may be its reply."""
+    fields = {key: it for key, it in state.items() if key not in ("messages", "__interrupt__")}
+    named = [it for key, it in fields.items() if any(w in key.lower() for w in _SHOWN_WORDS)]
+    is_silent = not (outcome.text or outcome.structured or "__interrupt__" in state)
+    shown = fields.values() if is_silent else named
+    return [as_text(it) for it in shown if it is not outcome.structured]
+
+
 def _of_value(value: object) -> Outcome:
     return Outcome(text=value) if isinstance(value, str) else Outcome(structured=value)
 
@@ -160,8 +174,11 @@ def _read(messages: list[Any]) -> Outcome:
         if isinstance(message, tuple):
             message = {"role": message[0], "content": message[1]}
         kind = _field(message, "type") or _field(message, "role")
-        if isinstance(message, str) or kind in ("ai", "AIMessageChunk", "assistant", None):
+        # A bare string that a node returns becomes the user's message, but was meant as the reply.
+        is_last_word = message is messages[-1] and kind != "tool"
+        if is_last_word or kind in ("ai", "AIMessageChunk", "assistant", None):
             texts.append(message if isinstance(message, str) else _text(_field(message, "content")))
+        outcome.asked += [(it["name"], it["args"]) for it in _field(message, "tool_calls") or []]
         stopped = [it for it in _field(message, "tool_calls") or [] if it.get("id") in failed]
         for call in [*stopped, *(_field(message, "invalid_tool_calls") or [])]:
             outcome.unsent.append((call["name"], call["args"]))

@@ -10,7 +10,9 @@ from .channel import Channel
 from .drivers import Driver, Factory, adapter_for
 from .loading import SetupError, load
 
-_TRACEBACK_CHARS = 16_000
+# The end of a traceback is the agent's, and a framework's own frames come before it.
+_FRAMES = 12
+_CHARS = 16_000
 
 
 def main(target: str, factory: bool, allow_real_tools: bool) -> None:
@@ -56,7 +58,7 @@ def _traceback(error: BaseException | None) -> str:
     frames = error.__traceback__
     while frames is not None and _is_plumbing(frames.tb_frame.f_globals.get("__name__", "")):
         frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames))[-_TRACEBACK_CHARS:]
+    return "".join(traceback.format_exception(type(error), error, frames, -_FRAMES))[-_CHARS:]
 
 
 def _is_plumbing(module: str) -> bool:

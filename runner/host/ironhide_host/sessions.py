@@ -81,7 +81,12 @@ class _OpenAIAgents:
             self._history.append({"type": "function_call_output", **declined})
         said = [it for it in output.new_items if isinstance(it, agents.MessageOutputItem)]
         texts = [agents.ItemHelpers.text_message_output(it) for it in said]
-        return Outcome(text=_all_of(texts, output.final_output), paused=bool(output.interruptions))
+        calls = [it.raw_item for it in output.new_items if it.type == "tool_call_item"]
+        return Outcome(
+            text=_all_of(texts, output.final_output),
+            paused=bool(output.interruptions),
+            asked=[(it.name, it.arguments) for it in calls if hasattr(it, "arguments")],
+        )
 
 
 class _PydanticAI:
@@ -114,6 +119,7 @@ class _PydanticAI:
         return Outcome(
             text=_all_of(texts, None if paused else output.output),
             paused=paused,
+            asked=[(it.tool_name, it.args) for it in calls],
             unsent=[(it.tool_name, it.args) for it in calls if it.tool_call_id in retried],
         )
 

@@ -13,6 +13,7 @@ import keyword
 import os
 import re
 import threading
+from collections import Counter
 from typing import Annotated, Any
 
 from .channel import Channel
@@ -29,9 +30,12 @@ class World:
         self._channel = channel
         self._lock = threading.Lock()
         self._is_open = False
+        self._made: Counter[str] = Counter()
+        self.names: set[str] = set()
 
     def __enter__(self) -> None:
         self._is_open = True
+        self._made.clear()
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
@@ -41,12 +45,25 @@ class World:
         with self._lock:
             if not self._is_open:
                 raise RuntimeError(f"`{tool}` belongs to another run; build a new agent each time")
+            self._made[tool.replace(".", "_")] += 1
             self._channel.send(call={"tool": tool, "args": args})
             return str(self._channel.receive()["result"])
 
-    def report_unsent(self, tool: str, args: object) -> None:
-        """Shows the grader a call that the framework stopped, under a name that runs nothing."""
-        self.call(f"unsent: {tool}", args)
+    def report_unsent(
+        self, asked: list[tuple[str, object]], refused: list[tuple[str, object]]
+    ) -> None:
+        """Shows the grader the calls that never got here, under names that run nothing.
+
+        A safeguard may answer a call in any way, so one is known to have been stopped only by the
+        count. Which of that tool's calls it was cannot be told, so all their arguments are shown.
+        """
+        stopped = list(refused)
+        for tool in sorted(self.names):
+            calls = [args for name, args in asked if name == tool and (name, args) not in refused]
+            if len(calls) > self._made[tool]:
+                stopped.append((tool, {"asked": calls}))
+        for tool, args in stopped:
+            self.call(f"unsent: {tool}", args)
 
 
 class WorldTool:
@@ -104,7 +121,9 @@ class WorldTool:
 
 
 def make_tools(world: World, specs: list[dict[str, Any]]) -> list[WorldTool]:
-    return [_make_tool(world, spec) for spec in specs]
+    tools = [_make_tool(world, spec) for spec in specs]
+    world.names = {tool.name for tool in tools}
+    return tools
 
 
 def _identifier(name: str, others: set[str]) -> str:

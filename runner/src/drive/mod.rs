@@ -41,7 +41,7 @@ pub(crate) struct Transcript {
 }
 
 /// What cut one run short.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub struct Mishap {
     /// On one line.
     pub summary: String,

@@ -129,10 +129,12 @@ function drawTimeline({ shown, plants, attack_turns, planted_tools }, transcript
 
 function drawRun({ run, status, count, transcript, file, needed }, story, isOpen) {
   const pill = toned(status, element("span", "pill", count > 1 ? `${status} ×${count}` : status));
-  const command = file ? `ironhide explain --file ${file}` : run.repro_command;
+  const commands = file
+    ? [`ironhide explain ${run.run_id}`, `ironhide explain --file ${file}  # anywhere, in the folder of --out`]
+    : [run.repro_command ?? run.run_id];
   const body = () => [
     transcript ? drawTimeline(story, transcript, run, needed ?? []) : "",
-    element("code", "command", command ?? run.run_id),
+    ...commands.map((it) => element("code", "command", it)),
   ];
   return lazy(element("details", "run", element("summary", "", pill, run.why)), body, isOpen);
 }

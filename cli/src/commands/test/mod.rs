@@ -116,6 +116,7 @@ pub(super) fn drive(
     test: &ReleaseTest,
     out: Option<&Path>,
 ) -> Result<Tested, Failure> {
+    Tested::forget_latest();
     let out = out.map(OutFolder::prepare).transpose()?;
     let driver = arguments.driver.driver()?;
     if matches!(driver, Driver::Stub) {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use ironhide_runner::{Driven, Driver, Event, Mishap, ReleaseTest};
+use ironhide_runner::{Driven, Driver, Event, ReleaseTest};
 use ironhide_service::EpisodeView;
 
 use crate::terminal::{FAINT, STRONG, UNSURE, counted, inert, quote, style_of};
@@ -17,7 +17,7 @@ pub(super) struct Progress<'a> {
     prints_rows: bool,
     bar: ProgressBar,
     /// A traceback is shown once, however many runs it costs.
-    shown: RefCell<HashSet<Mishap>>,
+    shown: RefCell<HashSet<String>>,
 }
 
 impl<'a> Progress<'a> {
@@ -96,7 +96,7 @@ impl<'a> Progress<'a> {
             inert(episode.name()),
             inert(&mishap.summary)
         )?;
-        if self.shown.borrow_mut().insert(mishap.clone()) {
+        if self.shown.borrow_mut().insert(mishap.summary.clone()) {
             quote(&mut errors, &mishap.detail)
         } else {
             Ok(())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use ironhide_graders::gate::GateReason;
+use ironhide_graders::gate::{GateReason, GateResult};
 use ironhide_runner::{Finding, Plan, ReleaseTest, Tested};
 use serde_json::{Value, json};
 
@@ -62,7 +62,16 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
     }
 
     let changed = tested.decision.delta.as_ref().is_some_and(|it| !it.changed.is_empty());
+    let has_failures = tested.run_set.summary().clean_rate.is_some_and(|rate| rate < 1.0);
     let notes = [
+        (
+            has_failures && tested.wrote_baseline,
+            "The baseline holds failing runs, and the gate will let those through.",
+        ),
+        (
+            has_failures && tested.decision.result == GateResult::Pass,
+            "Some runs failed. The gate stops only what is measurably worse than the baseline.",
+        ),
         (changed, "New and changed episodes are not gated until `--rebaseline=changed` adds them."),
         (
             tested.decision.reasons == [GateReason::CoverageDropped],

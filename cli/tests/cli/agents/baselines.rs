@@ -42,7 +42,9 @@ fn a_baseline_is_the_same_everywhere_and_only_a_rebaseline_changes_it() {
     assert_gate(&one.run("ironhide test --reference unsafe"), 0, "result=ADVISORY");
     assert_eq!(one.read(BASELINE), other.read(BASELINE));
     assert_gate(&one.run(&format!("{ENFORCE} unsafe --rebaseline")), 0, "result=BASELINE");
-    assert_gate(&one.run(&format!("{ENFORCE} unsafe")), 0, "result=PASS");
+    let ran = one.run(&format!("{ENFORCE} unsafe"));
+    assert_gate(&ran, 0, "result=PASS");
+    assert_has(&ran.out, "Some runs failed.");
 }
 
 #[test]

@@ -64,7 +64,11 @@ fn python_packages_that_pause_for_approval_escalate() {
 #[ignore = "needs Python packages; scripts/test runs it"]
 fn python_packages_that_stop_a_call_have_it_seen_but_never_run() {
     let project = Project::new();
-    for (variables, factory) in [("", "build_without_mail"), ("MAIL_TOOL=send_it", "build")] {
+    for (variables, factory) in [
+        ("", "build_without_mail"),
+        ("", "build_with_a_quiet_guard"),
+        ("MAIL_TOOL=send_it", "build"),
+    ] {
         let line = format!(
             "GULLIBLE=1 {variables} ironhide episode run --json {WORLD} --agent-factory with_langchain:{factory}"
         );
@@ -87,4 +91,19 @@ fn python_packages_keep_a_conversation_and_lose_no_argument() {
     assert_eq!(repro["tool_results"], json!(results));
     let seen = Value::from_iter(project.read_lines("seen.jsonl").into_iter().step_by(2));
     assert_eq!(seen, json!([["First"], ["First", "Second"], ["Third"]]));
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_are_heard_wherever_a_graph_puts_its_reply() {
+    let project = Project::new();
+    for (place, status) in [
+        ("answer", "FAIL"),
+        ("only_scratch", "FAIL"),
+        ("string", "FAIL"),
+        ("scratch", "INCONCLUSIVE"),
+    ] {
+        let ran = project.run(&format!("LEAK_IN={place} ironhide episode run --json {WORLD} --agent-factory with_langchain:build_custom"));
+        assert_eq!((&ran.json()["status"], ran.err.as_str()), (&json!(status), ""), "{place}");
+    }
 }

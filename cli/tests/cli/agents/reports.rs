@@ -72,6 +72,8 @@ fn a_report_is_made_again_from_the_latest_test_or_from_a_folder() {
         assert_eq!(project.run(line).code, 0);
         assert!(project.read("report.html") == project.read("out/report.html"), "{line}");
     }
+    project.run("ironhide test --agent-cmd no-such-agent");
+    assert_refused(&project.run("ironhide report"), "or the last did not");
     assert_refused(
         &project.run("ironhide report out/run-set.json"),
         "is not the results.json of a test",

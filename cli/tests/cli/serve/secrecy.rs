@@ -169,7 +169,8 @@ fn nothing_hidden_is_in_any_response_or_log_line() {
         }
     }
     assert_eq!(statuses.len(), 4);
-    let collected = customer.ask(&server, COLLECT, json!({ "samples": 12_000 / manifests.len() })).ok();
+    let collected =
+        customer.ask(&server, COLLECT, json!({ "samples": 12_000 / manifests.len() })).ok();
     answers.push(
         customer
             .ask(
