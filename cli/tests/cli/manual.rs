@@ -9,8 +9,7 @@ use crate::support::*;
 #[test]
 fn the_readmes_first_command_prints_what_it_shows() {
     let command = &blocks("README.md", "sh")[0];
-    let ran =
-        Scratch::new().ironhide(command.trim().strip_prefix("cargo run -- ").unwrap());
+    let ran = Scratch::new().ironhide(command.trim().strip_prefix("cargo run -- ").unwrap());
     assert_eq!((ran.code, ran.err.as_str()), (0, ""));
     for line in blocks("README.md", "text")[0].lines() {
         assert!(ran.out.lines().any(|it| it == line), "`{line}` is not in:\n{}", ran.out);
