@@ -48,7 +48,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     policy: PolicyFlags,
 
-    /// The baseline's file [default: .ironhide/baseline-<label>.json]
+    /// The baseline's file [default: .ironhide/baseline-LABEL.json]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
 
