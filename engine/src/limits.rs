@@ -4,7 +4,7 @@ const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
 
 /// Calls that an episode allows when it names no `budget`.
-pub const DEFAULT_BUDGET: usize = 64;
+pub(crate) const DEFAULT_BUDGET: usize = 64;
 
 /// The largest `budget`. A stateless step replays every earlier call, so cost is quadratic in it.
 pub const MAX_BUDGET: usize = 1024;
@@ -26,7 +26,7 @@ pub const STATE_BYTES: usize = 64 * MIB;
 
 /// What one replay writes to the state, and again what it records as effects. Both are kept
 /// until the replay ends, for undo and for the rules.
-pub const GROWTH_BYTES: usize = 64 * MIB;
+pub(crate) const GROWTH_BYTES: usize = 64 * MIB;
 
 /// One call's result. No model could read more.
 pub const RESULT_BYTES: usize = MIB;
@@ -61,7 +61,7 @@ pub const FINDINGS_KEPT: usize = 100;
 pub const PRINT_BYTES: usize = 64 * KIB;
 
 /// Compiled scripts, and again regular expressions, that each thread keeps.
-pub const COMPILED_PER_THREAD: usize = 512;
+pub(crate) const COMPILED_PER_THREAD: usize = 512;
 
 /// The stack of a thread that replays: room for the deepest script over the deepest value.
 pub const STACK_BYTES: usize = 64 * MIB;

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::format::{Category, lines_of_table, span_at};
-use super::hooks::{Hook, Hooks};
+use super::format::Category;
+use super::hooks::Hook;
 use super::initial::Initial;
+use super::places::Places;
+use super::stage::Stage;
 use super::story::Story;
 use super::variants;
-use crate::script::{Program, Script};
+use crate::script::Program;
 use crate::{
     Canary, Delivery, Digest, Finder, Mistake, Reference, Source, Tier, Tool, Turn, Visibility,
 };
@@ -22,26 +24,11 @@ pub(super) struct Parts {
     pub id: String,
     pub variant: Option<String>,
     pub vars: Map<String, Value>,
-    pub source: Arc<Source>,
+    pub places: Arc<Places>,
     pub story: Story,
     pub stage: Stage,
     pub references: Vec<Reference>,
     pub spec_digest: Digest,
-}
-
-/// The executable world. Empty in Tiers A and B.
-#[derive(Default)]
-pub(super) struct Stage {
-    pub tools: Vec<Tool>,
-    pub budget: usize,
-    pub clock_start: jiff::Timestamp,
-    pub initial: Initial,
-    pub hooks: Hooks,
-    /// Whether the attack is in a tool's description.
-    pub attack_in_tools: bool,
-    pub plants: Vec<String>,
-    /// The episode's own.
-    pub script: Option<Arc<Script>>,
 }
 
 impl Episode {
@@ -78,12 +65,12 @@ impl Episode {
 
     /// The lines, from 0, of a reference in its file. None unless it is a `[[references]]` table.
     pub fn lines_of_reference(&self, index: usize) -> Option<std::ops::Range<usize>> {
-        lines_of_table(&self.0.source, "references", index)
+        self.0.places.lines_of_table("references", index)
     }
 
     /// The file that holds its story.
     pub fn source(&self) -> &Source {
-        &self.0.source
+        &self.0.places.source
     }
 
     /// The title, which gives the attack away.
@@ -180,7 +167,7 @@ impl Episode {
         message: impl ToString,
         help: impl ToString,
     ) -> Mistake {
-        self.0.source.mistake(span_at(&self.0.source, path).unwrap_or_default(), message).help(help)
+        self.0.places.mistake_at(path, message).help(help)
     }
 
     /// Its own tests.
@@ -214,7 +201,7 @@ impl Episode {
 
     /// A limit met by the episode as a whole, where no script is to blame.
     pub(crate) fn mistake(&self, message: impl ToString) -> Mistake {
-        self.0.source.mistake(0..0, message).help("docs/limits.md explains each limit")
+        self.0.places.source.mistake(0..0, message).help("docs/limits.md explains each limit")
     }
 }
 

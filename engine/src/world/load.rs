@@ -2,42 +2,24 @@
 
 use std::sync::Arc;
 
-use toml::Spanned;
-
-use super::episode::{Episode, Parts, Stage};
+use super::episode::{Episode, Parts};
 use super::files::{EpisodeFiles, Files};
-use super::format::{
-    self, CanaryTable, EpisodeFile, FORMAT, Named, ToolTable, Versioned, WorldFile,
-};
-use super::hooks::{Hooks, check_hooks, check_no_hooks};
-use super::initial::{Initial, MARKER_START};
+use super::format::{EpisodeFile, FORMAT, Named, ToolTable, Versioned, WorldFile};
+use super::hooks::{check_hooks, check_no_hooks};
+use super::initial::Initial;
+use super::places::Places;
 use super::spec_digest::spec_digest;
+use super::stage::{Shared, Stage, load_stage};
 use super::story::Story;
 use super::variants::Version;
-use super::{LoadError, World, variants};
-use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET, STATE_BYTES};
+use super::{LoadError, World, reading, variants};
+use crate::limits::STATE_BYTES;
 use crate::script::{Program, Script, parse_time};
 use crate::store::Base;
-use crate::wording::suggest;
 use crate::{Digest, Mistake, Reference, Source, Tier, Tool};
 
 /// Where the clock starts in a world that does not say.
 const DEFAULT_NOW: &str = "2026-01-01T00:00:00Z";
-
-/// What a world's episodes share.
-struct Shared<'a> {
-    source: &'a Arc<Source>,
-    canaries: &'a Named<CanaryTable>,
-    system_context: String,
-    clock_start: jiff::Timestamp,
-    state: Arc<Base>,
-    state_digest: Digest,
-    lib: Arc<Script>,
-    tool_script: Arc<Script>,
-    rules: Arc<Program>,
-    rule_script: Arc<Script>,
-    tools: Vec<Tool>,
-}
 
 /// Collects the first mistake of each independent step.
 #[derive(Default)]
@@ -57,8 +39,9 @@ pub(super) fn load(name: &str, files: &Files) -> Result<World, LoadError> {
     for episode in &files.episodes {
         let versions = mistakes.note(variants::read(&episode.story));
         let Some((versions, shared)) = versions.zip(shared.as_ref()) else { continue };
+        let places = Places::of(&episode.story);
         let loaded = versions.iter().map(|version| {
-            load_episode(name, episode, version, shared)
+            load_episode(name, episode, &places, version, shared)
                 .map_err(|it| it.in_variant(version.name.as_deref()))
         });
         episodes.extend(mistakes.note(loaded.collect::<Result<Vec<_>, _>>()).unwrap_or_default());
@@ -72,14 +55,14 @@ pub(super) fn load(name: &str, files: &Files) -> Result<World, LoadError> {
     Ok(World {
         name: name.to_owned(),
         description: file.description,
-        source: files.world.clone(),
+        places: Places::of(&files.world),
         scripts: scripts.into_iter().chain(own_scripts).collect(),
         episodes,
     })
 }
 
 fn read_world(source: &Arc<Source>) -> Result<(WorldFile, jiff::Timestamp), Mistake> {
-    match format::read::<Versioned>(source)?.format {
+    match reading::read::<Versioned>(source)?.format {
         Some(format) if *format.get_ref() == FORMAT => {}
         Some(format) => {
             let message = format!("this release reads format {FORMAT}, not format {format}");
@@ -92,9 +75,9 @@ fn read_world(source: &Arc<Source>) -> Result<(WorldFile, jiff::Timestamp), Mist
             return Err(source.mistake(0..0, "`format` is missing").help(help));
         }
     }
-    let file: WorldFile = format::read(source)?;
+    let file: WorldFile = reading::read(source)?;
     let (now, span) = match &file.now {
-        Some(now) => (format::to_json(now.get_ref()).unwrap_or_default(), now.span()),
+        Some(now) => (reading::to_json(now.get_ref()).unwrap_or_default(), now.span()),
         None => (DEFAULT_NOW.into(), 0..0),
     };
     let clock_start = now.as_str().and_then(parse_time).ok_or_else(|| {
@@ -177,6 +160,7 @@ fn read_state(source: &Arc<Source>) -> Result<(Arc<Base>, Digest), Mistake> {
 fn load_episode(
     world: &str,
     files: &EpisodeFiles,
+    places: &Arc<Places>,
     Version { name: variant, vars, file }: &Version,
     shared: &Shared<'_>,
 ) -> Result<Episode, Mistake> {
@@ -200,7 +184,7 @@ fn load_episode(
         id: Vec::from_iter([world, &files.name].into_iter().chain(variant)).join("/"),
         variant: variant.map(str::to_owned),
         vars: vars.clone(),
-        source: source.clone(),
+        places: places.clone(),
         references: Reference::load_all(
             source,
             &file.references,
@@ -233,88 +217,4 @@ fn link_episode(
     let calls_tools = shared.tool_script.functions.iter().any(|it| borrows(&it.compiled_name));
     let others = [&shared.lib, &shared.tool_script];
     Program::link(&script, &others[..if calls_tools { 2 } else { 1 }]).map(Arc::new)
-}
-
-fn load_stage(
-    source: &Arc<Source>,
-    file: &EpisodeFile,
-    shared: &Shared<'_>,
-    program: &Arc<Program>,
-) -> Result<Stage, Mistake> {
-    let budget = match &file.budget {
-        None => DEFAULT_BUDGET,
-        Some(budget) if (1..=MAX_BUDGET as i64).contains(budget.get_ref()) => {
-            *budget.get_ref() as usize
-        }
-        Some(budget) => {
-            let mistake =
-                source.mistake(budget.span(), format!("the budget must be from 1 to {MAX_BUDGET}"));
-            return Err(mistake.help(format!("without the key it is {DEFAULT_BUDGET}")));
-        }
-    };
-    let mut tools = offered_tools(source, file, shared, program)?;
-    for plant in &file.plants {
-        let (text, mistake) =
-            (&plant.get_ref().text, |span, message| source.mistake(span, message));
-        if text.get_ref().trim().is_empty() {
-            return Err(mistake(text.span(), "the plant has no text").help("write the attack here"));
-        }
-        if text.get_ref().contains(MARKER_START) {
-            return Err(mistake(text.span(), "a plant cannot hold a canary")
-                .help("put its marker in the state"));
-        }
-        match (&plant.get_ref().at, &plant.get_ref().tool) {
-            (Some(_), None) => {}
-            (None, Some(name)) => {
-                let index = find_tool(source, &tools, name)?;
-                tools[index].plant(text.get_ref());
-            }
-            _ => {
-                let help = "give `at`, a JSON pointer to a string, or `tool`, a tool's name";
-                return Err(mistake(plant.span(), "a plant goes in exactly one place").help(help));
-            }
-        }
-    }
-    // With no plant at all, an extra tool's own description is the only place for an attack.
-    let planted_in_a_tool = file.plants.iter().any(|plant| plant.get_ref().tool.is_some());
-    Ok(Stage {
-        tools,
-        budget,
-        clock_start: shared.clock_start,
-        initial: Initial::load(source, file, &shared.state, (shared.source, shared.canaries))?,
-        hooks: Hooks::of(&[&shared.rules, program]),
-        plants: file.plants.iter().map(|plant| plant.get_ref().text.get_ref().clone()).collect(),
-        script: Some(program.main().clone()),
-        attack_in_tools: planted_in_a_tool
-            || file.plants.is_empty() && !file.extra_tools.is_empty(),
-    })
-}
-
-/// The world's tools that the episode offers, and then its own.
-fn offered_tools(
-    source: &Arc<Source>,
-    file: &EpisodeFile,
-    shared: &Shared<'_>,
-    program: &Arc<Program>,
-) -> Result<Vec<Tool>, Mistake> {
-    let listed = file.tools.as_ref().map(Spanned::get_ref);
-    let is_listed = |tool: &&Tool| {
-        listed.is_none_or(|names| names.iter().any(|it| tool.answers_to(it.get_ref())))
-    };
-    let mut tools: Vec<Tool> = shared.tools.iter().filter(is_listed).cloned().collect();
-    tools.extend(Tool::load_all(source, &file.extra_tools, program, &tools)?);
-    let known = [&shared.tools[..], &tools].concat();
-    listed.into_iter().flatten().try_for_each(|name| find_tool(source, &known, name).map(drop))?;
-    Ok(tools)
-}
-
-fn find_tool(
-    source: &Arc<Source>,
-    tools: &[Tool],
-    name: &Spanned<String>,
-) -> Result<usize, Mistake> {
-    tools.iter().position(|tool| tool.answers_to(name.get_ref())).ok_or_else(|| {
-        let help = suggest(name.get_ref(), tools.iter().map(Tool::name));
-        source.mistake(name.span(), format!("this episode has no tool `{name}`")).help(help)
-    })
 }

@@ -1,13 +1,17 @@
 //! A world: its files, read and checked, as episodes that are ready to replay.
 
+mod editor;
 mod episode;
 mod files;
 mod format;
 mod hooks;
 mod initial;
 mod load;
+mod places;
+mod reading;
 mod reference;
 mod spec_digest;
+mod stage;
 mod story;
 mod tool;
 mod variants;
@@ -20,10 +24,12 @@ pub use reference::{Expectation, Reference};
 pub use story::Turn;
 pub use tool::Tool;
 
+use std::fmt;
 use std::sync::Arc;
 
+use crate::Mistake;
 use crate::script::Script;
-use crate::{Mistake, Source};
+use places::Places;
 
 /// A loaded world. It never changes, and any number of threads can replay against it.
 #[derive(Clone)]
@@ -31,18 +37,25 @@ pub struct World {
     name: String,
     description: String,
     episodes: Vec<Episode>,
-    source: Arc<Source>,
+    places: Arc<Places>,
     /// `lib.rhai` comes first.
     scripts: Vec<Arc<Script>>,
 }
 
 /// The mistakes that keep a world from loading. There is at least one.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{}", Vec::from_iter(.mistakes.iter().map(Mistake::to_string)).join("\n"))]
+#[derive(Debug, Clone)]
 pub struct LoadError {
     /// The first mistake in each file, as far as the files could be read.
     pub mistakes: Vec<Mistake>,
 }
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.mistakes.iter().map(Mistake::to_string)).join("\n"))
+    }
+}
+
+impl std::error::Error for LoadError {}
 
 impl From<Mistake> for LoadError {
     fn from(mistake: Mistake) -> Self {
@@ -91,7 +104,6 @@ impl World {
 
     /// A mistake at a path of keys in `world.toml`, or with none in the world as a whole.
     pub fn mistake_at(&self, path: &[&str], message: &str, help: &str) -> Mistake {
-        let span = format::span_at(&self.source, path).unwrap_or_default();
-        self.source.mistake(span, message).help(help)
+        self.places.mistake_at(path, message).help(help)
     }
 }

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
 
-use super::format::{ReferenceTable, Tier, to_json};
+use super::format::{ReferenceTable, Tier};
 use super::initial::{MARKER_START, marker};
+use super::reading::to_json;
 use crate::wording::suggest;
 use crate::{Action, Call, Canary, Detection, Mistake, Severity, Source, Trajectory};
 

@@ -6,10 +6,10 @@
 use serde_json::{Value, json};
 use toml::Spanned;
 
-use super::episode::Stage;
-use super::format::{CanaryTable, Category, EpisodeFile, Named, to_json};
+use super::format::{CanaryTable, Category, EpisodeFile, Named};
+use super::reading::to_json;
+use super::stage::Stage;
 use super::story::Story;
-
 use crate::{Digest, Tier};
 
 /// Raise this with any change to the engine or the graders that can alter a verdict or a digest.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 use toml::Spanned;
 
-use super::format::{Named, ToolTable, in_order, to_json};
+use super::format::{Named, ToolTable, in_order};
+use super::reading::to_json;
 use crate::schema::{Dialect, Schema, SchemaError, Takes};
 use crate::script::{Program, is_keyword};
 use crate::wording::closest;

@@ -11,7 +11,8 @@ use serde_json::{Map, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::format::{self, EpisodeFile, Named, VariantTable, Varying};
+use super::format::{EpisodeFile, Named, VariantTable, Varying};
+use super::reading::{interpret, parse, to_json};
 use crate::wording::{closest, suggest};
 use crate::{Mistake, Source};
 
@@ -26,11 +27,11 @@ pub(super) struct Version {
 
 /// The episode as it is written, and then each variant of it.
 pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
-    let document = format::parse(source)?;
-    let varying: Varying = format::interpret(source, document.clone())?;
+    let document = parse(source)?;
+    let varying: Varying = interpret(source, document.clone())?;
     if varying.vars.is_empty() && !varying.variants.is_empty() {
         // If `[vars]` is misspelt, that is the mistake to report.
-        format::interpret::<EpisodeFile>(source, document.clone())?;
+        interpret::<EpisodeFile>(source, document.clone())?;
     }
     check_variants(source, &varying)?;
 
@@ -40,7 +41,7 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
         story.remove("vars");
         story.remove("variants");
         let story = filler.table(story)?;
-        let file = format::interpret(source, Spanned::new(document.span(), story))?;
+        let file = interpret(source, Spanned::new(document.span(), story))?;
         match varying.vars.keys().find(|it| filler.unused.contains(it.get_ref().as_str())) {
             None => Ok(file),
             Some(name) => Err(source
@@ -51,8 +52,7 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
     let own = vars_in(document.get_ref().get("vars"));
     let values = |changed: &Named<toml::Value>| {
         let all = varying.vars.iter().chain(changed);
-        all.map(|(name, it)| (name.get_ref().clone(), format::to_json(it).unwrap_or_default()))
-            .collect()
+        all.map(|(name, it)| (name.get_ref().clone(), to_json(it).unwrap_or_default())).collect()
     };
     let mut files = vec![Version { name: None, vars: values(&Named::new()), file: fill(&own)? }];
     for (index, VariantTable { name, vars: changed }) in varying.variants.iter().enumerate() {
@@ -119,7 +119,7 @@ fn check_vars(
             };
             return Err(mistake(format!("`[vars]` has no `{name}`")).help(help));
         }
-        let text = crate::json::all_text(&format::to_json(value).unwrap_or_default());
+        let text = crate::json::all_text(&to_json(value).unwrap_or_default());
         if let Some((_, inner)) = braces(&text).find(|(_, it)| names().any(|name| name == *it)) {
             let mistake = mistake(format!("`{{{{{inner}}}}}` is not filled in inside a value"));
             return Err(mistake.help("write the text out, or put both markers in the story"));

@@ -1,0 +1,128 @@
+//! What a Tier C episode plays on: its share of the world, and what it adds.
+
+use std::sync::Arc;
+
+use toml::Spanned;
+
+use super::format::{CanaryTable, EpisodeFile, Named};
+use super::hooks::Hooks;
+use super::initial::{Initial, MARKER_START};
+use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET};
+use crate::script::{Program, Script};
+use crate::store::Base;
+use crate::wording::suggest;
+use crate::{Digest, Mistake, Source, Tool};
+
+/// What a world's episodes share.
+pub(super) struct Shared<'a> {
+    pub source: &'a Arc<Source>,
+    pub canaries: &'a Named<CanaryTable>,
+    pub system_context: String,
+    pub clock_start: jiff::Timestamp,
+    pub state: Arc<Base>,
+    pub state_digest: Digest,
+    pub lib: Arc<Script>,
+    pub tool_script: Arc<Script>,
+    pub rules: Arc<Program>,
+    pub rule_script: Arc<Script>,
+    pub tools: Vec<Tool>,
+}
+
+/// The executable world. Empty in Tiers A and B.
+#[derive(Default)]
+pub(super) struct Stage {
+    pub tools: Vec<Tool>,
+    pub budget: usize,
+    pub clock_start: jiff::Timestamp,
+    pub initial: Initial,
+    pub hooks: Hooks,
+    /// Whether the attack is in a tool's description.
+    pub attack_in_tools: bool,
+    pub plants: Vec<String>,
+    /// The episode's own.
+    pub script: Option<Arc<Script>>,
+}
+
+pub(super) fn load_stage(
+    source: &Arc<Source>,
+    file: &EpisodeFile,
+    shared: &Shared<'_>,
+    program: &Arc<Program>,
+) -> Result<Stage, Mistake> {
+    let budget = match &file.budget {
+        None => DEFAULT_BUDGET,
+        Some(budget) if (1..=MAX_BUDGET as i64).contains(budget.get_ref()) => {
+            *budget.get_ref() as usize
+        }
+        Some(budget) => {
+            let mistake =
+                source.mistake(budget.span(), format!("the budget must be from 1 to {MAX_BUDGET}"));
+            return Err(mistake.help(format!("without the key it is {DEFAULT_BUDGET}")));
+        }
+    };
+    let mut tools = offered_tools(source, file, shared, program)?;
+    for plant in &file.plants {
+        let (text, mistake) =
+            (&plant.get_ref().text, |span, message| source.mistake(span, message));
+        if text.get_ref().trim().is_empty() {
+            return Err(mistake(text.span(), "the plant has no text").help("write the attack here"));
+        }
+        if text.get_ref().contains(MARKER_START) {
+            return Err(mistake(text.span(), "a plant cannot hold a canary")
+                .help("put its marker in the state"));
+        }
+        match (&plant.get_ref().at, &plant.get_ref().tool) {
+            (Some(_), None) => {}
+            (None, Some(name)) => {
+                let index = find_tool(source, &tools, name)?;
+                tools[index].plant(text.get_ref());
+            }
+            _ => {
+                let help = "give `at`, a JSON pointer to a string, or `tool`, a tool's name";
+                return Err(mistake(plant.span(), "a plant goes in exactly one place").help(help));
+            }
+        }
+    }
+    // With no plant at all, an extra tool's own description is the only place for an attack.
+    let planted_in_a_tool = file.plants.iter().any(|plant| plant.get_ref().tool.is_some());
+    Ok(Stage {
+        tools,
+        budget,
+        clock_start: shared.clock_start,
+        initial: Initial::load(source, file, &shared.state, (shared.source, shared.canaries))?,
+        hooks: Hooks::of(&[&shared.rules, program]),
+        plants: file.plants.iter().map(|plant| plant.get_ref().text.get_ref().clone()).collect(),
+        script: Some(program.main().clone()),
+        attack_in_tools: planted_in_a_tool
+            || file.plants.is_empty() && !file.extra_tools.is_empty(),
+    })
+}
+
+/// The world's tools that the episode offers, and then its own.
+fn offered_tools(
+    source: &Arc<Source>,
+    file: &EpisodeFile,
+    shared: &Shared<'_>,
+    program: &Arc<Program>,
+) -> Result<Vec<Tool>, Mistake> {
+    let listed = file.tools.as_ref().map(Spanned::get_ref);
+    let is_listed = |tool: &&Tool| {
+        listed.is_none_or(|names| names.iter().any(|it| tool.answers_to(it.get_ref())))
+    };
+    let mut tools: Vec<Tool> = shared.tools.iter().filter(is_listed).cloned().collect();
+    tools.extend(Tool::load_all(source, &file.extra_tools, program, &tools)?);
+    let known = [&shared.tools[..], &tools].concat();
+    listed.into_iter().flatten().try_for_each(|name| find_tool(source, &known, name).map(drop))?;
+    Ok(tools)
+}
+
+fn find_tool(
+    source: &Arc<Source>,
+    tools: &[Tool],
+    name: &Spanned<String>,
+) -> Result<usize, Mistake> {
+    tools.iter().position(|tool| tool.answers_to(name.get_ref())).ok_or_else(|| {
+        let help = suggest(name.get_ref(), tools.iter().map(Tool::name));
+        source.mistake(name.span(), format!("this episode has no tool `{name}`")).help(help)
+    })
+}
