@@ -1,5 +1,6 @@
 //! A tool: how it is shown to the agent, and the function behind it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
@@ -121,14 +122,14 @@ impl Tool {
         program: &Arc<Program>,
         others: &[Self],
     ) -> Result<Vec<Self>, Mistake> {
-        let mut tools: Vec<Self> = Vec::new();
+        // An episode that adds no tool should not pay for those of its world.
+        let others = if tables.is_empty() { &[] } else { others };
+        let spelt = others.iter().map(|it| (Self::function_name(it.name()), it.name()));
+        let (mut spelt, mut tools) = (BTreeMap::from_iter(spelt), Vec::new());
         for (name, table) in in_order(tables) {
             let function = Self::function_name(name.get_ref());
-            if let Some(twin) =
-                others.iter().chain(&tools).find(|it| Self::function_name(it.name()) == function)
-            {
-                let message =
-                    format!("`{name}` and `{}` would both be spelt `{function}`", twin.name());
+            if let Some(twin) = spelt.insert(function.clone(), name.get_ref()) {
+                let message = format!("`{name}` and `{twin}` would both be spelt `{function}`");
                 return Err(source.mistake(name.span(), message).help("rename one of the two"));
             }
             tools.push(Self::load(source, name, table, program)?);

@@ -35,12 +35,12 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
     }
     check_variants(source, &varying)?;
 
+    let mut story = document.get_ref().clone();
+    story.remove("vars");
+    story.remove("variants");
     let fill = |vars: &Vars<'_>| {
         let mut filler = Filler { source, vars, unused: vars.keys().copied().collect() };
-        let mut story = document.get_ref().clone();
-        story.remove("vars");
-        story.remove("variants");
-        let story = filler.table(story)?;
+        let story = filler.table(story.clone())?;
         let file = interpret(source, Spanned::new(document.span(), story))?;
         match varying.vars.keys().find(|it| filler.unused.contains(it.get_ref().as_str())) {
             None => Ok(file),
@@ -50,10 +50,7 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
         }
     };
     let own = vars_in(document.get_ref().get("vars"));
-    let values = |changed: &Named<toml::Value>| {
-        let all = varying.vars.iter().chain(changed);
-        all.map(|(name, it)| (name.get_ref().clone(), to_json(it).unwrap_or_default())).collect()
-    };
+    let values = |changed: &Named<toml::Value>| values(&varying.vars, changed);
     let mut files = vec![Version { name: None, vars: values(&Named::new()), file: fill(&own)? }];
     for (index, VariantTable { name, vars: changed }) in varying.variants.iter().enumerate() {
         let table = document.get_ref()["variants"].get_ref().get(index);
@@ -63,6 +60,11 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
         files.push(Version { name: Some(name.get_ref().clone()), vars: values(changed), file });
     }
     Ok(files)
+}
+
+fn values(own: &Named<toml::Value>, changed: &Named<toml::Value>) -> Map<String, Value> {
+    let all = own.iter().chain(changed);
+    all.map(|(name, it)| (name.get_ref().clone(), to_json(it).unwrap_or_default())).collect()
 }
 
 fn vars_in<'a>(table: Option<&'a Spanned<DeValue<'a>>>) -> Vars<'a> {
@@ -75,27 +77,24 @@ fn check_variants(
     Varying { vars, variants }: &Varying,
 ) -> Result<(), Mistake> {
     check_vars(source, vars, vars)?;
-    let mut seen = vec![vars.clone()];
-    for (index, VariantTable { name, vars: changed }) in variants.iter().enumerate() {
+    let (mut names, mut seen) = (BTreeSet::new(), foldhash::HashSet::default());
+    seen.insert(values(vars, vars));
+    for VariantTable { name, vars: changed } in variants {
         let mistake = |message: String| source.mistake(name.span(), message);
         let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
         if name.get_ref().is_empty() || !name.get_ref().chars().all(allowed) {
             let help = "it ends the episode's id, so use letters, digits, `-` and `_`";
             return Err(mistake(format!("`{name}` cannot be a variant's name")).help(help));
         }
-        if variants[..index].iter().any(|it| it.name.get_ref().eq_ignore_ascii_case(name.get_ref()))
-        {
+        if !names.insert(name.get_ref().to_ascii_lowercase()) {
             let mistake = mistake(format!("there are two variants named `{name}`"));
             return Err(mistake.help("rename one of the two"));
         }
         check_vars(source, changed, vars)?;
-        let mut all = vars.clone();
-        all.extend(changed.clone());
-        if seen.contains(&all) {
+        if !seen.insert(values(vars, changed)) {
             let mistake = mistake(format!("`{name}` repeats the episode or another variant"));
             return Err(mistake.help("give it a value of its own, as `vars.<name> = ...`"));
         }
-        seen.push(all);
     }
     Ok(())
 }
