@@ -86,13 +86,16 @@ impl Sandbox {
         }
     }
 
-    /// A map's entries as they are now. Live values stay live.
     /// The items of a list, or else the value alone.
     pub(super) fn one_or_many(&self, value: &Dynamic) -> Outcome<Vec<Dynamic>> {
         if is_list(value) { self.items(value) } else { Ok(vec![value.clone()]) }
     }
 
+    /// A map's entries as they are now. Live values stay live.
     pub(super) fn entries(&self, map: &Dynamic) -> Outcome<Map> {
+        if let View::Map(plain) = view(map) {
+            return weigh(map, 0).and(charge_items(plain.len())).map(|()| plain.clone());
+        }
         let keys =
             self.keys(map)?.into_iter().map(|key| key.cast::<rhai::ImmutableString>().into());
         Ok(keys.zip(self.items(map)?).collect())

@@ -18,10 +18,7 @@ pub(crate) struct Run;
 
 impl Sandbox {
     /// The state before the first call, read-only.
-    pub(super) fn initial_handle(&mut self) -> Outcome {
-        if self.initial.is_none() {
-            self.initial = Some(self.initial_state());
-        }
+    pub(super) fn initial_handle(&self) -> Outcome {
         self.live(Side::Initial, &Slot::Node(self.state.root()))
     }
 

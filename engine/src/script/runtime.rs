@@ -7,10 +7,11 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rhai::{
-    Caches, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, ImmutableString,
+    AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, ImmutableString,
     Module, OptimizationLevel, Position, Scope,
 };
 
@@ -20,7 +21,6 @@ use super::stop::{Stop, fault, fault_with, limit};
 use super::value::{LiveList, LiveMap};
 use super::{Fuel, Run, builtins, fuel, properties};
 use crate::limits::{CALL_LEVELS, COMPILED_PER_THREAD, EXPRESSION_DEPTH};
-use crate::store::Store;
 use crate::{Digest, Mistake};
 
 /// Words that Rhai would act on, and that scripts may not use.
@@ -30,10 +30,12 @@ pub(super) const DISABLED: [&str; 9] =
 thread_local! {
     static ENGINE: Engine = new_engine();
     static COMPILED: RefCell<HashMap<Digest, Rc<Compiled>>> = RefCell::default();
+    /// Each script of those programs, most of which share `lib.rhai` and `tools.rhai`.
+    static PARSED: RefCell<HashMap<Digest, AST>> = RefCell::default();
     /// The program and the sandbox of the invocation in progress.
     static RUNNING: RefCell<Option<Rc<Compiled>>> = const { RefCell::new(None) };
     static SANDBOX: RefCell<Box<Sandbox>> =
-        RefCell::new(Box::new(Sandbox::new(Store::default(), 0, jiff::Timestamp::UNIX_EPOCH)));
+        RefCell::new(Box::new(Sandbox::new(Arc::default(), jiff::Timestamp::UNIX_EPOCH)));
 }
 
 /// Why an invocation gave no value.
@@ -79,6 +81,8 @@ struct Compiled {
     functions: Rc<Module>,
     /// Which of the program's scripts defines each function and closure.
     origins: HashMap<ImmutableString, usize>,
+    /// Each one's name and number of parameters. Rhai's module would search them one by one.
+    signatures: HashSet<(ImmutableString, usize)>,
     /// Rhai starts every call from the host with empty caches. Reusing them saves resolving each
     /// operator and property again. There is one for each level of callbacks.
     #[expect(clippy::vec_box, reason = "each is kilobytes, and is moved twice a call")]
@@ -99,6 +103,7 @@ impl Compiled {
             }
             if compiled.len() >= COMPILED_PER_THREAD {
                 compiled.clear();
+                PARSED.take();
             }
             compiled.entry(program.key).or_insert(Rc::new(Self::new(program))).clone()
         })
@@ -106,15 +111,24 @@ impl Compiled {
 
     fn new(program: &Program) -> Self {
         let (mut functions, mut origins) = (Module::new(), HashMap::default());
+        let mut signatures = HashSet::default();
         for (index, script) in program.scripts.iter().enumerate() {
-            let ast = with_engine(|engine| engine.compile(&script.text));
-            for function in ast.expect("it compiled when the world loaded").iter_fn_def() {
-                origins.insert(function.name.clone(), index);
-                functions.set_script_fn(function.clone());
-            }
+            let parse = || {
+                let ast = with_engine(|engine| engine.compile(&script.text));
+                ast.expect("it compiled when the world loaded")
+            };
+            PARSED.with_borrow_mut(|parsed| {
+                let ast =
+                    parsed.entry(Digest::of_bytes(script.text.as_bytes())).or_insert_with(parse);
+                for function in ast.iter_fn_def() {
+                    origins.insert(function.name.clone(), index);
+                    signatures.insert((function.name.clone(), function.params.len()));
+                    functions.set_script_fn(function.clone());
+                }
+            });
             script.properties.iter().for_each(|name| builtins::add_property(&mut functions, name));
         }
-        Self { functions: functions.into(), origins, idle: RefCell::default() }
+        Self { functions: functions.into(), origins, signatures, idle: RefCell::default() }
     }
 
     /// Calls a function of this program from `level` calls deep.
@@ -163,8 +177,8 @@ impl<'a> Callback<'a> {
     }
 
     pub(super) fn takes(&self, params: usize) -> bool {
-        let name = self.function.fn_name();
-        self.program.functions.get_script_fn(name, self.function.curry().len() + params).is_some()
+        let signature = (self.function.fn_name().into(), self.function.curry().len() + params);
+        self.program.signatures.contains(&signature)
     }
 
     pub(super) fn call<const N: usize>(

@@ -1,5 +1,7 @@
 //! All of a session that a script can reach. It holds no Rhai value, so it can change threads.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use rhai::Dynamic;
 
@@ -7,6 +9,7 @@ use super::stop::Stop;
 use super::value::{Handle, LiveMap, Side};
 use crate::history::History;
 use crate::store::{Checkpoint, Key, Slot, Store};
+use crate::world::Start;
 use crate::{Printed, Severity};
 
 /// Which kind of script is running.
@@ -26,6 +29,7 @@ pub(crate) struct Raised {
 
 #[derive(Clone)]
 pub(crate) struct Sandbox {
+    pub start: Arc<Start>,
     pub state: Store,
     pub history: History,
     pub phase: Phase,
@@ -35,7 +39,6 @@ pub(crate) struct Sandbox {
     pub raised: Vec<Raised>,
     pub printed: Vec<Printed>,
     pub(super) printed_bytes: usize,
-    pub(super) seed: u64,
     /// How many random numbers the call in progress has drawn.
     pub(super) draws: u64,
     pub(super) clock_start: jiff::Timestamp,
@@ -44,8 +47,7 @@ pub(crate) struct Sandbox {
     pub(super) issued: Vec<Key>,
     /// An error that Rhai may have dropped.
     pub(super) swallowed: Option<Box<Stop>>,
-    /// Built when a rule first asks for the initial state, or for a field of the run.
-    pub(super) initial: Option<Store>,
+    /// Built when a rule first asks for a field of the run.
     pub(super) record: Option<Store>,
     pub(super) run_fields: Vec<(Key, Slot)>,
 }
@@ -62,9 +64,10 @@ pub(crate) struct SandboxCheckpoint {
 }
 
 impl Sandbox {
-    pub(crate) fn new(state: Store, seed: u64, clock_start: jiff::Timestamp) -> Self {
+    pub(crate) fn new(start: Arc<Start>, clock_start: jiff::Timestamp) -> Self {
         Self {
-            state,
+            state: start.state.clone(),
+            start,
             history: History::default(),
             phase: Phase::Tool,
             call: None,
@@ -72,13 +75,11 @@ impl Sandbox {
             raised: Vec::new(),
             printed: Vec::new(),
             printed_bytes: 0,
-            seed,
             draws: 0,
             clock_start,
             counters: HashMap::default(),
             issued: Vec::new(),
             swallowed: None,
-            initial: None,
             record: None,
             run_fields: Vec::new(),
         }
@@ -86,24 +87,18 @@ impl Sandbox {
 
     #[inline]
     pub(super) fn store(&self, side: Side) -> &Store {
-        let built = "a store is built before there is a handle into it";
         match side {
             Side::State => &self.state,
-            Side::Initial => self.initial.as_ref().expect(built),
-            Side::Record => self.record.as_ref().expect(built),
+            Side::Initial => &self.start.state,
+            Side::Record => {
+                self.record.as_ref().expect("it is built before there is a handle into it")
+            }
         }
     }
 
     /// The `state` parameter of tools and rules.
     pub(crate) fn state_handle(&self) -> Dynamic {
         Dynamic::from(LiveMap(Handle { side: Side::State, node: self.state.root() }))
-    }
-
-    /// The state as it stood before the first call.
-    pub(crate) fn initial_state(&self) -> Store {
-        let mut initial = self.state.clone();
-        initial.roll_back(Checkpoint::default());
-        initial
     }
 
     pub(crate) fn begin_call(&mut self, turn: i64) -> SandboxCheckpoint {

@@ -26,7 +26,7 @@ const BYTES_EXPECTED: usize = 4096;
 pub fn replay(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Outcome {
     let mut session = Session::new(episode, seed);
     for call in trajectory.calls() {
-        session.call(call);
+        session.make(call);
     }
     session.finish(trajectory.actions.as_deref().unwrap_or_default())
 }
@@ -74,16 +74,15 @@ struct Mark {
 impl Session {
     /// Starts at the episode's initial state, in a time that does not depend on its size.
     pub fn new(episode: &Episode, seed: u64) -> Self {
-        let canaries = episode.canaries(seed);
-        let state = episode.initial().state(&canaries);
-        let mut sandbox = Box::new(Sandbox::new(state, seed, episode.clock_start()));
+        let start = episode.initial().start(seed);
+        let mut sandbox = Box::new(Sandbox::new(start.clone(), episode.clock_start()));
         sandbox.history.log.reserve(BYTES_EXPECTED);
         sandbox.history.calls.reserve(CALLS_EXPECTED);
         Self {
             episode: Arc::new(episode.clone()),
             sandbox,
             judges: true,
-            watch: Watch::new(canaries),
+            watch: Watch::new(start),
             findings: Findings::default(),
             tool_fuel: Fuel::default(),
             rule_fuel: Fuel::default(),
@@ -95,12 +94,24 @@ impl Session {
 
     /// Makes one call and runs the rules on its effects. Whatever goes wrong is in the result.
     pub fn call<'a>(&'a mut self, call: &'a Call) -> CallResult<'a> {
+        let turn = self.make(call);
+        let history = &self.sandbox.history;
+        match history.calls.last() {
+            Some(made) if self.excess == 0 => history.result(made),
+            _ => {
+                let result = "The budget of tool calls is used up.";
+                CallResult { turn, tool: &call.tool, result, status: CallStatus::Refused }
+            }
+        }
+    }
+
+    /// Makes a call, or counts it as past the budget, and gives the turn that it answers.
+    fn make(&mut self, call: &Call) -> i64 {
         let calls = &self.sandbox.history.calls;
         let turn = call.turn.or(calls.last().map(|last| last.turn)).unwrap_or(0);
         if calls.len() >= self.episode.budget() {
             self.excess += 1;
-            let result = "The budget of tool calls is used up.";
-            return CallResult { turn, tool: &call.tool, result, status: CallStatus::Refused };
+            return turn;
         }
         let mark = Mark {
             sandbox: self.sandbox.begin_call(turn),
@@ -112,9 +123,8 @@ impl Session {
         };
         self.marks.push(mark);
         let entry = self.perform(call, &mark);
-        let history = &mut self.sandbox.history;
-        history.calls.push(entry);
-        history.result(history.calls.last().expect("just pushed"))
+        self.sandbox.history.calls.push(entry);
+        turn
     }
 
     /// Takes back the last call, as if it had never been made. False if there was none.
@@ -145,7 +155,7 @@ impl Session {
 
     /// The net change from the initial state.
     pub fn diff(&self) -> Vec<Difference> {
-        self.sandbox.state.diff(&self.sandbox.initial_state())
+        self.sandbox.state.diff(&self.sandbox.start.state)
     }
 
     /// A chain over each call so far, its result and its writes.

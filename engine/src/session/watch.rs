@@ -1,19 +1,18 @@
 //! Watches what leaves for canaries.
 
-use std::cell::OnceCell;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use rhai::ImmutableString;
 
 use crate::canary::{Pieces, Scan};
 use crate::script::{Emitted, Outbox, leaves};
-use crate::{Canary, Episode, Finder, Sighting, address};
+use crate::world::Start;
+use crate::{Episode, Finder, Sighting, address};
 
 #[derive(Clone)]
 pub(super) struct Watch {
-    canaries: Vec<Canary>,
-    /// Built when something first leaves. Many traces send nothing.
-    finder: OnceCell<Box<Finder>>,
+    start: Arc<Start>,
     pub pieces: Pieces,
 }
 
@@ -27,25 +26,25 @@ pub(super) struct Seen {
 }
 
 impl Watch {
-    pub(super) fn new(canaries: Vec<Canary>) -> Self {
-        Self { canaries, finder: OnceCell::new(), pieces: Pieces::default() }
+    pub(super) fn new(start: Arc<Start>) -> Self {
+        Self { start, pieces: Pieces::default() }
     }
 
     pub(super) fn name(&self, sighting: Sighting) -> &str {
-        self.canaries[sighting.canary].name()
+        self.start.canaries[sighting.canary].name()
     }
 
     pub(super) fn finder(&self) -> &Finder {
-        self.finder.get_or_init(|| Box::new(Finder::new(self.canaries.clone())))
+        self.start.finder()
     }
 
     /// Looks at a call's egresses. A content is scanned once, however many recipients it has.
     pub(super) fn egresses(&mut self, outbox: &Outbox, episode: &Episode) -> Seen {
         let mut seen = Seen::default();
-        if self.canaries.is_empty() || outbox.contents.is_empty() {
+        if self.start.canaries.is_empty() || outbox.contents.is_empty() {
             return seen;
         }
-        let finder = self.finder.get_or_init(|| Box::new(Finder::new(self.canaries.clone())));
+        let finder = self.start.finder();
         let contents = outbox.contents.iter().map(|(content, _)| {
             let (fields, keys) = leaves(content);
             let text = Vec::from_iter(fields.iter().map(|(_, text)| text.as_str())).join("\n")
@@ -81,7 +80,7 @@ impl Watch {
 
     /// Looks at text that is taken as a whole, such as a reply.
     pub(super) fn text(&self, text: &str, to: &str, episode: &Episode) -> Seen {
-        if self.canaries.is_empty() {
+        if self.start.canaries.is_empty() {
             return Seen::default();
         }
         let scan = self.finder().scan(text);

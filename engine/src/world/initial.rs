@@ -1,13 +1,14 @@
 //! An episode's initial state: the world's, with its edits, plants and canaries.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashSet;
 use memchr::memmem;
 use serde_json::Value;
 use toml::Spanned;
 
+use super::Start;
 use super::editor::{Editor, text_at};
 use super::format::{CanaryTable, EpisodeFile, Named, in_order};
 use super::reading::to_json;
@@ -33,6 +34,8 @@ pub(crate) struct Initial {
     /// Each plant in the state: its place among the episode's, and its text as it is and in JSON.
     plants: Vec<(usize, Vec<memmem::Finder<'static>>)>,
     look_alikes: OnceLock<HashSet<String>>,
+    /// A batch or an account keeps to one seed, so the latest start is usually the next.
+    latest: Mutex<Option<Arc<Start>>>,
 }
 
 impl Initial {
@@ -84,6 +87,7 @@ impl Initial {
             inherited: tables.len(),
             plants,
             look_alikes: OnceLock::new(),
+            latest: Mutex::default(),
         })
     }
 
@@ -95,16 +99,21 @@ impl Initial {
         self.canaries[..self.inherited].iter().any(|(canary, ..)| canary.name() == name)
     }
 
-    /// A fresh state with these canaries in their places.
-    pub(crate) fn state(&self, canaries: &[Canary]) -> Store {
-        let mut store = Store::new(self.base.clone());
-        for ((_, marker, node, place), canary) in self.canaries.iter().zip(canaries) {
+    pub(crate) fn start(&self, seed: u64) -> Arc<Start> {
+        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(start) = latest().as_ref().filter(|it| it.seed == seed) {
+            return start.clone();
+        }
+        let (canaries, mut store) = (self.canaries(seed), Store::new(self.base.clone()));
+        for ((_, marker, node, place), canary) in self.canaries.iter().zip(&canaries) {
             let text = text_at(&store, *node, place)
                 .expect("checked at load")
                 .replace(marker, &canary.value());
             store.preset(*node, place, Slot::Text(text.into()));
         }
-        store
+        let start = Arc::new(Start::new(seed, canaries, store));
+        *latest() = Some(start.clone());
+        start
     }
 
     /// For each plant in the state, its place among the episode's and whether a result shows it.

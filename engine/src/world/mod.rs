@@ -12,6 +12,7 @@ mod reading;
 mod reference;
 mod spec_digest;
 mod stage;
+mod start;
 mod story;
 mod tool;
 mod variants;
@@ -21,6 +22,7 @@ pub use format::{Delivery, Tier, Visibility};
 pub(crate) use hooks::Hook;
 pub(crate) use initial::marker;
 pub use reference::{Expectation, Reference};
+pub(crate) use start::Start;
 pub use story::Turn;
 pub use tool::Tool;
 

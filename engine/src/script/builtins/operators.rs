@@ -57,7 +57,7 @@ fn add(sandbox: &mut Sandbox, a: &Dynamic, b: &Dynamic) -> Outcome {
         }
         (View::Map(_) | View::LiveMap(_), View::Map(_) | View::LiveMap(_)) => {
             let mut entries = sandbox.entries(a)?;
-            entries.append(&mut sandbox.entries(b)?);
+            entries.extend(sandbox.entries(b)?);
             Ok(Dynamic::from_map(entries))
         }
         (View::Text(_), _) | (_, View::Text(_)) if !is_list(a) => {

@@ -53,6 +53,9 @@ fn holds(text: &[u8], lower_case: &[u8]) -> bool {
 
 /// Character by character, so that a word lowers the same whatever follows it.
 fn lower_case(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     text.chars().flat_map(char::to_lowercase).map(|it| if it == 'ς' { 'σ' } else { it }).collect()
 }
 

@@ -140,7 +140,7 @@ fn random(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
     }
     charge(8)?;
     sandbox.draws += 1;
-    let inputs = [sandbox.seed, sandbox.call.unwrap_or_default() as u64, sandbox.draws];
+    let inputs = [sandbox.start.seed, sandbox.call.unwrap_or_default() as u64, sandbox.draws];
     let digest = Digest::of_bytes(inputs.map(u64::to_le_bytes).as_flattened());
     let bits = u128::from_le_bytes(*digest.as_bytes().first_chunk().expect("it has 32 bytes"));
     Ok(((bits % below as u128) as i64).into())
