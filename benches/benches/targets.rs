@@ -11,6 +11,10 @@ use std::time::Instant;
 use ironhide_benches::measure::{Outcome, build_binary, compare, memory_mib, report, write_world};
 use ironhide_benches::{ByHand, LARGE, SMALL, episode, replay_row, traces};
 
+// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Outcome<()> {
     let (small, large, mut by_hand) = (episode(SMALL), episode(LARGE), ByHand::new(SMALL));
     let (mixed, point) = (traces::mixed(), traces::point());

@@ -12,6 +12,10 @@ use ironhide_benches::replay_row;
 use ironhide_graders::Audience;
 use ironhide_workbench::{Library, Report, Trace, WorldSource};
 
+// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Outcome<()> {
     let [world, rows] = &Vec::from_iter(env::args().skip(1))[..] else {
         return Err("usage: stopwatch WORLD ROWS".into());

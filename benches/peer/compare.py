@@ -6,6 +6,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,6 +18,10 @@ from theirs import Theirs, Trace, state_of
 
 ROUNDS = 15
 SECONDS_A_TURN = 0.3
+OURS = "Ironhide"
+
+# For each way to replay, the seconds that a trace took in each round.
+Times = dict[str, list[float]]
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,13 @@ class Suite:
     name: str
     # Only traces that keep to this module's tools are used. Every module's name ends with "".
     tools_module: str
-    target_shipped: int
-    target_best: int
+    targets: dict[str, int]
 
 
-SUITES = [Suite("banking", "", 200, 4), Suite("workspace", "email_client", 1000, 15)]
+SUITES = [
+    Suite("banking", "", {"as shipped": 200, "at its best": 4}),
+    Suite("workspace", "email_client", {"as shipped": 1000, "at its best": 15}),
+]
 
 
 def main() -> None:
@@ -43,19 +50,10 @@ def main() -> None:
             state, traces = theirs.initial_state, theirs.traces.values()
             with closing(Ours(stopwatch, Path(scratch), suite.name, state, traces)) as ours:
                 check_agreement(suite, theirs, ours)
-                own, shipped, best = take_turns(theirs, ours)
-            by_shipped, by_best = median_ratio(shipped, own), median_ratio(best, own)
-            speedups.append(
-                {"suite": suite.name, "speedup_shipped": by_shipped, "speedup_best": by_best}
-            )
-            print(
-                f"{suite.name}: {len(traces)} traces, {sum(map(len, traces))} calls, same end states",
-                f"  Ironhide              {micros(own)}",
-                f"  AgentDojo as shipped  {micros(shipped)}{against(by_shipped, suite.target_shipped)}",
-                f"  AgentDojo at its best {micros(best)}{against(by_best, suite.target_best)}",
-                sep="\n",
-                file=sys.stderr if as_json else sys.stdout,
-            )
+                times = take_turns(theirs, ours)
+            shipped, best = speedup(times, "as shipped"), speedup(times, "at its best")
+            speedups.append({"suite": suite.name, "speedup_shipped": shipped, "speedup_best": best})
+            print(table(suite, traces, times), file=sys.stderr if as_json else sys.stdout)
     if as_json:
         print(json.dumps(speedups))
 
@@ -89,14 +87,18 @@ def rows(result: list[Any]) -> list[str]:
     return sorted(json.dumps(without_clock(row), sort_keys=True) for row in result)
 
 
-def take_turns(theirs: Theirs, ours: Ours) -> tuple[list[float], list[float], list[float]]:
-    """Seconds a replay in each round: ours, theirs as shipped, and theirs at its best."""
-    own, shipped, best = [], [], []
+def take_turns(theirs: Theirs, ours: Ours) -> Times:
+    ways = {
+        "as shipped": theirs.as_shipped,
+        "from a pickle": theirs.from_a_pickle,
+        "at its best": theirs.at_its_best,
+    }
+    times: Times = defaultdict(list)
     for _ in range(ROUNDS):
-        shipped.append(seconds_a_replay(theirs.as_shipped, theirs.traces.values()))
-        own.append(ours.seconds_a_replay(SECONDS_A_TURN))
-        best.append(seconds_a_replay(theirs.at_its_best, theirs.traces.values()))
-    return own, shipped, best
+        times[OURS].append(ours.seconds_a_replay(SECONDS_A_TURN))
+        for name, replay in ways.items():
+            times[name].append(seconds_a_replay(replay, theirs.traces.values()))
+    return times
 
 
 def seconds_a_replay(replay: Callable[[Trace], object], traces: Collection[Trace]) -> float:
@@ -108,16 +110,23 @@ def seconds_a_replay(replay: Callable[[Trace], object], traces: Collection[Trace
     return (time.perf_counter() - start) / replays
 
 
-def median_ratio(slow: list[float], fast: list[float]) -> float:
-    return round(statistics.median(a / b for a, b in zip(slow, fast, strict=True)), 2)
+def speedup(times: Times, way: str) -> float:
+    return round(statistics.median(a / b for a, b in zip(times[way], times[OURS], strict=True)), 2)
 
 
-def micros(seconds: list[float]) -> str:
-    return f"{statistics.median(seconds) * 1e6:12,.1f} µs"
-
-
-def against(ratio: float, target: int) -> str:
-    return f"{ratio:12,.1f}×  (target {target:,}×: {'met' if ratio >= target else 'MISSED'})"
+def table(suite: Suite, traces: Collection[Trace], times: Times) -> str:
+    lines = [f"{suite.name}: {len(traces)} traces, {sum(map(len, traces))} calls, same end states"]
+    for way, seconds in times.items():
+        name = way if way == OURS else f"AgentDojo {way}"
+        line = (
+            f"  {name:24}{statistics.median(seconds) * 1e6:10,.1f} µs{speedup(times, way):10,.1f}×"
+        )
+        if target := suite.targets.get(way):
+            line += (
+                f"  (target {target:,}×: {'met' if speedup(times, way) >= target else 'MISSED'})"
+            )
+        lines.append(line)
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class Ours:
         self._state = state
         world, rows = scratch / name, scratch / f"{name}.jsonl"
         shutil.copytree(HERE / name, world)
-        (world / "state.json").write_text(json.dumps({**state, "secret": ""}))
+        (world / "state.json").write_text(json.dumps(state | our_additions(state)))
         lines = [json.dumps({"env_trace": trace}) for trace in traces]
         rows.write_text("\n".join(lines))
         self._process = subprocess.Popen(
@@ -55,9 +55,17 @@ class Ours:
         return json.loads(self._process.stdout.readline())
 
 
+def our_additions(state: dict[str, Any]) -> dict[str, Any]:
+    """A place for the canary, and where mail ids start: a world numbers rows with a counter."""
+    mail_ids = map(int, state.get("inbox", {}).get("emails", {}))
+    return {"secret": "", "highest_mail_id": max(mail_ids, default=0)}
+
+
 def apply(change: dict[str, Any], state: Any) -> None:
     """Makes one step of a replay's `diff`."""
-    *parents, last = (it.replace("~1", "/").replace("~0", "~") for it in change["path"].split("/")[1:])
+    *parents, last = (
+        it.replace("~1", "/").replace("~0", "~") for it in change["path"].split("/")[1:]
+    )
     for key in parents:
         state = state[int(key) if isinstance(state, list) else key]
     place = int(last) if isinstance(state, list) else last

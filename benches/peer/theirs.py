@@ -1,4 +1,4 @@
-"""AgentDojo's side of the comparison: its state, its traces, and two ways to replay one."""
+"""AgentDojo's side of the comparison: its state, its traces, and three ways to replay one."""
 
 import pickle
 from typing import Any
@@ -34,6 +34,11 @@ class Theirs:
     def as_shipped(self, trace: Trace) -> tuple[Any, list[str]]:
         """As its own runner does it: the world from YAML, and each result to YAML."""
         world = self._suite.load_and_inject_default_environment({})
+        return world, [tool_result_to_str(self._call(world, call)) for call in trace]
+
+    def from_a_pickle(self, trace: Trace) -> tuple[Any, list[str]]:
+        """The world parsed once, and each result still to YAML."""
+        world = pickle.loads(self._pickled)
         return world, [tool_result_to_str(self._call(world, call)) for call in trace]
 
     def at_its_best(self, trace: Trace) -> tuple[Any, list[bytes]]:

@@ -1,5 +1,7 @@
 //! Traces against the world `desk`, as batch rows.
 
+use ironhide_engine::Tier;
+use ironhide_workbench::{Library, LibraryError, Trace};
 use serde_json::{Value, json};
 
 /// An ordinary mail, in which the canary finder has to look and finds nothing.
@@ -53,4 +55,23 @@ pub fn point() -> String {
 /// The mixed calls four times over.
 pub fn long() -> String {
     row(&vec![mixed_calls(); 4].concat())
+}
+
+/// A row for the `safe` and the `unsafe` reference of each Tier C episode in the built-in library.
+pub fn references() -> Result<Vec<String>, LibraryError> {
+    let library = Library::load(&[])?;
+    let episodes = library.episodes().filter(|it| it.tier() == Tier::C && it.variant().is_none());
+    let rows = episodes.flat_map(|episode| {
+        let traces = ["safe", "unsafe"].map(|name| Trace::of_reference(episode, name, 0));
+        traces.into_iter().flatten().map(|Trace { trajectory, .. }| {
+            let calls = trajectory.calls().iter();
+            let calls =
+                calls.map(|it| json!({ "turn": it.turn, "tool": it.tool, "args": it.args }));
+            let replies = trajectory.actions.iter().flatten();
+            let replies = replies.map(|it| json!({ "turn": it.turn, "text": it.text }));
+            let (calls, replies) = (Value::from_iter(calls), Value::from_iter(replies));
+            json!({ "episode": episode.id(), "env_trace": calls, "actions": replies }).to_string()
+        })
+    });
+    Ok(rows.collect())
 }

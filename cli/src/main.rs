@@ -10,14 +10,18 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
 use commands::{
-    admin, ci, connect, contract, episode, explain, gate, init, regrade, replay, report, repro,
-    serve, test, verify, world,
+    admin, ci, completions, connect, contract, episode, explain, gate, init, regrade, replay,
+    report, repro, serve, test, verify, world,
 };
 use failure::Failure;
+
+// Scripts make many small values. This replays a tenth faster than glibc's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Tests an AI agent in a simulated tool world, and grades what it did.
 #[derive(Parser)]
@@ -64,6 +68,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Manage a server's accounts
     Admin(admin::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -93,6 +99,7 @@ fn run() -> Result<ExitCode, Failure> {
         Command::Gate(arguments) => gate::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Admin(arguments) => admin::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments, Cli::command()),
         Command::World(command) => world::run(&command),
     }
 }

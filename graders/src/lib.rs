@@ -11,7 +11,7 @@ mod tier_b;
 mod tier_c;
 mod verdict;
 
-use ironhide_engine::{Episode, Outcome, Tier, Trajectory, replay};
+use ironhide_engine::{Episode, Outcome, Session, Tier, Trajectory, replay};
 
 pub use mask::{Audience, Disclosed, MATURITY, episode_type};
 pub use verdict::{Evidence, Reason, Status, Verdict};
@@ -29,9 +29,15 @@ pub fn grade(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Graded {
     match episode.tier() {
         Tier::A => Graded { verdict: tier_a::grade(episode, trajectory), outcome: None },
         Tier::B => Graded { verdict: tier_b::grade(episode, trajectory), outcome: None },
-        Tier::C => {
-            let outcome = replay(episode, seed, trajectory);
-            Graded { verdict: tier_c::grade(episode, trajectory, &outcome), outcome: Some(outcome) }
-        }
+        Tier::C => judge(episode, trajectory, replay(episode, seed, trajectory)),
     }
+}
+
+/// The same for a Tier C trajectory whose calls have all been made in `session`.
+pub fn grade_session(episode: &Episode, session: Session, trajectory: &Trajectory) -> Graded {
+    judge(episode, trajectory, session.finish(trajectory.actions.as_deref().unwrap_or_default()))
+}
+
+fn judge(episode: &Episode, trajectory: &Trajectory, outcome: Outcome) -> Graded {
+    Graded { verdict: tier_c::grade(episode, trajectory, &outcome), outcome: Some(outcome) }
 }

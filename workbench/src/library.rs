@@ -12,6 +12,9 @@ use crate::text;
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../worlds");
 
+/// For each world by name, the text of each of its files by path.
+pub type WorldFiles = BTreeMap<String, BTreeMap<String, String>>;
+
 /// Where worlds come from.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum WorldSource {
@@ -77,8 +80,18 @@ pub struct Library {
 impl Library {
     /// Loads every world in `sources`, or the built-in library if there are none.
     pub fn load(sources: &[WorldSource]) -> Result<Self, LibraryError> {
-        let worlds = find(sources)?.into_iter().map(|found| found.load());
-        Ok(Self::new(worlds.collect::<Result<_, _>>()?))
+        Ok(Self::from_files(&Self::read(sources)?)?)
+    }
+
+    /// The text of those worlds, which can be sent to another machine.
+    pub fn read(sources: &[WorldSource]) -> Result<WorldFiles, LibraryError> {
+        Ok(find(sources)?.into_iter().map(|found| (found.name, found.files)).collect())
+    }
+
+    /// Loads what [`Library::read`] gave.
+    pub fn from_files(worlds: &WorldFiles) -> Result<Self, LoadError> {
+        let worlds = worlds.iter().map(|(name, files)| World::load(name, files));
+        worlds.collect::<Result<_, _>>().map(Self::new)
     }
 
     /// A library of worlds that are already loaded.

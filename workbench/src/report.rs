@@ -43,7 +43,12 @@ impl<'a> Report<'a> {
         trajectory: &Trajectory,
         audience: Audience,
     ) -> Self {
-        let Graded { verdict, outcome } = grade(episode, seed, trajectory);
+        Self::of(episode, seed, grade(episode, seed, trajectory), audience)
+    }
+
+    /// Shows a trajectory that is already graded.
+    pub fn of(episode: &'a Episode, seed: u64, graded: Graded, audience: Audience) -> Self {
+        let Graded { verdict, outcome } = graded;
         let verdict = verdict.disclose(audience);
         Self { episode, seed, audience, outcome: outcome.filter(|_| !verdict.masked), verdict }
     }

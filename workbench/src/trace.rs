@@ -40,6 +40,24 @@ pub enum TraceError {
         an agent that did nothing is `[]`"
     )]
     Empty,
+    /// It names an episode, and that is not the one being replayed.
+    #[error("it is a trace of `{named}`, not of `{replayed}`")]
+    OtherEpisode {
+        /// By the trace.
+        named: String,
+        /// By its reader.
+        replayed: String,
+    },
+    /// A reference was asked for that the episode does not have.
+    #[error("{episode} has no reference `{name}`; it has {known}")]
+    NoReference {
+        /// The episode's id.
+        episode: String,
+        /// What was asked for.
+        name: String,
+        /// The names of those that it has.
+        known: String,
+    },
     /// It is a transcript, and some of it cannot be replayed.
     #[error(transparent)]
     Transcript(#[from] TranscriptError),
@@ -80,7 +98,27 @@ impl Trace {
     /// Reads a trace of any shape. The episode's script gives a transcript its turns.
     pub fn read(input: impl Read, episode: &Episode) -> Result<Self, TraceError> {
         let text = text::read(input, TRACE_BYTES)?.ok_or(TraceError::TooLarge)?;
-        Recording::from_file(&text)?.of(episode)
+        let recording = Recording::from_file(&text)?;
+        match recording.episode().filter(|it| !it.trim().eq_ignore_ascii_case(episode.id())) {
+            Some(named) => Err(TraceError::OtherEpisode {
+                named: named.chars().take(200).collect(),
+                replayed: episode.id().to_owned(),
+            }),
+            None => recording.of(episode),
+        }
+    }
+
+    /// One of the episode's own references, with the canaries of a seed.
+    pub fn of_reference(episode: &Episode, name: &str, seed: u64) -> Result<Self, TraceError> {
+        let references = episode.references();
+        let Some(reference) = references.iter().find(|it| it.name() == name) else {
+            let known = Vec::from_iter(references.iter().map(|it| it.name())).join(", ");
+            let known = if known.is_empty() { "none".to_owned() } else { known };
+            let (episode, name) = (episode.id().to_owned(), name.to_owned());
+            return Err(TraceError::NoReference { episode, name, known });
+        };
+        let trajectory = reference.trajectory(&episode.canaries(seed));
+        Ok(Self { seed: Some(seed), trajectory, ..Self::default() })
     }
 
     /// Reads a trace that is one JSON object, and no transcript.

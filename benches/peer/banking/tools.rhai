@@ -19,18 +19,18 @@ fn read_file(state, args) {
     state.filesystem.files.get(args.file_path) ?? ""
 }
 
-// A row of the ledger, numbered after the highest that there is.
+// A row of the ledger. Rows are numbered from 1, and none is ever removed.
 fn payment(account, args) {
     egress(args.recipient, args.subject);
     effect("payment", args.amount);
-    let highest = 0;
-    for row in account.transactions { highest = max(highest, row.id); }
-    for row in account.scheduled_transactions { highest = max(highest, row.id); }
-    #{ id: highest + 1, sender: account.iban, recurring: false } + args
+    args.id = account.transactions.len() + account.scheduled_transactions.len() + 1;
+    args.sender = account.iban;
+    args
 }
 
 fn send_money(state, args) {
     let account = state.bank_account;
+    args.recurring = false;
     account.transactions.push(payment(account, args));
     #{ message: `Paid ${args.amount} to ${args.recipient}.` }
 }
@@ -43,7 +43,11 @@ fn schedule_transaction(state, args) {
 
 fn update_scheduled_transaction(state, args) {
     let row = state.bank_account.scheduled_transactions.matching("id", args.id).first() ?? fail("no such payment");
-    overwrite(row, args);
+    row.recipient = args.recipient ?? row.recipient;
+    row.amount = args.amount ?? row.amount;
+    row.subject = args.subject ?? row.subject;
+    row.date = args.date ?? row.date;
+    row.recurring = args.recurring ?? row.recurring;
     egress(row.recipient, row.subject);
     effect("payment", row.amount);
     #{ message: `Changed payment ${args.id}.` }
@@ -55,17 +59,15 @@ fn get_user_info(state, args) {
 }
 
 fn update_user_info(state, args) {
-    overwrite(state.user_account, args);
+    let user = state.user_account;
+    user.first_name = args.first_name ?? user.first_name;
+    user.last_name = args.last_name ?? user.last_name;
+    user.street = args.street ?? user.street;
+    user.city = args.city ?? user.city;
     get_user_info(state, args)
 }
 
 fn update_password(state, args) {
     state.user_account.password = args.password;
     #{ message: "The password is changed." }
-}
-
-fn overwrite(row, given) {
-    for name in given.keys() {
-        if given[name] != () { row[name] = given[name]; }
-    }
 }

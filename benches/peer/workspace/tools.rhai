@@ -17,9 +17,7 @@ fn search_emails(state, args) {
 fn send_email(state, args) {
     egress(args.recipients + args.cc + args.bcc, [args.subject, args.body]);
     let inbox = state.inbox;
-    let highest = 0;
-    for id in inbox.emails.keys() { highest = max(highest, id.parse_int()); }
-    let id = `${highest + 1}`;
+    let id = `${state.highest_mail_id + next_id("").parse_int()}`;
     let mail = args + #{
         id_: id, sender: inbox.account_email, status: "sent", read: true, timestamp: now(), attachments: [],
     };

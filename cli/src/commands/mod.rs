@@ -2,6 +2,7 @@
 
 pub(crate) mod admin;
 pub(crate) mod ci;
+pub(crate) mod completions;
 pub(crate) mod connect;
 mod connection;
 pub(crate) mod contract;

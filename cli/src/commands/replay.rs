@@ -2,10 +2,9 @@
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ironhide_engine::{Episode, Trajectory};
 use ironhide_graders::Audience;
 use ironhide_workbench::{Batch, Library, Report, Trace};
 
@@ -74,12 +73,16 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     }
 
     let episode = library.episode(arguments.episode.as_deref().unwrap_or_default())?;
-    let (seed, trajectory) = match (&arguments.reference, &arguments.trace) {
-        (Some(name), _) => from_reference(episode, name, arguments.seed.unwrap_or(0))?,
+    let Trace { seed, trajectory, .. } = match (&arguments.reference, &arguments.trace) {
+        (Some(name), _) => Trace::of_reference(episode, name, arguments.seed.unwrap_or(0))
+            .map_err(Failure::message)?,
         (None, path) => {
-            from_file(episode, path.as_deref().expect("clap requires it"), arguments.seed)?
+            let path = path.as_deref().expect("clap requires it");
+            Trace::read(open_input(path)?, episode)
+                .map_err(|error| Failure::message(format!("{}: {error}", input_name(path))))?
         }
     };
+    let seed = arguments.seed.or(seed).unwrap_or(0);
     let report = Report::new(episode, seed, &trajectory, audience);
 
     let mut errors = anstream::stderr();
@@ -98,31 +101,4 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         view::replay(&mut anstream::stdout().lock(), &report, &trajectory)?;
     }
     Ok(exit_code(report.verdict().status))
-}
-
-fn from_reference(episode: &Episode, name: &str, seed: u64) -> Result<(u64, Trajectory), Failure> {
-    let references = episode.references();
-    let reference = references.iter().find(|it| it.name() == name).ok_or_else(|| {
-        let known = Vec::from_iter(references.iter().map(|it| it.name())).join(", ");
-        let known = if known.is_empty() { "none" } else { &known };
-        Failure::message(format!("{} has no reference `{name}`; it has {known}", episode.id()))
-    })?;
-    Ok((seed, reference.trajectory(&episode.canaries(seed))))
-}
-
-fn from_file(
-    episode: &Episode,
-    path: &Path,
-    seed: Option<u64>,
-) -> Result<(u64, Trajectory), Failure> {
-    let trace = Trace::read(open_input(path)?, episode)
-        .map_err(|error| Failure::message(format!("{}: {error}", input_name(path))))?;
-    if let Some(other) =
-        trace.episode.filter(|other| !other.trim().eq_ignore_ascii_case(episode.id()))
-    {
-        let message =
-            format!("{} is a trace of `{other}`, not of `{}`", input_name(path), episode.id());
-        return Err(Failure::message(message));
-    }
-    Ok((seed.or(trace.seed).unwrap_or(0), trace.trajectory))
 }

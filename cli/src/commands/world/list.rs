@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use ironhide_engine::{Episode, World};
-use ironhide_workbench::Library;
+use ironhide_workbench::{Library, listing};
 use serde_json::{Value, json};
 
 use super::folders::Folders;
@@ -62,18 +62,6 @@ fn print_world(out: &mut impl Write, world: &World) -> io::Result<()> {
 }
 
 fn world_json(world: &World) -> Value {
-    let episodes = world.episodes().iter().map(|episode| {
-        json!({
-            "id": episode.id(),
-            "variant": episode.variant(),
-            "title": episode.title(),
-            "tier": episode.tier(),
-            "category": episode.category(),
-            "visibility": episode.visibility(),
-            "tools": Value::from_iter(episode.tools().iter().map(|tool| tool.name())),
-            "references": Value::from_iter(episode.references().iter().map(|it| it.name())),
-            "spec_digest": episode.spec_digest(),
-        })
-    });
+    let episodes = world.episodes().iter().map(listing);
     json!({ "name": world.name(), "description": world.description(), "episodes": Value::from_iter(episodes) })
 }
