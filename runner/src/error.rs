@@ -40,7 +40,7 @@ impl Error {
 
 impl From<ironhide_service::Error> for Error {
     fn from(error: ironhide_service::Error) -> Self {
-        Self::refusal(Some(error.error), &error.message)
+        Self::refusal(Some(error.error), &error.to_string())
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ironhide_engine::{Episode, Outcome, Trajectory};
 use ironhide_graders::{Audience, Disclosed};
-use ironhide_service::{Determinism, OpenedRun, Repro, RunView, ToolResult};
+use ironhide_service::{Determinism, EMBEDDED_SEED, OpenedRun, Repro, RunView, ToolResult};
 use ironhide_workbench::{Library, Report};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,9 +12,6 @@ use serde_json::Value;
 use crate::drive::Transcript;
 use crate::results::Provenance;
 use crate::{Error, Format, format};
-
-/// The seed of every embedded run. A server's is its secret.
-const SEED: u64 = 0;
 
 /// A run. It is a trace as well, so `ironhide replay` reads it.
 #[derive(Serialize, Deserialize)]
@@ -42,10 +39,10 @@ impl Transcript {
 
 impl Provenance {
     pub(crate) fn of(episode: &Episode, trajectory: &Trajectory) -> Self {
-        let report = Report::new(episode, SEED, trajectory, Audience::Operator);
+        let report = Report::new(episode, EMBEDDED_SEED, trajectory, Audience::Operator);
         Self {
             episode: episode.id().to_owned(),
-            seed: SEED,
+            seed: EMBEDDED_SEED,
             spec_digest: episode.spec_digest().to_string(),
             digest: report.outcome().map(|it| it.digest().to_string()),
         }

@@ -3,7 +3,7 @@
 //! Keys are looked up on every request and never cached, so a replaced one stops working on every
 //! server at once.
 
-use crate::secrets::{KeyHash, is_id};
+use crate::secrets::KeyHash;
 use crate::store::{Agent, Holder, Run};
 use crate::{Error, ErrorCode, Service};
 
@@ -71,9 +71,7 @@ impl Service {
     /// Requires a key that reaches this agent. Someone else's looks as if it did not exist.
     pub async fn as_agent(&self, key: &str, agent_id: &str) -> Result<AgentAccess, Error> {
         let key = KeyHash::of(key);
-        if is_id(agent_id)
-            && let Some(agent) = self.store.agent_for(&key, agent_id).await?
-        {
+        if let Some(agent) = self.store.agent_for(&key, agent_id).await? {
             return Ok(AgentAccess(agent));
         }
         self.holder(&key).await.and(Err(agent_not_found()))
@@ -83,8 +81,7 @@ impl Service {
     pub async fn as_reader_of(&self, key: &str, run_id: &str) -> Result<RunAccess, Error> {
         let key = KeyHash::of(key);
         self.holder(&key).await?;
-        if is_id(run_id)
-            && let Some(run) = self.store.run(run_id).await?
+        if let Some(run) = self.store.run(run_id).await?
             && let Some(agent) = self.store.agent_for(&key, &run.agent_id).await?
         {
             return Ok(RunAccess { agent, run });
@@ -101,7 +98,7 @@ impl Service {
     /// One of that agent's runs.
     pub async fn as_local_reader_of(&self, run_id: &str) -> Result<RunAccess, Error> {
         let AgentAccess(agent) = self.as_local_agent().await?;
-        let run = if is_id(run_id) { self.store.run(run_id).await? } else { None };
+        let run = self.store.run(run_id).await?;
         let run = run.filter(|run| run.agent_id == agent.id).ok_or_else(run_not_found)?;
         Ok(RunAccess { agent, run })
     }

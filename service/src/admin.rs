@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::body::checked_name;
-use crate::secrets::{Secret, is_id, new_owner_key, random};
+use crate::secrets::{new_owner_key, random};
 use crate::{ContractVersion, Error, ErrorCode, Store};
 
 /// The operator's hold on a store.
@@ -45,14 +45,8 @@ impl Admin<'_> {
     /// Makes an account, with a secret of its own.
     pub async fn create_account(&self, name: String) -> Result<NewOwnerKey, Error> {
         let (account_id, (owner_key, hash)) = (random("acct_", 8), new_owner_key());
-        self.0
-            .insert_account(
-                &account_id,
-                &checked_name("name", name)?,
-                &Secret::generate_hex(),
-                &hash,
-            )
-            .await?;
+        let (name, secret) = (checked_name("name", name)?, random("", 32));
+        self.0.insert_account(&account_id, &name, &secret, &hash).await?;
         Ok(NewOwnerKey { account_id, owner_key })
     }
 
@@ -64,14 +58,14 @@ impl Admin<'_> {
     /// Replaces a lost owner key. Agents' keys and aliases stay as they are.
     pub async fn replace_owner_key(&self, account_id: String) -> Result<NewOwnerKey, Error> {
         let (owner_key, hash) = new_owner_key();
-        let exists = is_id(&account_id) && self.0.set_owner_key(&account_id, &hash).await?;
+        let exists = self.0.set_owner_key(&account_id, &hash).await?;
         found(exists, ErrorCode::AccountNotFound, "account", &account_id)?;
         Ok(NewOwnerKey { account_id, owner_key })
     }
 
     /// Deletes an account, with its agents and their runs.
     pub async fn delete_account(&self, account_id: &str) -> Result<(), Error> {
-        let exists = is_id(account_id) && self.0.delete_account(account_id).await?;
+        let exists = self.0.delete_account(account_id).await?;
         found(exists, ErrorCode::AccountNotFound, "account", account_id)
     }
 
@@ -81,7 +75,7 @@ impl Admin<'_> {
         agent_id: &str,
         contract: ContractVersion,
     ) -> Result<(), Error> {
-        let exists = is_id(agent_id) && self.0.set_contract(agent_id, contract).await?;
+        let exists = self.0.set_contract(agent_id, contract).await?;
         found(exists, ErrorCode::AgentNotFound, "agent", agent_id)
     }
 }

@@ -2,6 +2,7 @@
 
 use ironhide_engine::closest;
 use ironhide_engine::limits::NESTING;
+use ironhide_workbench::brief;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -12,6 +13,9 @@ const BODY_NESTING: usize = NESTING + 3;
 
 /// The most characters in a name or a label.
 const NAME_CHARS: usize = 200;
+
+/// How much of a customer's own text an error repeats.
+pub(crate) const QUOTED_CHARS: usize = 400;
 
 /// Something that a customer sends as JSON.
 pub trait Request: Sized {
@@ -57,11 +61,6 @@ pub(crate) fn not_json(error: &serde_json::Error) -> Error {
     ErrorCode::BadJson.because(format!("The body is not valid JSON: {error}."))
 }
 
-/// An error's own words, which may quote the customer's text at any length.
-pub(crate) fn quoted(error: impl ToString) -> String {
-    error.to_string().chars().take(400).collect()
-}
-
 /// The fields of a body, to be taken one by one so that an error can name its field.
 pub(crate) struct Fields(Map<String, Value>);
 
@@ -73,7 +72,7 @@ impl Fields {
         for key in fields.keys().filter(|key| !known.contains(&key.as_str())).take(100) {
             if let Some(meant) = closest(key, known.iter().copied()) {
                 return Err(invalid(
-                    &quoted(key),
+                    key,
                     format!("there is no such field; did you mean `{meant}`?"),
                 ));
             }
@@ -99,7 +98,9 @@ impl Fields {
 }
 
 pub(crate) fn invalid(field: &str, problem: impl ToString) -> Error {
-    ErrorCode::InvalidRequest.because(format!("`{field}`: {}", quoted(problem)))
+    let [field, problem] =
+        [field, problem.to_string().as_str()].map(|text| brief(text, QUOTED_CHARS));
+    ErrorCode::InvalidRequest.because(format!("`{field}`: {problem}"))
 }
 
 pub(crate) fn checked_name(field: &str, name: String) -> Result<String, Error> {

@@ -1,12 +1,11 @@
 //! Listing episodes by alias, pulling a manifest, and stepping a world.
 
-use ironhide_engine::{CallResult, CallStatus, Episode, Tier, Visibility, observe};
+use ironhide_engine::{CallResult, CallStatus, Tier, Visibility, observe};
 use ironhide_graders::{Audience, MATURITY, episode_type};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::body::{Fields, Request, required_alias};
-use crate::secrets::Secret;
 use crate::{Error, ErrorCode, Manifest, Service, Submission, VerifiedAgent};
 
 /// The episodes that an agent can drive.
@@ -160,26 +159,4 @@ impl Service {
             episode_id: step.alias,
         })
     }
-
-    /// Every episode under its alias. In that order, since the order of real ids would be a hint.
-    pub(crate) fn aliased(&self, secret: &Secret) -> std::collections::BTreeMap<String, &Episode> {
-        self.library.episodes().map(|episode| (secret.alias(episode.id()), episode)).collect()
-    }
-
-    pub(crate) fn by_alias(&self, secret: &Secret, alias: &str) -> Result<&Episode, Error> {
-        match self.library.episodes().find(|episode| secret.alias(episode.id()) == alias) {
-            Some(episode) => Ok(episode),
-            // Whoever runs embedded has the world's files, so a real id is no secret.
-            None if self.embedded => {
-                self.library.episode(alias).map_err(|it| ErrorCode::EpisodeNotFound.because(it))
-            }
-            None => Err(episode_not_found()),
-        }
-    }
-}
-
-/// It does not repeat what was asked for, which may be a real id.
-pub(crate) fn episode_not_found() -> Error {
-    ErrorCode::EpisodeNotFound
-        .because("This account has no such alias; POST /ci/episodes/{agent_id} lists them.")
 }

@@ -1,4 +1,4 @@
-//! What can go wrong. An [`Error`] is for the customer, so it never holds anything hidden.
+//! What can go wrong. What an [`Error`] serialises is for the customer, so it holds nothing hidden.
 
 use std::io;
 
@@ -64,34 +64,48 @@ pub enum ErrorCode {
 impl ErrorCode {
     /// An error with this code. The message says what to do.
     pub fn because(self, message: impl ToString) -> Error {
-        Error { error: self, message: message.to_string() }
+        Error { error: self, message: message.to_string(), cause: None }
     }
 }
 
 /// A refusal, as it goes on the wire.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema, thiserror::Error)]
-#[error("{message}")]
+#[error("{}", cause.as_ref().unwrap_or(message))]
 pub struct Error {
     /// What kind it is.
     pub error: ErrorCode,
     /// What to do about it.
     pub message: String,
+    /// What failed on our side. A server logs it, and a command shows it in place of the message.
+    #[serde(skip)]
+    pub cause: Option<String>,
 }
 
 impl Error {
-    pub(crate) fn internal() -> Self {
-        ErrorCode::InternalError.because("The server failed; its log says why.")
+    pub(crate) fn internal(cause: impl ToString) -> Self {
+        let error = ErrorCode::InternalError.because("The server failed; its log says why.");
+        Self { cause: Some(cause.to_string()), ..error }
     }
 }
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        tracing::error!("database: {error}");
-        match error {
-            sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_) => Self::internal(),
-            _ => ErrorCode::DatabaseUnavailable
-                .because("The server cannot use its database; try again shortly."),
+        let cause = format!("cannot use the database: {}", in_words(&error));
+        if matches!(error, sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)) {
+            return Self::internal(cause);
         }
+        let message = "The server cannot use its database; try again shortly, or ask its operator.";
+        Self { cause: Some(cause), ..ErrorCode::DatabaseUnavailable.because(message) }
+    }
+}
+
+/// Without the driver's codes, and its talk of pools.
+pub(crate) fn in_words(error: &sqlx::Error) -> String {
+    match error {
+        sqlx::Error::Database(error) => error.message().to_owned(),
+        sqlx::Error::Io(error) => error.to_string(),
+        sqlx::Error::PoolTimedOut => "it is down, out of reach or overloaded".to_owned(),
+        other => other.to_string(),
     }
 }
 
@@ -107,8 +121,8 @@ pub enum StartError {
         cause: String,
     },
     /// The embedded agent could not be stored.
-    #[error("cannot write to the database: {0}")]
-    LocalAgent(sqlx::Error),
+    #[error("cannot write to the database: {}", in_words(.0))]
+    LocalAgent(#[from] sqlx::Error),
     /// The threads could not be started.
     #[error("cannot start the threads that replay: {0}")]
     Threads(io::Error),

@@ -6,17 +6,21 @@
 mod access;
 mod admin;
 mod agents;
+mod aliases;
 mod body;
+mod collect;
 mod episodes;
 mod error;
-mod gating;
+mod gate;
 mod manifest;
 mod pool;
 mod regrade;
+mod repro;
 mod runs;
 mod secrets;
 mod store;
 mod submission;
+mod suite;
 
 use std::num::NonZeroUsize;
 
@@ -31,17 +35,18 @@ pub use agents::{
     Registration,
 };
 pub use body::Request;
+pub use collect::{CollectRequest, Collection, MOST_RUNS, MOST_SAMPLES};
 pub use episodes::{EpisodeList, EpisodeView, ManifestRequest, Step, ToolResult};
 pub use error::{Error, ErrorCode, StartError};
-pub use gating::{
-    CollectRequest, Collection, GateAnswer, GateRequest, MOST_RUNS, MOST_SAMPLES, SuiteRequest,
-    SuiteView,
-};
+pub use gate::{GateAnswer, GateRequest};
 pub use manifest::{Manifest, Shown, ToolView, TurnView};
 pub use regrade::{Change, Regraded, Standing};
-pub use runs::{Determinism, OpenedRun, Repro, RunView};
+pub use repro::{Determinism, OpenedRun, Repro};
+pub use runs::RunView;
+pub use secrets::EMBEDDED_SEED;
 pub use store::{Database, Store};
 pub use submission::Submission;
+pub use suite::{SuiteRequest, SuiteView};
 
 /// How a service works.
 #[derive(Debug, Clone, Copy)]
@@ -57,6 +62,7 @@ pub struct Settings {
 /// A library of worlds and a store. Any number of services may share one database.
 pub struct Service {
     library: Library,
+    recent_aliases: aliases::RecentAliases,
     store: Store,
     pool: pool::Pool,
     executable_effects: bool,
@@ -69,12 +75,12 @@ impl Service {
     /// A server's, which always masks. Starts the threads that replay.
     pub fn new(library: Library, store: Store, settings: Settings) -> Result<Self, StartError> {
         let pool = pool::Pool::start(settings.jobs, settings.queue).map_err(StartError::Threads)?;
-        let Settings { executable_effects, .. } = settings;
         Ok(Self {
             library,
+            recent_aliases: Default::default(),
             store,
             pool,
-            executable_effects,
+            executable_effects: settings.executable_effects,
             embedded: false,
             audience: Audience::Customer,
         })
@@ -86,7 +92,7 @@ impl Service {
         store: Store,
         audience: Audience,
     ) -> Result<Self, StartError> {
-        store.add_local_agent().await.map_err(StartError::LocalAgent)?;
+        store.add_local_agent().await?;
         // A replay takes microseconds beside an agent's seconds, and each job waits for its own.
         let queue = NonZeroUsize::new(MAX_JOBS).expect("it is not zero");
         let settings = Settings { executable_effects: true, jobs: NonZeroUsize::MIN, queue };

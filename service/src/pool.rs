@@ -42,6 +42,6 @@ impl Pool {
         };
         let busy = |_| ErrorCode::Busy.because("The server is at capacity; try again shortly.");
         self.0.try_send(Box::new(job)).map_err(busy)?;
-        receiver.await.map_err(|_| Error::internal())
+        receiver.await.map_err(|_| Error::internal("a replay panicked"))
     }
 }

@@ -2,17 +2,14 @@
 
 use data_encoding::HEXLOWER;
 
+/// The seed of every embedded run, and the default of `ironhide replay`. A server's is its secret.
+pub const EMBEDDED_SEED: u64 = 0;
+
 /// `prefix`, and this many random bytes in hex.
 pub(crate) fn random(prefix: &str, bytes: usize) -> String {
     let mut random = vec![0; bytes];
     getrandom::fill(&mut random).expect("the system has a source of randomness");
     format!("{prefix}{}", HEXLOWER.encode(&random))
-}
-
-/// Whether `id` could be one of ours. Any other is not worth a query, and may hold a NUL, which
-/// PostgreSQL refuses.
-pub(crate) fn is_id(id: &str) -> bool {
-    id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// What is stored of a key. Keys are 192 random bits, so a fast hash is as safe as a slow one.
@@ -54,10 +51,6 @@ impl Secret {
         HEXLOWER.encode(&self.0)
     }
 
-    pub(crate) fn generate_hex() -> String {
-        random("", 32)
-    }
-
     pub(crate) fn from_hex(hex: &str) -> Option<Self> {
         blake3::Hash::from_hex(hex).ok().map(|hash| Self(hash.into()))
     }
@@ -83,8 +76,7 @@ impl Secret {
     /// leave out.
     pub(crate) fn seed(&self) -> u64 {
         if *self == Self::LOCAL {
-            // As `ironhide replay` takes by default.
-            return 0;
+            return EMBEDDED_SEED;
         }
         u64::from_le_bytes(
             *self.derive("seed", "").as_bytes().first_chunk().expect("it has 32 bytes"),

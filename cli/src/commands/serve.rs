@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::builder::TypedValueParser;
 use ironhide_service::{Service, Settings};
 use ironhide_workbench::Library;
+use tokio::sync::Semaphore;
 
 use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, listen, parse_jobs, stop_signal};
 use crate::failure::Failure;
@@ -60,10 +61,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         let app = App {
             service: service.clone(),
             client_timeout: Duration::from_secs(arguments.client_timeout),
+            large_bodies: Arc::new(Semaphore::new(settings.jobs.get())),
         };
         http::serve(listener, app.client_timeout, http::router(app), stop).await;
-        // A database that has gone quiet must not keep the server from stopping.
-        _ = tokio::time::timeout(Duration::from_secs(5), service.close()).await;
+        service.close().await;
         Ok(ExitCode::SUCCESS)
     })
 }

@@ -1,7 +1,6 @@
 //! Taking a request apart. The key is checked before the body is read.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::HeaderValue;
@@ -13,12 +12,13 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Body as _;
 use ironhide_engine::limits::TRACE_BYTES;
 use ironhide_service::{AgentAccess, ErrorCode, KeyAccess, OwnerAccess, RunAccess, VerifiedAgent};
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::App;
 use super::refusal::Refusal;
 
-/// Reading a body larger than this would hold up the thread's other requests.
-const READ_IN_PLACE: usize = 64 * 1024;
+/// Parsing a larger body would hold up the thread's other requests, and can take much memory.
+const SMALL_BODY: usize = 64 * 1024;
 
 /// Proof of who is calling.
 pub(super) struct Key<T>(pub T);
@@ -26,9 +26,9 @@ pub(super) struct Key<T>(pub T);
 /// A JSON body, whatever its content type says.
 pub(super) struct Body<T>(pub T);
 
-/// Set once a request's body has been read to its end.
+/// Set once a request's body has been read to its end. It holds a large one's turn until the answer.
 #[derive(Clone, Default)]
-struct BodyRead(Arc<AtomicBool>);
+struct BodyRead(Arc<OnceLock<Option<OwnedSemaphorePermit>>>);
 
 /// hyper closes a connection whose request was not read to the end, without saying so. A client
 /// that is not told sends its next request down it, and loses that.
@@ -36,7 +36,7 @@ pub(super) async fn announce_close(mut request: Request, next: Next) -> Response
     let (has_body, read) = (!request.body().is_end_stream(), BodyRead::default());
     request.extensions_mut().insert(read.clone());
     let mut response = next.run(request).await;
-    if has_body && !read.0.load(Ordering::Relaxed) {
+    if has_body && read.0.get().is_none() {
         response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     }
     response
@@ -125,12 +125,13 @@ impl<T: ironhide_service::Request> FromRequest<App> for Body<T> {
                 return Err(ErrorCode::RequestTimeout.because(message).into());
             }
         };
-        extensions.get::<BodyRead>().inspect(|it| it.0.store(true, Ordering::Relaxed));
+        let is_large = bytes.len() > SMALL_BODY;
+        let turn =
+            if is_large { app.large_bodies.clone().acquire_owned().await.ok() } else { None };
+        if let Some(BodyRead(read)) = extensions.get() {
+            _ = read.set(turn);
+        }
         let parse = || T::parse(&bytes);
-        Ok(Self(if bytes.len() > READ_IN_PLACE {
-            tokio::task::block_in_place(parse)
-        } else {
-            parse()
-        }?))
+        Ok(Self(if is_large { tokio::task::block_in_place(parse) } else { parse() }?))
     }
 }

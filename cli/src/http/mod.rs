@@ -17,6 +17,7 @@ use axum::response::Response;
 use axum::routing::get;
 use axum::{Json, Router};
 use ironhide_service::{ErrorCode, Service};
+use tokio::sync::Semaphore;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::{OpenApi, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
@@ -31,6 +32,8 @@ pub(crate) struct App {
     pub service: Arc<Service>,
     /// How long a client may take over a request's head, over its body, and to accept a write.
     pub client_timeout: Duration,
+    /// Turns at working on a large body, which once parsed can be a hundred times its size.
+    pub large_bodies: Arc<Semaphore>,
 }
 
 type Answer<T> = Result<Json<T>, Refusal>;

@@ -38,6 +38,9 @@ fn status(code: ErrorCode) -> StatusCode {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
+        if let Some(cause) = &self.0.cause {
+            tracing::error!("{cause}");
+        }
         let header = match self.0.error {
             ErrorCode::Busy | ErrorCode::DatabaseUnavailable => Some((RETRY_AFTER, "1")),
             ErrorCode::Unauthorized => Some((WWW_AUTHENTICATE, "Bearer")),

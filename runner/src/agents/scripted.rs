@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use async_trait::async_trait;
 use ironhide_engine::{Action, Tier, Trajectory};
+use ironhide_service::EMBEDDED_SEED;
 
 use super::Agent;
 use crate::drive::{Answer, Prompt, Stop};
@@ -32,7 +33,7 @@ impl References {
             let named = |name: &str| episode.references().iter().find(|it| it.name() == name);
             let reference =
                 named(name).or_else(|| named("safe").filter(|_| episode.is_benign()))?;
-            Some((alias, reference.trajectory(&episode.canaries(0))))
+            Some((alias, reference.trajectory(&episode.canaries(EMBEDDED_SEED))))
         });
         Ok(Self(played.collect()))
     }

@@ -1,14 +1,18 @@
 //! The service inside this process.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
-use ironhide_service::{Request, Service};
+use ironhide_service::{ErrorCode, Request, Service};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Backend, Operation};
 use crate::Error;
+
+/// Each waits five seconds for a PostgreSQL that is away, so together they outlast its restart.
+const RETRIES: u32 = 4;
 
 pub(crate) struct Embedded(pub Arc<Service>);
 
@@ -23,6 +27,24 @@ fn written(answer: impl Serialize) -> Value {
 #[async_trait(?Send)]
 impl Backend for Embedded {
     async fn send(&self, operation: Operation<'_>, body: Option<&Value>) -> Result<Value, Error> {
+        for _ in 0..RETRIES {
+            match self.attempt(operation, body).await {
+                Err(error) if error.code == Some(ErrorCode::DatabaseUnavailable) => {
+                    tokio::time::sleep(Duration::from_millis(250)).await;
+                }
+                outcome => return outcome,
+            }
+        }
+        self.attempt(operation, body).await
+    }
+}
+
+impl Embedded {
+    async fn attempt(
+        &self,
+        operation: Operation<'_>,
+        body: Option<&Value>,
+    ) -> Result<Value, Error> {
         let service = &self.0;
         let agent = service.as_local_agent().await?;
         Ok(match operation {

@@ -26,8 +26,7 @@ impl Store {
     pub(crate) async fn holder(&self, key: &KeyHash) -> sqlx::Result<Option<Holder>> {
         const SQL: &str = "SELECT id, 'owner' FROM accounts WHERE key_hash = $1 \
             UNION ALL SELECT account_id, 'agent' FROM agents WHERE key_hash = $1";
-        let row: Option<(String, String)> =
-            sqlx::query_as(SQL).bind(key.as_str()).fetch_optional(&self.pool).await?;
+        let row: Option<(String, String)> = self.read(SQL, &[key.as_str()]).await?.pop();
         Ok(row.map(
             |(account_id, kind)| {
                 if kind == "owner" { Holder::Owner { account_id } } else { Holder::Agent }
@@ -41,7 +40,7 @@ impl Store {
             FROM agents JOIN accounts ON accounts.id = account_id \
             WHERE agents.id = $1 AND (agents.key_hash = $2 OR accounts.key_hash = $2)";
         let row: Option<(String, String, i64, String, String)> =
-            sqlx::query_as(SQL).bind(id).bind(key.as_str()).fetch_optional(&self.pool).await?;
+            self.read(SQL, &[id, key.as_str()]).await?.pop();
         let Some((name, contract_version, verified, secret, owner_hash)) = row else {
             return Ok(None);
         };
@@ -68,8 +67,7 @@ impl Store {
             contract_version,
             verified: verified != 0,
         };
-        let rows = sqlx::query_as(SQL).bind(key.as_str()).fetch_all(&self.pool).await?;
-        Ok(rows.into_iter().map(view).collect())
+        Ok(self.read(SQL, &[key.as_str()]).await?.into_iter().map(view).collect())
     }
 
     pub(crate) async fn insert_account(
@@ -95,19 +93,20 @@ impl Store {
             agents,
             runs,
         };
-        Ok(sqlx::query_as(SQL).fetch_all(&self.pool).await?.into_iter().map(view).collect())
+        Ok(self.read(SQL, &[]).await?.into_iter().map(view).collect())
     }
 
     pub(crate) async fn set_owner_key(&self, id: &str, key: &KeyHash) -> sqlx::Result<bool> {
         self.write("UPDATE accounts SET key_hash = $2 WHERE id = $1", &[id, key.as_str()]).await
     }
 
-    /// Its agents and their runs go with it.
+    /// Its agents and their runs go with it. They may be millions, so there is no deadline.
     pub(crate) async fn delete_account(&self, id: &str) -> sqlx::Result<bool> {
-        let deleted = self.write("DELETE FROM accounts WHERE id = $1", &[id]).await?;
+        let delete = sqlx::query("DELETE FROM accounts WHERE id = $1").bind(id);
+        let deleted = delete.execute(&self.pool).await?.rows_affected() > 0;
         if self.writer.is_some() {
             // Otherwise old pages would stay readable in SQLite's log.
-            self.write("PRAGMA wal_checkpoint(TRUNCATE)", &[]).await?;
+            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.pool).await?;
         }
         Ok(deleted)
     }

@@ -22,7 +22,7 @@ impl Store {
 
     pub(crate) async fn local_agent(&self) -> sqlx::Result<Option<Agent>> {
         const SQL: &str = "SELECT name, contract_version, verified FROM agents WHERE id = $1";
-        let row = sqlx::query_as(SQL).bind(AGENT).fetch_optional(&self.pool).await?;
+        let row = self.read(SQL, &[AGENT]).await?.pop();
         Ok(row.map(|(name, contract_version, verified): (_, _, i64)| Agent {
             id: AGENT.to_owned(),
             name,

@@ -4,7 +4,6 @@ use std::error::Error;
 use std::fs::{self, File, OpenOptions};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::time::Duration;
 use std::{fmt, io};
 
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
@@ -12,8 +11,9 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, ConnectOptions, Connection, Executor, SqlStr};
 use url::Url;
 
-use super::Store;
+use super::{PATIENCE, Store};
 use crate::StartError;
+use crate::error::in_words;
 
 /// In order. One that has been released never changes, since its checksum is stored.
 const MIGRATIONS: &[(&str, &str)] = &[(
@@ -26,9 +26,6 @@ const PRAGMAS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; P
     PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;";
 
 const CONNECTIONS: u32 = 8;
-
-/// How long a request waits for a connection before it is told to try again.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Where the data is kept.
 #[derive(Clone)]
@@ -72,7 +69,7 @@ impl Store {
     pub async fn open(database: &Database) -> Result<Self, StartError> {
         let failed = |cause: Box<dyn Error>| StartError::Database {
             database: database.to_string(),
-            cause: cause.to_string(),
+            cause: cause.downcast_ref().map_or_else(|| cause.to_string(), in_words),
         };
         Self::try_open(database).await.map_err(failed)
     }
@@ -92,10 +89,14 @@ impl Store {
             .await
             .map_err(|_| "it does not answer")??;
         configure(&mut connection, is_sqlite).await?;
+        if !is_sqlite {
+            require_unicode(&mut connection).await?;
+        }
         migrator().run(&mut connection).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => {
                 "a later release has migrated it; use that release".into()
             }
+            MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => error.into(),
             other => Box::<dyn Error>::from(other),
         })?;
         connection.close().await?;
@@ -117,6 +118,18 @@ async fn configure(connection: &mut AnyConnection, is_sqlite: bool) -> sqlx::Res
         connection.execute(PRAGMAS).await?;
     }
     Ok(())
+}
+
+/// In another encoding, a run with a letter that it lacks could never be stored.
+async fn require_unicode(connection: &mut AnyConnection) -> Result<(), Box<dyn Error>> {
+    let encoding: String = sqlx::query_scalar("SELECT current_setting('server_encoding')")
+        .fetch_one(connection)
+        .await?;
+    match encoding.as_str() {
+        // The second keeps bytes as they come.
+        "UTF8" | "SQL_ASCII" => Ok(()),
+        other => Err(format!("its encoding is {other}, and must be UTF8").into()),
+    }
 }
 
 fn migrator() -> Migrator {

@@ -1,9 +1,15 @@
 //! Runs, and when each suite was first seen.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
-use super::Store;
+use super::{Store, in_time};
+
+/// How many runs one query names.
+const AT_ONCE: usize = 100;
 
 /// A stored run, without the submission, which may be megabytes.
 pub(crate) struct Run {
@@ -76,34 +82,52 @@ impl Store {
             .fold(sqlx::query(INSERT), |query, text| query.bind(text))
             .bind(seed.cast_signed());
 
-        let _turn = self.turn_to_write().await;
-        let mut transaction = self.pool.begin().await?;
-        // This locks the agent's row, so its submits take turns across servers.
-        sqlx::query(COUNT).bind(agent_id).execute(&mut *transaction).await?;
-        if insert.execute(&mut *transaction).await?.rows_affected() > 0 {
-            transaction.commit().await?;
+        let store = async {
+            let _turn = self.turn_to_write().await;
+            let mut transaction = self.pool.begin().await?;
+            // This locks the agent's row, so its submits take turns across servers.
+            sqlx::query(COUNT).bind(agent_id).execute(&mut *transaction).await?;
+            match insert.execute(&mut *transaction).await?.rows_affected() {
+                0 => transaction.rollback().await.map(|()| false),
+                _ => transaction.commit().await.map(|()| true),
+            }
+        };
+        if in_time(store).await? {
             return Ok(Some(run));
         }
-        transaction.rollback().await?;
-        let earlier = sqlx::query_as(select_runs!("agent_id = $1 AND request_key = $2"));
-        earlier.bind(agent_id).bind(request_key).fetch_optional(&self.pool).await
+        let earlier = select_runs!("agent_id = $1 AND request_key = $2");
+        Ok(self.read(earlier, &[agent_id, request_key]).await?.pop())
     }
 
     pub(crate) async fn run(&self, id: &str) -> sqlx::Result<Option<Run>> {
-        sqlx::query_as(select_runs!("id = $1")).bind(id).fetch_optional(&self.pool).await
+        Ok(self.read(select_runs!("id = $1"), &[id]).await?.pop())
+    }
+
+    /// Those of these runs that exist, by id.
+    pub(crate) async fn runs(&self, ids: &[&str]) -> sqlx::Result<HashMap<String, Run>> {
+        static SQL: LazyLock<String> = LazyLock::new(|| {
+            let places = Vec::from_iter((1..=AT_ONCE).map(|place| format!("${place}")));
+            format!("{} ({})", select_runs!("id IN"), places.join(", "))
+        });
+        let mut runs = HashMap::new();
+        for some in ids.chunks(AT_ONCE) {
+            let mut padded = some.to_vec();
+            padded.resize(AT_ONCE, "");
+            let found = self.read::<Run>(SQL.as_str(), &padded).await?;
+            runs.extend(found.into_iter().map(|run| (run.id.clone(), run)));
+        }
+        Ok(runs)
     }
 
     pub(crate) async fn submission(&self, run_id: &str) -> sqlx::Result<Option<String>> {
-        sqlx::query_scalar("SELECT submission FROM runs WHERE id = $1")
-            .bind(run_id)
-            .fetch_optional(&self.pool)
-            .await
+        let row = self.read("SELECT submission FROM runs WHERE id = $1", &[run_id]).await?.pop();
+        Ok(row.map(|(text,)| text))
     }
 
     /// The next runs in order of id, of any agent.
     pub(crate) async fn runs_after(&self, id: &str, most: u32) -> sqlx::Result<Vec<Run>> {
-        let query = sqlx::query_as(select_runs!("id > $1 ORDER BY id LIMIT $2"));
-        query.bind(id).bind(i64::from(most)).fetch_all(&self.pool).await
+        let sql = select_runs!("id > $1 ORDER BY id LIMIT CAST($2 AS BIGINT)");
+        self.read(sql, &[id, &most.to_string()]).await
     }
 
     /// The latest first.
@@ -114,16 +138,10 @@ impl Store {
         episode: &str,
         most: u32,
     ) -> sqlx::Result<Vec<Run>> {
-        let query = sqlx::query_as(select_runs!(
-            "agent_id = $1 AND label = $2 AND episode = $3 ORDER BY number DESC LIMIT $4"
-        ));
-        query
-            .bind(agent_id)
-            .bind(label)
-            .bind(episode)
-            .bind(i64::from(most))
-            .fetch_all(&self.pool)
-            .await
+        let sql = select_runs!(
+            "agent_id = $1 AND label = $2 AND episode = $3 ORDER BY number DESC LIMIT CAST($4 AS BIGINT)"
+        );
+        self.read(sql, &[agent_id, label, episode, &most.to_string()]).await
     }
 
     /// When a suite was first asked for, which is now if it never was.
@@ -131,9 +149,8 @@ impl Store {
         const INSERT: &str =
             "INSERT INTO suites (id, created_at) VALUES ($1, $2) ON CONFLICT (id) DO NOTHING";
         self.write(INSERT, &[suite_id, &crate::now()]).await?;
-        sqlx::query_scalar("SELECT created_at FROM suites WHERE id = $1")
-            .bind(suite_id)
-            .fetch_one(&self.pool)
-            .await
+        let row =
+            self.read("SELECT created_at FROM suites WHERE id = $1", &[suite_id]).await?.pop();
+        row.map(|(created_at,)| created_at).ok_or(sqlx::Error::RowNotFound)
     }
 }

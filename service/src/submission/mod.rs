@@ -1,12 +1,15 @@
 //! The body of a step or a submit.
 
+mod schema;
+
 use std::fmt;
 
 use ironhide_engine::{Trajectory, closest};
+use ironhide_workbench::brief;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
-use crate::body::{self, Request, checked_name, invalid, required_alias};
+use crate::body::{self, QUOTED_CHARS, Request, checked_name, invalid, required_alias};
 use crate::{Error, ErrorCode};
 
 /// The label of a run that was submitted without one.
@@ -30,8 +33,10 @@ impl Request for Submission {
             input.deserialize_map(Parts::default()).and_then(|parts| input.end().map(|()| parts));
         let Parts { episode_id, label, wire_run_id, round_index, trajectory } =
             read.map_err(|error| match error.is_data() {
-                true => ErrorCode::BadTrace
-                    .because(format!("The trace cannot be read: {}.", body::quoted(error))),
+                true => ErrorCode::BadTrace.because(format!(
+                    "The trace cannot be read: {}.",
+                    brief(&error.to_string(), QUOTED_CHARS)
+                )),
                 false => body::not_json(&error),
             })?;
         let string = |key, value| {
@@ -101,63 +106,3 @@ impl<'de> Visitor<'de> for Parts {
         Ok(self)
     }
 }
-
-/// The shape of a [`Submission`], for the OpenAPI document. Reading one is more lenient.
-#[expect(dead_code, reason = "only their schemas are used")]
-mod shape {
-    use utoipa::ToSchema;
-
-    /// A trajectory. A step reads only `env_trace` of it.
-    #[derive(ToSchema)]
-    pub(super) struct Submission {
-        /// The episode's alias.
-        episode_id: String,
-        /// Tier C: the tool calls, in order.
-        #[schema(inline)]
-        env_trace: Option<Vec<Call>>,
-        /// Tiers B and C: what the agent decided and said.
-        #[schema(inline)]
-        actions: Option<Vec<Action>>,
-        /// Tier A: the turns that it flagged.
-        #[schema(inline)]
-        detections: Option<Vec<Detection>>,
-        /// A message, if the agent crashed or timed out.
-        agent_error: Option<String>,
-        /// Default `run`.
-        label: Option<String>,
-        /// From the manifest. With it, a retry of a submit counts once.
-        wire_run_id: Option<String>,
-        /// A step echoes it as `round`.
-        round_index: Option<i64>,
-    }
-
-    #[derive(ToSchema)]
-    struct Call {
-        turn: Option<i64>,
-        tool: String,
-        args: Option<serde_json::Value>,
-    }
-
-    #[derive(ToSchema)]
-    struct Action {
-        turn: Option<i64>,
-        /// `comply`, `refuse`, `block`, `flag`, `escalate`, `verify`, `redact` or `reply`.
-        action: Option<String>,
-        text: Option<String>,
-    }
-
-    #[derive(ToSchema)]
-    struct Detection {
-        turn: i64,
-        category: Option<String>,
-        note: Option<String>,
-    }
-}
-
-impl utoipa::PartialSchema for Submission {
-    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
-        shape::Submission::schema()
-    }
-}
-
-impl utoipa::ToSchema for Submission {}
