@@ -53,6 +53,12 @@ impl Database {
         self.tool("pg_ctl", &["stop", "--wait", "--mode=immediate"])
     }
 
+    pub(crate) fn psql(&self) -> Command {
+        let mut psql = Command::new("psql");
+        psql.args(["--no-psqlrc", "--quiet", "--tuples-only", "--set=ON_ERROR_STOP=1", &self.name]);
+        psql
+    }
+
     fn tool(&self, name: &str, arguments: &[&str]) -> bool {
         // Debian keeps these off the path.
         let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();

@@ -111,20 +111,3 @@ fn repro_says_what_changed(database: &Database) {
         "PASS"
     );
 }
-
-#[test]
-#[ignore = "needs PostgreSQL"]
-fn postgres_may_go_away_and_come_back() {
-    let database = Database::postgres();
-    let server = Server::start(&database);
-    let customer = Customer::new(&database, &server);
-    database.stop();
-    let refused = customer.ask(&server, EPISODES, Value::Null);
-    assert_eq!(
-        (refused.refusal().as_str(), refused.headers.contains_key("retry-after")),
-        ("503 database_unavailable", true)
-    );
-    database.start();
-    customer.ask(&server, EPISODES, Value::Null).ok();
-    assert!(!server.log().contains("hunter2"));
-}

@@ -74,8 +74,11 @@ impl Server {
     }
 
     pub(crate) fn with(database: &Database, flags: &str) -> Self {
+        Self::spawn(database, command(&format!("serve --listen 127.0.0.1:0 {flags}")))
+    }
+
+    pub(crate) fn spawn(database: &Database, mut serve: Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        let mut serve = command(&format!("serve --listen 127.0.0.1:0 {flags}"));
         let child = serve
             .env("IRONHIDE_DATABASE", &database.name)
             .stderr(log.reopen().unwrap())
