@@ -1,5 +1,6 @@
 //! The flags that say how to reach the agent.
 
+use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -39,6 +40,9 @@ pub(super) struct DriverFlags {
     #[arg(value_parser = ["safe", "unsafe"], hide_possible_values = true)]
     pub reference: Option<String>,
 
+    #[arg(long = "browser-factory", value_name = "MODULE:NAME", hide = true, value_parser = no_tier_w)]
+    _browser_factory: Option<Infallible>,
+
     /// The interpreter [default: that of the active virtual environment, .venv or venv, or python3]
     #[arg(long, value_name = "PATH")]
     pub python: Option<PathBuf>,
@@ -62,6 +66,10 @@ pub(super) struct DriverFlags {
     /// The agent's time for one run
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = parse_seconds)]
     pub timeout: Duration,
+}
+
+fn no_tier_w(_: &str) -> Result<Infallible, &'static str> {
+    Err("Ironhide does not offer Tier W (browser agents); --agent-factory drives Tier C")
 }
 
 pub(super) fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

@@ -9,6 +9,8 @@ mod mistakes;
 mod replay;
 #[cfg(unix)]
 mod serve;
+#[cfg(unix)]
+mod spec;
 mod support;
 mod transcripts;
 mod worlds;
