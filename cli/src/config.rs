@@ -125,7 +125,10 @@ fn read() -> Result<Table, Failure> {
     })?;
     let known = || DRIVERS.into_iter().chain(EVERYWHERE).chain(FOR_THE_AGENT);
     let mut settings = Table::new();
-    for (written, value) in table {
+    let mut entries = Vec::from_iter(table);
+    // First, since a later format may have keys that this release does not know.
+    entries.sort_by_key(|(key, _)| !key.eq_ignore_ascii_case("format"));
+    for (written, value) in entries {
         let key = written.to_lowercase().replace('_', "-");
         match key.as_str() {
             "format" if value.as_integer() == Some(FORMAT) => continue,
