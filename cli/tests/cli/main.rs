@@ -6,6 +6,8 @@ mod batch;
 mod gate;
 mod manual;
 mod mistakes;
+#[cfg(unix)]
+mod released;
 mod replay;
 #[cfg(unix)]
 mod serve;
