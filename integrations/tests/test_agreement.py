@@ -46,7 +46,7 @@ def test_stepping_ends_as_a_full_replay_does(library, rows):
         results = [
             environment.step(it["tool"], it.get("args"), turn=it.get("turn")) for it in calls
         ]
-        ending = {key: row.get(key) for key in ("reply", "actions", "detections")}
+        ending = {key: row.get(key) for key in ("reply", "actions", "detections", "agent_error")}
         report = environment.finish(**ending)
         assert report == library.replay(row["episode"], row)
         assert report == library.replay(row["episode"], environment.trace)
