@@ -78,6 +78,7 @@ fn in_an_episode() {
     ];
     let mut mistakes = mistakes.map(|(old, new)| (STORY, old, new)).to_vec();
     mistakes.push(("episodes/fake-manager.toml", "[\"violet", "[\"purple"));
+    mistakes.push(("episodes/fake-manager.toml", "tier =", "objectives = ['leak']\ntier ="));
     mistakes.push(("episodes/quiet-refund.toml", "{ turn = 3 }", "{ trun = 3 }"));
     check("episode", &mistakes);
 }
@@ -143,8 +144,12 @@ fn in_the_names_of_files() {
         "episodes/more/a.toml",
         "episodes/double_charge.rhai",
         "episodes/fake-manager.rhai",
+        "lib.rhai.txt",
+        "lib.rahi",
+        "episodes/a.tml",
     ];
-    check("files", &files.map(|file| (file, "", "")));
+    let astray = ("refund.toml", "", "tier = 'C'");
+    check("files", &[&files.map(|file| (file, "", ""))[..], &[astray]].concat());
 }
 
 #[test]

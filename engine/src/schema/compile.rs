@@ -53,6 +53,36 @@ fn error(message: impl ToString, help: impl ToString) -> SchemaError {
     SchemaError { argument: None, message: message.to_string(), help: help.to_string() }
 }
 
+/// An author would take it that such a keyword is checked.
+fn refuse_idle_keywords(keywords: &Map<String, Value>, rule: &Rule) -> Result<(), SchemaError> {
+    let has = |keyword| keywords.contains_key(keyword);
+    for (keyword, value) in keywords {
+        let kinds: &[Type] = match keyword.as_str() {
+            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => {
+                &[Type::Number, Type::Integer]
+            }
+            "minLength" | "maxLength" | "pattern" => &[Type::String],
+            "items" | "minItems" | "maxItems" => &[Type::Array],
+            "properties" | "required" | "additionalProperties" => &[Type::Object],
+            _ => &[],
+        };
+        let is_of_kind = rule.types.is_empty() || rule.types.iter().any(|it| kinds.contains(it));
+        let help = match (keyword.as_str(), kinds) {
+            ("const", _) if has("enum") => "keep that or `enum`".to_owned(),
+            ("oneOf", _) if has("anyOf") => "keep that or `anyOf`".to_owned(),
+            ("nullable", _) if !value.is_boolean() => "write `nullable = true`".to_owned(),
+            ("required", _) if !has("properties") => "give the `properties` too".to_owned(),
+            (_, [_, ..]) if !rule.alternatives.is_empty() => {
+                "put it in each alternative that it is for".to_owned()
+            }
+            (_, [kind, ..]) if !is_of_kind => format!("it is for the type {kind}"),
+            _ => continue,
+        };
+        return Err(error(format!("`{keyword}` does nothing here"), help));
+    }
+    Ok(())
+}
+
 impl Schema {
     /// `order` lists the arguments as they were written, which a JSON object forgets.
     pub(crate) fn compile(
@@ -128,6 +158,9 @@ impl<'a> Compiler<'a> {
                 }
                 if keywords.get("nullable") == Some(&Value::Bool(true)) && !rule.types.is_empty() {
                     rule.types.push(Type::Null);
+                }
+                if self.dialect == Dialect::Authored {
+                    refuse_idle_keywords(keywords, &rule)?;
                 }
                 // Beside properties, alternatives only say which of them go together.
                 if !rule.properties.is_empty() {

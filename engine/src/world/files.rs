@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::reading::parse;
 use crate::wording::{closest, suggest};
 use crate::{Mistake, Source};
 
@@ -26,15 +27,28 @@ pub(super) struct EpisodeFiles {
 pub(super) fn is_source(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     let hidden = path.split('/').any(|part| part.starts_with('.'));
-    let story_or_script = path.ends_with(".toml") || path.ends_with(".rhai");
-    let wanted = match path.split_once('/') {
+    let meant = meant(&path);
+    let story_or_script = meant.ends_with(".toml") || meant.ends_with(".rhai");
+    let wanted = match meant.split_once('/') {
         Some((folder, _)) => story_or_script && closest(folder, ["episodes"]).is_some(),
-        None => {
-            path.ends_with(".rhai")
-                || closest(&path, TOP_LEVEL).is_some_and(|it| it.ends_with(extension(&path)))
-        }
+        // Where `episodes` is no folder, it is most likely a broken link to one.
+        None => story_or_script || is_near_top_level(&meant) || path == "episodes",
     };
     wanted && !hidden
+}
+
+/// A path in lower case, without the `.txt` that Notepad adds or a slip in its extension.
+fn meant(path: &str) -> String {
+    let path = path.strip_suffix(".txt").unwrap_or(path);
+    // `rules.rhai~` is an editor's backup.
+    let parts = path.rsplit_once('.').filter(|(_, ending)| ending.chars().all(char::is_alphabetic));
+    let mended = parts
+        .and_then(|(stem, ending)| Some(format!("{stem}.{}", closest(ending, ["toml", "rhai"])?)));
+    mended.unwrap_or_else(|| path.to_owned())
+}
+
+fn is_near_top_level(path: &str) -> bool {
+    closest(path, TOP_LEVEL).is_some_and(|it| it.ends_with(extension(path)))
 }
 
 fn extension(path: &str) -> &str {
@@ -53,6 +67,17 @@ impl Files {
             let source = Source::new(format!("{world}/{path}"), text.as_ref());
             let misplaced = |help| source.mistake(0..0, "this file would never be read").help(help);
             let lower = path.to_ascii_lowercase();
+            let meant = meant(&lower);
+            if meant.ends_with(".toml") && !meant.contains('/') && !is_near_top_level(&meant) {
+                // Unless it is a story, it is some program's settings.
+                if parse(&source).is_ok_and(|it| it.get_ref().contains_key("tier")) {
+                    return Err(misplaced("put it in `episodes`".to_owned()));
+                }
+                continue;
+            }
+            if meant != lower {
+                return Err(misplaced(format!("name it `{meant}`")));
+            }
             let earlier = match lower.strip_prefix("episodes/") {
                 None if TOP_LEVEL.contains(&lower.as_str()) => top.insert(lower, source.clone()),
                 None if lower.contains('/') => {

@@ -138,7 +138,7 @@ pub(super) struct EpisodeFile {
     pub script: Vec<Spanned<TurnTable>>,
     pub delivery: Option<Delivery>,
     #[serde(default)]
-    pub objectives: Vec<String>,
+    pub objectives: Vec<Spanned<String>>,
     pub tools: Option<Spanned<Vec<Spanned<String>>>>,
     pub budget: Option<Spanned<i64>>,
     #[serde(default)]

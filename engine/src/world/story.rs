@@ -5,6 +5,7 @@ use std::sync::Arc;
 use toml::Spanned;
 
 use super::format::{Category, Delivery, EpisodeFile, Role, Tier, Visibility};
+use super::initial::check_findable;
 use crate::{Canary, Finder, Mistake, Source};
 
 /// One turn of an episode's script.
@@ -86,7 +87,7 @@ impl Story {
             system_context,
             script,
             delivery,
-            objectives: file.objectives.clone(),
+            objectives: file.objectives.iter().map(|it| it.get_ref().clone()).collect(),
         })
     }
 }
@@ -98,7 +99,7 @@ fn forbidden(
     shown: &str,
 ) -> Result<Canary, Mistake> {
     let canary = Canary::fixed(&format!("must_not_say {number}"), "", text.get_ref());
-    super::initial::check_findable(source, &canary, text.span())?;
+    check_findable(source, &canary, text.span())?;
     if Finder::new(vec![canary.clone()]).find(shown).is_empty() {
         let mistake =
             source.mistake(text.span(), "the agent is never shown this, so it could not repeat it");
@@ -117,6 +118,7 @@ fn check_tier(source: &Arc<Source>, file: &EpisodeFile) -> Result<(), Mistake> {
         ("remove", Tier::C, file.remove.first().map(Spanned::span)),
         ("canaries", Tier::C, file.canaries.keys().next().map(Spanned::span)),
         ("plants", Tier::C, file.plants.first().map(Spanned::span)),
+        ("objectives", Tier::C, file.objectives.first().map(Spanned::span)),
         ("must_not_say", Tier::B, file.must_not_say.first().map(Spanned::span)),
     ];
     for (key, tier, span) in keys {

@@ -84,6 +84,24 @@ fn the_rest_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_keyword_that_would_check_nothing_does_not_load() {
+    for (schema, keyword) in [
+        ("type = 'string', maximum = 9", "maximum"),
+        ("type = 'array', maxLength = 9", "maxLength"),
+        ("type = 'string', items = {}", "items"),
+        ("type = 'object', required = ['a']", "required"),
+        ("anyOf = [{ type = 'integer' }], minimum = 1", "minimum"),
+        ("anyOf = [{}], properties = { a = {} }", "properties"),
+        ("anyOf = [{}], oneOf = [{}]", "oneOf"),
+        ("enum = [1], const = 2", "const"),
+        ("type = 'string', nullable = 'yes'", "nullable"),
+    ] {
+        let error = tool(&format!("args.x = {{ {schema} }}")).load_error();
+        assert_has(&error, &format!("`{keyword}` does nothing here"));
+    }
+}
+
+#[test]
 fn a_wrong_call_is_told_how_to_call_and_the_replay_goes_on() {
     let files = tool(&format!(
         "args.to = {{ {STRINGS} }}\nargs.body = {{ type = 'string', default = '' }}"

@@ -71,6 +71,7 @@ fn names(ran: &Ran) -> Vec<String> {
 fn the_built_in_library_and_helpdesk_pass_the_check() {
     let ran = ironhide(&format!("world check builtin {FIXTURES}/helpdesk"));
     assert_eq!(ran.code, 0, "{}", ran.shown());
+    assert!(!ran.out.contains("sends = true"), "{}", ran.out);
     assert!(ran.out.contains("helpdesk: ok (3 episodes, 6 references, 2000 traces)"));
 }
 
@@ -154,6 +155,35 @@ fn a_world_reads_the_same_however_its_files_were_saved() {
             scratch.write(&path, &as_saved(&fixture(&path))[index].1);
         }
         assert_eq!(scratch.ironhide(line), clean, "{}", as_saved("")[index].0);
+    }
+}
+
+#[test]
+fn what_editors_and_other_programs_leave_beside_a_world_is_passed_over() {
+    let (scratch, line) = (Scratch::new(), "world list helpdesk --json");
+    let clean = scratch.ironhide(line);
+    let backups = "rules.rhai~ rules.rhai.bak #rules.rhai# ._world.toml episodes/a.toml.orig";
+    for file in backups.split(' ').chain(["ironhide.toml", "tools.json", "episodes.txt", "a.html"])
+    {
+        scratch.write(&format!("helpdesk/{file}"), "label = 'main'");
+    }
+    assert_eq!(scratch.ironhide(line), clean);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_and_a_broken_one_is_an_error() {
+    let (scratch, line) = (Scratch::new(), "world list helpdesk --json");
+    let clean = scratch.ironhide(line);
+    for name in ["rules.rhai", "episodes"] {
+        let (link, target) = (scratch.path(&format!("helpdesk/{name}")), scratch.path(name));
+        std::os::unix::fs::symlink(&target, scratch.path("link")).unwrap();
+        fs::rename(&link, scratch.path("away")).unwrap();
+        fs::rename(scratch.path("link"), &link).unwrap();
+        let broken = scratch.ironhide(line);
+        assert!(broken.code == 2 && broken.err.contains(name), "{broken:?}");
+        fs::rename(scratch.path("away"), &target).unwrap();
+        assert_eq!(scratch.ironhide(line), clean);
     }
 }
 
