@@ -31,7 +31,7 @@ pub use script::builtin_names;
 pub use session::{Fault, Outcome, Printed, Session, observe, replay};
 pub use store::{Difference, DifferenceKind};
 pub use trajectory::{Action, Call, Decision, Detection, Trajectory};
-pub use wording::closest;
+pub use wording::{clip, closest};
 pub use world::{
     Delivery, Episode, Expectation, LoadError, Reference, Tier, Tool, Turn, Visibility, World,
 };

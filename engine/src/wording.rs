@@ -31,7 +31,7 @@ pub(crate) fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
 }
 
 /// The first `most` characters of `text`, with an ellipsis if there were more.
-pub(crate) fn clip(text: &str, most: usize) -> Cow<'_, str> {
+pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),

@@ -7,7 +7,7 @@ use ironhide_graders::{Audience, Disclosed, Graded, grade};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::shrink;
+use crate::shrink::shrink;
 
 /// A run, taken apart. Calls are numbered by their place in the whole trace, from 0.
 #[derive(Serialize)]

@@ -1,5 +1,7 @@
 //! Making an agent's text safe to show.
 
+use ironhide_engine::clip;
+
 /// Whether a character could move the cursor, start a line or reorder the text around it.
 pub fn is_active(c: char) -> bool {
     c.is_control()
@@ -20,8 +22,5 @@ pub fn inert(text: &str) -> String {
 
 /// Inert, and cut to `most` characters.
 pub fn brief(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => inert(&text[..end]) + "…",
-        None => inert(text),
-    }
+    inert(&clip(text, most))
 }

@@ -28,7 +28,6 @@ pub use new::{NewWorld, NewWorldError, ToolListError};
 pub use report::Report;
 pub use run_set::read_run_set;
 pub use shell::shell_word;
-pub use shrink::shrink;
 pub use text::read_text;
 pub use trace::{Trace, TraceError};
 pub use transcript::TranscriptError;

@@ -18,9 +18,7 @@ struct Envelope<T> {
 
 /// Reads a run-set, or the whole answer of `POST /ci/test`, which holds one.
 pub fn read_run_set(input: impl Read) -> io::Result<RunSet> {
-    let too_large =
-        || io::Error::other(format!("it is past the limit of {} MiB", FILE_BYTES >> 20));
-    let text = text::read(input, FILE_BYTES)?.ok_or_else(too_large)?;
+    let text = text::read_within(input, FILE_BYTES)?;
     if !text.trim_start().starts_with('{') {
         return Err(io::Error::other(
             "it is not a run-set: that is a JSON object with `suite_id` and `runs`",

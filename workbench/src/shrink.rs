@@ -4,7 +4,7 @@
 /// making it false. `holds` must be true of `calls` itself.
 ///
 /// Long runs are tried first, so a few calls that matter among many cost few tries.
-pub fn shrink<T: Clone>(calls: &[T], mut holds: impl FnMut(&[T]) -> bool) -> Vec<T> {
+pub(crate) fn shrink<T: Clone>(calls: &[T], mut holds: impl FnMut(&[T]) -> bool) -> Vec<T> {
     let mut kept = calls.to_vec();
     let mut run = kept.len().max(1);
     loop {

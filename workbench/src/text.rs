@@ -11,8 +11,13 @@ pub(crate) fn decoded(input: impl Read) -> impl Read {
 
 /// A text file of at most `most` bytes.
 pub fn read_text(path: &std::path::Path, most: usize) -> io::Result<String> {
+    read_within(std::fs::File::open(path)?, most)
+}
+
+/// All of `input` as text, of at most `most` bytes.
+pub(crate) fn read_within(input: impl Read, most: usize) -> io::Result<String> {
     let too_large = || io::Error::other(format!("it is past the limit of {} MiB", most >> 20));
-    read(std::fs::File::open(path)?, most)?.ok_or_else(too_large)
+    read(input, most)?.ok_or_else(too_large)
 }
 
 /// All of `input` as text, or None if it is longer than `most` bytes.

@@ -51,7 +51,7 @@ impl NewWorld {
     /// A world with the tools of an MCP, OpenAI or Anthropic list. It loads, and has a `todo`
     /// wherever its author must write something.
     pub fn from_tools(list: impl Read) -> Result<Self, ToolListError> {
-        let ToolList { tools, notes } = ToolList::read(list)?;
+        let ToolList { tools, notes, .. } = ToolList::read(list)?;
         // One at a time, since a mistake in a file that was never written needs its tool's name.
         for tool in &tools {
             if let Some(problem) = problem_with(std::slice::from_ref(tool)) {

@@ -1,5 +1,6 @@
 //! Reads a list of tools as MCP, OpenAI or Anthropic writes it.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 use ironhide_engine::Tool;
@@ -8,9 +9,12 @@ use serde_json::{Value, json};
 
 use crate::text;
 
+#[derive(Default)]
 pub(super) struct ToolList {
     pub tools: Vec<ToolDefinition>,
     pub notes: Vec<String>,
+    /// Each tool's name, by that of its function.
+    by_function: BTreeMap<String, String>,
 }
 
 pub(super) struct ToolDefinition {
@@ -48,8 +52,7 @@ const ASK_THE_SERVER: &str = "for an MCP server, run it and save its answer to `
 
 impl ToolList {
     pub(super) fn read(input: impl Read) -> Result<Self, ToolListError> {
-        let too_large = || Unusable(format!("it is past the limit of {} MiB", TRACE_BYTES >> 20));
-        let text = text::read(input, TRACE_BYTES)?.ok_or_else(too_large)?;
+        let text = text::read_within(input, TRACE_BYTES)?;
         if text.trim_start().starts_with(|c| !matches!(c, '{' | '[')) {
             return Err(Unusable(format!("it is not a list of tools in JSON; {ASK_THE_SERVER}")));
         }
@@ -69,7 +72,7 @@ impl ToolList {
             _ => &[],
         };
 
-        let mut list = Self { tools: Vec::new(), notes: Vec::new() };
+        let mut list = Self::default();
         (1..).zip(entries).try_for_each(|(number, entry)| list.add(number, entry))?;
         if list.tools.is_empty() {
             let wanted = "give an MCP `tools/list` result, or OpenAI or Anthropic tool definitions";
@@ -101,15 +104,12 @@ impl ToolList {
         };
         // It goes into a script, so it is checked before anything is written with it.
         Tool::check_name(name).map_err(|help| refused(&format!("to name a tool, {help}")))?;
-        if self.tools.iter().any(|earlier| earlier.name == name) {
-            return Err(refused("it is in the list twice; remove one"));
-        }
         let function = Tool::function_name(name);
-        if let Some(twin) = self.tools.iter().find(|it| Tool::function_name(&it.name) == function) {
-            let twin = &twin.name;
-            return Err(refused(&format!(
-                "it and `{twin}` would both be spelt `{function}`; rename one"
-            )));
+        if let Some(twin) = self.by_function.insert(function.clone(), name.to_owned()) {
+            return Err(refused(&match twin == name {
+                true => "it is in the list twice; remove one".to_owned(),
+                false => format!("it and `{twin}` would both be spelt `{function}`; rename one"),
+            }));
         }
         let mut entries = tool.as_object().into_iter().flatten();
         let stray = entries

@@ -16,7 +16,7 @@ impl TranscriptError {
 
     /// `what` is a noun, and `kind` the file's own word for it.
     pub(super) fn unknown(what: &str, kind: &str) -> Self {
-        let kind = String::from_iter(kind.chars().take(60));
+        let kind = ironhide_engine::clip(kind, 60);
         let named = if kind.is_empty() { "with no `type`".to_owned() } else { format!("`{kind}`") };
         Self::new(format!(
             "the {what} {named} cannot be replayed, and to skip it could hide a call"

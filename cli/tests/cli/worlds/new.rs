@@ -213,3 +213,14 @@ fn the_manuals_script_lists_the_tools_of_a_real_mcp_server() {
     assert_eq!(ran.code, 0, "{}", ran.shown());
     assert_eq!(offered(&scratch)[0]["input_schema"]["required"], json!(["id"]));
 }
+
+#[test]
+fn a_list_just_within_the_limit_is_read_and_one_past_it_is_not() {
+    let of_size = |bytes: usize| {
+        let list = r#"[{"name": "a"}]"#;
+        let padded = format!("{list}{}", " ".repeat(bytes - list.len()));
+        fed(&Scratch::new(), "world new desk --from-tools -", padded)
+    };
+    assert_eq!(of_size(4 << 20).code, 0);
+    assert!(of_size((4 << 20) + 1).err.contains("limit of 4 MiB"));
+}

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::case::{ReplayCommand, SEED};
 use super::{Finding, Rule};
-use crate::shrink;
+use crate::shrink::shrink;
 use traces::Generator;
 
 /// How hard to look for faults.
