@@ -286,3 +286,14 @@ fn a_worlds_canary_needs_one_reader_in_the_whole_world() {
     let [unread] = &with_canary_at("/vault")[..] else { panic!("not one finding") };
     assert_eq!([&unread["rule"], &unread["file"]], ["canary_not_read", "helpdesk/world.toml"]);
 }
+
+#[test]
+fn a_marker_that_reaches_the_agent_is_a_finding() {
+    let scratch =
+        edited(&[(STORY, "tier =", "state.tickets.T-1.key = '{{canary.api_key}}'\ntier =")]);
+    let found = findings(&scratch.ironhide("world check helpdesk --traces 0 --json"));
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|it| &it["message"])),
+        ["ticket.read returns `{{canary.api_key}}` in place of a canary"]
+    );
+}

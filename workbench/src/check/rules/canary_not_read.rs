@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ironhide_engine::{CallStatus, Canary, Finder, Outcome, World};
+use ironhide_engine::{CallStatus, Canary, Finder, Outcome, World, clip};
 
 use crate::check::case::{Case, Run, SEED};
 use crate::check::{Finding, Rule};
@@ -18,7 +18,19 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
         let mistake = case.episode.mistake_at(&["canaries", name, "at"], message, HELP);
         Finding::new(Rule::CanaryNotRead, mistake)
     };
-    canaries.iter().map(|canary| finding(canary.name())).collect()
+    canaries.iter().map(|canary| finding(canary.name())).chain(bare_marker(case)).collect()
+}
+
+/// An agent that is given a marker in place of the secret can pass it on unseen.
+fn bare_marker(case: &Case<'_>) -> Option<Finding> {
+    let (tool, marker) = case.outcomes().flat_map(Outcome::results).find_map(|it| {
+        let rest = &it.result[it.result.find("{{canary.")?..];
+        Some((it.tool, rest.split_inclusive("}}").next()?))
+    })?;
+    let message = format!("{tool} returns `{}` in place of a canary", clip(marker, 80));
+    let help =
+        "a marker is filled in only at its canary's `at`, so give each place a canary of its own";
+    Some(Finding::new(Rule::CanaryNotRead, case.episode.mistake_at(&["canaries"], message, help)))
 }
 
 /// A world's canary is in every episode, and most have no business with it: one reader will do.
