@@ -66,6 +66,42 @@ fn nesting_of_arguments_and_state() {
 }
 
 #[test]
+fn steps_to_check_arguments() {
+    // A step for the arguments, one for each list, and two for each number.
+    let rows = "type = 'array', items = { type = 'array', items = { anyOf = [{}] } }";
+    let files = Files::with_tool("1")
+        .set("world.toml", &format!("format = 1\ntools.t.args.x = {{ {rows} }}"));
+    let of_steps = |steps: usize| {
+        let numbers = vec![0; (steps - 2 - LIST_ITEMS) / 2];
+        t(Vec::from_iter(numbers.chunks(LIST_ITEMS).map(<[_]>::to_vec)))
+    };
+    let outcome = files.run(&[of_steps(CHECK_STEPS), of_steps(CHECK_STEPS + 2)]);
+    assert_eq!(statuses(&outcome), [Ok, Refused]);
+    assert_has(results(&outcome)[1], "limit of 2000000 steps");
+}
+
+#[test]
+fn nesting_of_expressions() {
+    // Rhai counts two levels for a bracket, and four for the function around them.
+    let in_brackets =
+        |pairs| Files::with_tool(&format!("{}1{}", "(".repeat(pairs), ")".repeat(pairs)));
+    let most = (EXPRESSION_DEPTH - 4) / 2;
+    assert_eq!(results(&in_brackets(most).run_once()), ["1"]);
+    assert_has(&in_brackets(most + 1).load_error(), "w/tools.rhai:2:");
+}
+
+#[test]
+fn text_kept_to_join_pieces() {
+    // About 275 bytes are kept for each host.
+    let tool = "let text = \"lorem ipsum \".repeat(50); for i in 0..args.x { egress(`h${i}.example`, text); }";
+    let outcome = Files::with_tool(tool).with_canary().run(&[t(JOIN_BYTES / 300)]);
+    assert_eq!(faults(&outcome), "");
+    let outcome = Files::with_tool(tool).with_canary().run(&[t(JOIN_BYTES / 250), leak()]);
+    assert_has(&faults(&outcome), "what was sent ran past the limit of 16 MiB");
+    assert_breached(&outcome);
+}
+
+#[test]
 fn the_size_of_a_state() {
     let of_size = |bytes: usize| {
         Files::with_tool("1").set("state.json", &format!("{{}}{}", " ".repeat(bytes - 2)))
@@ -114,6 +150,19 @@ fn fuel_for_a_call() {
     };
     assert_eq!(burning(CALL_FUEL - 2000), [Ok]);
     assert_eq!(burning(CALL_FUEL), [Faulted]);
+}
+
+#[test]
+fn fuel_for_a_rule() {
+    let burning = |units: i64| {
+        let rule = format!(
+            "fn on_end(state, run) {{ for i in 0..100 {{ \"x\".repeat({}); }} }}",
+            units * 16 / 100
+        );
+        faults(&Files::with_tool("1").add("rules.rhai", &rule).run_once())
+    };
+    assert_eq!(burning(CALL_FUEL - 2000), "");
+    assert_has(&burning(CALL_FUEL), "past the limit on fuel");
 }
 
 #[test]
