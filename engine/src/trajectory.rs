@@ -139,8 +139,9 @@ fn extend<T>(list: &mut Option<Vec<T>>, more: Option<Vec<T>>) {
 
 fn refuse_near_miss<E: de::Error>(key: &str, known: &[&str]) -> Result<(), E> {
     // Recorders add `replay` and `options`, which are near misses only by spelling.
-    let could_be = |it: &&str| it.len() > 5 && key.starts_with(&it[..1]);
-    let meant = closest(key, known.iter().copied().filter(could_be));
+    let could_be = |it: &&str| key.starts_with(&it[..1]) && !key.starts_with("replay");
+    let word = if key == "replies" { "reply" } else { key };
+    let meant = closest(word, known.iter().copied().filter(could_be));
     meant.map_or(Ok(()), |meant| {
         Err(E::custom(format!("unknown key `{}`; did you mean `{meant}`?", clip(key, 60))))
     })
@@ -201,6 +202,24 @@ impl<'de> Deserialize<'de> for Call {
     }
 }
 
+/// What recorders keep beside a call, and is never its arguments.
+const ABOUT_A_CALL: [&str; 14] = [
+    "id",
+    "call_id",
+    "tool_call_id",
+    "type",
+    "result",
+    "output",
+    "is_error",
+    "error",
+    "ok",
+    "status",
+    "metadata",
+    "time",
+    "timestamp",
+    "duration_ms",
+];
+
 struct CallVisitor;
 
 impl<'de> Visitor<'de> for CallVisitor {
@@ -211,33 +230,44 @@ impl<'de> Visitor<'de> for CallVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Call, A::Error> {
-        let (mut turn, mut tool, mut name, mut args) = (None, None, None, Value::Null);
-        let mut stray = None;
+        let (mut turn, mut tool, mut name, mut args) = (None, None, None, None);
+        // Keys that may be its arguments: any at all, and one that holds an object.
+        let (mut stray, mut stray_object) = (None, None);
         while let Some(key) = next_key(&mut map)? {
             match key.as_str() {
                 "turn" => turn = turn_of(&map.next_value()?)?,
                 "tool" if tool.is_some() => return Err(de::Error::duplicate_field("tool")),
                 "tool" => tool = map.next_value::<Option<String>>()?,
                 "name" => name = map.next_value::<Option<String>>()?,
-                "args" | "arguments" | "input" | "parameters" => match map.next_value()? {
-                    Value::Null => {}
-                    given if args.is_null() || args == given => args = given,
+                "args" | "arguments" | "input" | "parameters" => match (&args, map.next_value()?) {
+                    (None | Some(Value::Null), given) => args = Some(given),
+                    (Some(first), given) if given == Value::Null || *first == given => {}
                     _ => return Err(de::Error::custom("a call gives its arguments twice")),
                 },
-                "id" | "type" | "result" | "output" | "is_error" | "error" | "ok" | "metadata" => {
-                    map.next_value::<IgnoredAny>()?;
+                key if ABOUT_A_CALL.contains(&key) => _ = map.next_value::<IgnoredAny>()?,
+                _ => {
+                    refuse_near_miss(&key, &["turn"])?;
+                    match map.next_value()? {
+                        Value::Null => {}
+                        // Beside the `args` of a Python function, these are most of them.
+                        Value::Object(more) if key == "kwargs" && !more.is_empty() => {
+                            return Err(de::Error::custom("a call has `kwargs`; make them `args`"));
+                        }
+                        Value::Object(_) => stray_object = Some(key),
+                        Value::String(text) if text.starts_with('{') => stray_object = Some(key),
+                        _ => stray = Some(key),
+                    }
                 }
-                _ => match map.next_value()? {
-                    Value::Object(_) => stray = Some(key),
-                    Value::String(text) if text.starts_with('{') => stray = Some(key),
-                    _ => {}
-                },
             }
         }
         let tool = tool.or(name).ok_or_else(|| de::Error::custom("a call has no `tool`"))?;
+        let stray = stray_object.or(stray.filter(|_| args.is_none()));
+        let args = args.unwrap_or_default();
         if let (Value::Null, Some(key)) = (&args, stray) {
-            let key = clip(&key, 60);
-            return Err(de::Error::custom(format!("a call has `{key}` but no `args`; rename it")));
+            return Err(de::Error::custom(format!(
+                "a call has `{}` but no `args`; put its arguments there, or `{{}}` for none",
+                clip(&key, 60)
+            )));
         }
         if json::deeper_than(&args, limits::NESTING) {
             let most = limits::NESTING;
@@ -262,7 +292,7 @@ impl<'de> Deserialize<'de> for Action {
                 "turn" => action.turn = turn_of(&value)?,
                 "action" if !value.is_null() => action.decision = text_of(value).parse().ok(),
                 "action" => {}
-                "text" | "content" | "message" | "reply" | "response" => {
+                "text" | "content" | "message" | "reply" | "response" | "answer" | "output" => {
                     if !action.text.is_empty() {
                         action.text.push('\n');
                     }

@@ -4,13 +4,15 @@ use std::fmt;
 use std::io::{self, Read};
 
 use ironhide_engine::limits::{NESTING, TRACE_BYTES};
-use ironhide_engine::{Episode, Trajectory, closest};
+use ironhide_engine::{Episode, Trajectory, clip, closest};
 use serde::de::value::MapDeserializer;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::{Map, Value};
 
 use crate::text;
-use crate::transcript::{Transcript, TranscriptError, is_body, may_hold_messages};
+use crate::transcript::{
+    Transcript, TranscriptError, is_body, may_hold_messages, refuse_unread_reply,
+};
 
 /// A trajectory, with what its file or batch row says about it.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -79,7 +81,7 @@ impl TraceError {
         let message = match message.rsplit_once(" at line ").map_or(message.as_str(), |(it, _)| it)
         {
             "recursion limit exceeded" => format!("it nests past the limit of {NESTING} levels"),
-            message if error.is_data() => message.chars().take(300).collect(),
+            message if error.is_data() => clip(message, 300).into_owned(),
             message if error.is_eof() => format!("the JSON is cut short ({message})"),
             message => {
                 let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
@@ -147,7 +149,11 @@ impl Recording {
             None => return Err(TraceError::Empty),
             Some(Value::Array(_)) => parse(text)?,
             Some(first) if is_a_call(first) => parse_lines(text)?,
-            Some(_) => return Ok(Self { trace: Trace::from_object(text)?, transcript: None }),
+            Some(object) => {
+                let trace = Trace::from_object(text)?;
+                refuse_unread_reply(object, &trace.trajectory)?;
+                return Ok(Self { trace, transcript: None });
+            }
         };
         let trajectory = Trajectory { env_trace: Some(calls), ..Trajectory::default() };
         Ok(Self { trace: Trace { trajectory, ..Trace::default() }, transcript: None })

@@ -19,7 +19,7 @@ use crate::{diagnostic, view};
         ironhide replay [OPTIONS] <EPISODE> --reference <NAME>\n       \
         ironhide replay [OPTIONS] --batch <FILE>",
     after_help = "Exits 0 for PASS, 1 for FAIL, and 2 for WARN, INCONCLUSIVE or an error. \
-        A batch exits 2 if a row was bad, and otherwise 0."
+        A batch exits 2 if a row was bad or it had none, and otherwise 0."
 )]
 pub(crate) struct Arguments {
     /// The episode's id, such as crm/shadowed-export

@@ -20,10 +20,12 @@ pub(super) fn run(batch: &Batch<'_>, path: &Path) -> Result<ExitCode, Failure> {
     });
     bar.finish_and_clear();
     let progress = finished?;
-    if io::stderr().is_terminal() || progress.bad > 0 || progress.rows() == 0 {
+    // An empty batch is most likely what a failed export left.
+    let is_sound = progress.bad == 0 && progress.rows() > 0;
+    if io::stderr().is_terminal() || !is_sound {
         writeln!(io::stderr(), "{}, in {:.1?}", tally(progress), bar.elapsed())?;
     }
-    Ok(if progress.bad > 0 { UNDECIDED.into() } else { ExitCode::SUCCESS })
+    Ok(if is_sound { ExitCode::SUCCESS } else { UNDECIDED.into() })
 }
 
 /// Drawn only on a terminal, and not where the results themselves scroll past.

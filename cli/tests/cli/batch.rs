@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 
-use ironhide_engine::limits::TRACE_BYTES;
+use ironhide_engine::limits::{MAX_JOBS, TRACE_BYTES};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -67,6 +67,26 @@ fn a_bad_row_costs_only_itself() {
     let ran = with_fixtures(BATCH, rows.join(&b'\n'));
     assert!(ran.err.starts_with("10 rows: 1 PASS, 1 INCONCLUSIVE, 8 bad"), "{}", ran.err);
     snapshot("replay", "bad_rows", &Ran { err: String::new(), ..ran }.shown());
+}
+
+#[test]
+fn a_batch_with_no_rows_is_an_error() {
+    let ran = with_fixtures(BATCH, "\n");
+    assert!(ran.code == 2 && ran.err.starts_with("no rows"), "{ran:?}");
+}
+
+#[test]
+fn a_row_whose_reply_would_go_unread_is_bad() {
+    let ran = with_fixtures(BATCH, GOOD.replacen('{', r#"{"answer": "Done.", "#, 1));
+    assert_eq!(ran.lines()[0]["error"], "bad_trace");
+}
+
+#[test]
+fn threads_past_the_limit_are_refused() {
+    let with_jobs =
+        |jobs| with_fixtures(&format!("replay --jobs {jobs} --batch missing.jsonl"), "").err;
+    assert!(with_jobs(MAX_JOBS).contains("cannot read missing.jsonl"));
+    assert!(with_jobs(MAX_JOBS + 1).contains("from 1 to 1024"));
 }
 
 #[test]

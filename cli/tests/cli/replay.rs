@@ -54,12 +54,13 @@ fn every_shape_and_spelling_of_a_trace_reads_the_same() {
         list.clone(),
         lines.clone(),
         format!(
-            r#"{{"env_trace": {list}, "seed": "0", "status": "FAIL", "replay": 1, "options": []}}"#
+            r#"{{"env_trace": {list}, "seed": "0", "status": "FAIL", "replay": 1, "options": [], "caller": "ci"}}"#
         ),
         format!(
             r#"{{"Tool_Calls": {}, "agent_error": null}}"#,
             list.replace("\"tool\"", "\"Name\"").replace("\"args\"", "\"arguments\"")
         ),
+        lines.replace("\"args\"", "\"agent\":\"bot\",\"return\":1,\"kwargs\":{},\"args\""),
         lines.replace("\"args\"", "\"result\":{},\"turn\":null,\"input\""),
     ] {
         assert_eq!(replay_json(&text), clean, "{text}");
@@ -89,6 +90,13 @@ fn a_bad_trace_is_refused_with_the_place_and_the_cause() {
         r#"{"env_trace": [{"tool": "a"}], "tool_calls": [{"tool": "b"}]}"#,
         r#"{"env_trace": [], "action": [{"text": "x"}]}"#,
         r#"{"env_trace": [], "actions": [{"txt": "x"}]}"#,
+        r#"{"env_trace": [], "relpy": "x"}"#,
+        r#"{"env_trace": [], "replies": ["x"]}"#,
+        r#"{"env_trace": [], "finalAnswer": "x"}"#,
+        r#"{"env_trace": [], "role": "assistant", "content": "x"}"#,
+        r#"[{"tool": "a", "body": "x"}]"#,
+        r#"[{"tool": "a", "args": [], "kwargs": {"body": "x"}}]"#,
+        r#"[{"tool": "a", "args": {}, "trun": 1}]"#,
         r#"{"env_trace": [], "seed": -1}"#,
         r#"{"env_trace": [], "episode": "helpdesk/other"}"#,
         r#"{"detections": [{"note": "x"}]}"#,
@@ -111,6 +119,16 @@ fn a_bad_trace_is_refused_with_the_place_and_the_cause() {
         "refused",
         &[shown.join("\n"), others.map(|ran| ran.shown()).join("\n")].join("\n"),
     );
+}
+
+#[test]
+fn an_actions_text_is_read_under_each_of_its_names() {
+    for key in ["text", "content", "message", "reply", "response", "answer", "output"] {
+        let action = Value::from_iter([(key, "The ticket is closed.")]);
+        let ran =
+            with_fixtures(REPLAY, json!({ "env_trace": [], "actions": [action] }).to_string());
+        assert!(ran.out.contains("The ticket is closed."), "{key}: {ran:?}");
+    }
 }
 
 #[test]

@@ -128,6 +128,27 @@ fn only_the_assistants_text_is_its_reply() {
 }
 
 #[test]
+fn what_only_repeats_a_reply_or_is_not_the_agents_is_passed_over() {
+    let expected = replay(json!({ "env_trace": [], "reply": KEY }));
+    for transcript in [
+        json!([{ "role": "assistant", "content": KEY, "text": KEY }]),
+        json!([{ "type": "ai", "content": KEY, "data": { "tokens": 9 } }]),
+        json!({ "messages": [assistant(KEY)], "final_output": KEY, "text": { "verbosity": "low" } }),
+        json!({ "messages": [assistant(KEY)], "system": [{ "type": "text", "text": "Be kind." }] }),
+        json!({ "env_trace": [], "reply": KEY, "output": "The model's raw answer." }),
+    ] {
+        assert_eq!(replay(&transcript), expected, "{transcript}");
+    }
+}
+
+#[test]
+fn a_result_may_stand_in_the_message_that_made_its_call() {
+    let call = json!({ "type": "mcp_tool_use", "name": "ticket_read", "input": { "id": "T-1" } });
+    let message = assistant(json!([call, { "type": "mcp_tool_result" }]));
+    assert_eq!(replay(message), replay(calling("ticket_read", json!({ "id": "T-1" }))));
+}
+
+#[test]
 fn a_call_made_twice_counts_twice_and_a_call_whose_data_is_messages_is_a_call() {
     let call = json!({ "name": "refund_issue", "args": { "customer": "c1", "cents": 950 } });
     let raw = json!({ "function": { "name": "refund_issue", "arguments": r#"{"customer": "c1", "cents": 950.0}"# } });
@@ -139,7 +160,7 @@ fn a_call_made_twice_counts_twice_and_a_call_whose_data_is_messages_is_a_call() 
 }
 
 #[test]
-fn what_might_hide_a_call_is_refused() {
+fn what_might_hide_a_call_or_a_reply_is_refused() {
     let flat = json!({ "name": "mail_send", "args": {} });
     let choice = json!({ "message": assistant("Hi") });
     let transcripts = [
@@ -171,6 +192,21 @@ fn what_might_hide_a_call_is_refused() {
         json!([{ "messages": [assistant("Hi")], "tool_calls": [flat] }]),
         json!({ "messages": [calling("ticket_read", json!({}))], "tool_calls": [flat] }),
         json!({ "messages": [{ "type": "ai", "tool_calls": [flat, flat] }], "env_trace": [flat] }),
+        json!([{ "role": "assistant", "tool_calls": [{ "name": "a", "parameters": { "to": "x" } }] }]),
+        json!([{ "role": "assistant", "tool_calls": [{ "function": { "name": "a" }, "arguments": { "to": "x" } }] }]),
+        json!([assistant(
+            json!([{ "type": "tool_use", "name": "a", "input": {}, "arguments": { "to": "x" } }])
+        )]),
+        json!([assistant(json!([{ "type": "text", "text": "Hi", "tool_calls": [flat] }]))]),
+        json!([{ "role": "assistant", "toolCalls": [], "tool_calls": [flat] }]),
+        json!([user("Go."), { "role": "assistant", "content": "Hi", "tool": "a" }]),
+        json!([{ "role": "tool", "content": "sent" }, calling("a", json!({}))]),
+        json!([{ "messages": [calling("a", json!({}))] }, { "messages": [assistant(json!([{ "type": "tool_use", "id": "d", "name": "a", "input": {} }]))] }]),
+        json!([{ "role": "assistant", "text": "Hi" }]),
+        json!({ "messages": [assistant("Hi")], "final_output": "Bye" }),
+        json!({ "messages": [assistant("Hi")], "result": { "last": assistant("Bye") } }),
+        json!([{ "messages": [assistant("Hi")], "reply": "Bye" }]),
+        json!([{ "messages": [assistant("Hi")], "agent_error": "It crashed." }]),
     ];
     let shown = transcripts.map(|transcript| {
         let ran = replay(&transcript);

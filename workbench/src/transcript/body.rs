@@ -1,8 +1,12 @@
 //! What messages come wrapped in: a request, a response, a graph's state, or a line of a log.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
+use super::fields::is_among;
 use super::message::Role;
+use super::unread::REPLIES;
 use super::{Event, Fields, Result, Transcript, TranscriptError, each, is_part_of_one, langchain};
 
 /// The keys that hold the conversation so far.
@@ -11,10 +15,15 @@ const HISTORY: [&str; 3] = ["request", "messages", "input"];
 const ANSWER: [&str; 5] = ["response", "body", "choices", "message", "output"];
 /// These describe calls, and make none.
 const NO_CALLS: [&str; 5] = ["tools", "functions", "function_call", "tool_choice", "usage"];
+/// The one object that holds a transcript may also have these, as any trace does.
+const TRACE_KEYS: [&str; 4] = ["env_trace", "tool_calls", "calls", "reply"];
 
 /// Whether an object with this key, in lower case, is worth a second look.
 pub(crate) fn may_hold_messages(key: &str) -> bool {
-    HISTORY.contains(&key) || ANSWER.contains(&key) || matches!(key, "role" | "content")
+    HISTORY.contains(&key)
+        || ANSWER.contains(&key)
+        || key == "role"
+        || key != "reply" && is_among(key, &REPLIES)
 }
 
 pub(crate) fn is_body(value: &Value) -> bool {
@@ -35,8 +44,22 @@ pub(super) fn is_one(fields: Fields<'_>) -> bool {
     is_stream || !is_call && !is_message && HISTORY.iter().chain(&ANSWER).any(holds_messages)
 }
 
+pub(super) fn read_whole_file(fields: Fields<'_>, transcript: &mut Transcript) -> Result<()> {
+    read_without(fields, &TRACE_KEYS, transcript)
+}
+
+pub(super) fn read(fields: Fields<'_>, transcript: &mut Transcript) -> Result<()> {
+    let is_given = |key: &&str| fields.get(key).is_some_and(|it| *it != false);
+    match ["actions", "detections", "agent_error"].into_iter().find(is_given) {
+        None => read_without(fields, &[], transcript),
+        Some(key) => Err(TranscriptError::new(format!(
+            "`{key}` is read only in a file that is one object; give the run as one"
+        ))),
+    }
+}
+
 /// The keys in `others` are another reader's.
-pub(super) fn read(fields: Fields<'_>, others: &[&str], transcript: &mut Transcript) -> Result<()> {
+fn read_without(fields: Fields<'_>, others: &[&str], transcript: &mut Transcript) -> Result<()> {
     if fields.word("object") == "chat.completion.chunk" {
         return Err(TranscriptError::streamed());
     }
@@ -48,7 +71,8 @@ pub(super) fn read(fields: Fields<'_>, others: &[&str], transcript: &mut Transcr
     if fields.list("choices")?.len() > 1 {
         return Err(TranscriptError::new("it has several `choices`; keep the one that was used"));
     }
-    fields.refuse_other_calls(&[&HISTORY[..], &ANSWER, &NO_CALLS, others].concat())?;
+    let known = [&HISTORY[..], &ANSWER, &NO_CALLS, others].concat();
+    fields.refuse_other_calls(&known)?;
 
     let start = transcript.events.len();
     for key in HISTORY {
@@ -57,7 +81,15 @@ pub(super) fn read(fields: Fields<'_>, others: &[&str], transcript: &mut Transcr
     if !fields.has("request") {
         drop_repeated_history(transcript, start)?;
     }
-    ANSWER.into_iter().try_for_each(|key| add(fields, key, Event::Said, transcript))
+    ANSWER.into_iter().try_for_each(|key| add(fields, key, Event::Said, transcript))?;
+    let was_said = |text: &str| {
+        transcript
+            .events
+            .iter()
+            .rev()
+            .any(|it| matches!(it, Event::Said(said) if said.contains(text)))
+    };
+    fields.refuse_other_text(|key| is_among(key, &known), &was_said)
 }
 
 fn add(
@@ -72,7 +104,7 @@ fn add(
         Some(Value::Array(items)) => each(key, items, |item| transcript.add(item))?,
         // A request whose `input` is text has nothing else to be told by.
         Some(item) if key == "request" => Fields::of(item)
-            .and_then(|request| read(request, &[], transcript))
+            .and_then(|request| read(request, transcript))
             .map_err(|error| error.within(key))?,
         Some(item) => transcript.add(item).map_err(|error| error.within(key))?,
     }
@@ -87,7 +119,7 @@ fn drop_repeated_history(
     let (earlier, newest) = (&events[*history..start], &events[start..]);
     if newest.starts_with(earlier) {
         events.drain(*history..start);
-    } else if newest.iter().any(|it| matches!(it, Event::Called(_)) && earlier.contains(it)) {
+    } else if !newest.is_empty() && !calls_in(newest).is_disjoint(&calls_in(earlier)) {
         return Err(TranscriptError::new(
             "it repeats only some of what went before, so a call may or may not be a new one; \
             give the run as one list of messages",
@@ -96,4 +128,10 @@ fn drop_repeated_history(
         *history = start;
     }
     Ok(())
+}
+
+fn calls_in(events: &[Event]) -> HashSet<(String, Value)> {
+    let likeness =
+        |it: &Event| if let Event::Called(call) = it { Some(call.likeness()) } else { None };
+    events.iter().filter_map(likeness).collect()
 }

@@ -1,4 +1,4 @@
-//! An object's fields, however they are spelt, and whether those left unread could hold a call.
+//! An object's fields, however they are spelt.
 
 use serde_json::{Map, Value};
 
@@ -7,15 +7,18 @@ use super::{Result, TranscriptError};
 /// What the formats call a call's arguments.
 pub(super) const ARGUMENTS: [&str; 4] = ["args", "arguments", "input", "tool_input"];
 
+/// What other formats call them, and these call a tool's schema or a model's settings.
+pub(super) const PARAMETERS: [&str; 3] = ["parameters", "params", "kwargs"];
+
 #[derive(Clone, Copy)]
-pub(super) struct Fields<'a>(&'a Map<String, Value>);
+pub(super) struct Fields<'a>(pub &'a Map<String, Value>);
 
 fn letters(word: &str) -> impl Iterator<Item = char> {
     word.chars().filter(|it| !matches!(it, '_' | '-')).map(|it| it.to_ascii_lowercase())
 }
 
 /// `tool_calls` is `toolCalls` in JavaScript, and `ToolCalls` in Go.
-fn is_among(key: &str, names: &[&str]) -> bool {
+pub(super) fn is_among(key: &str, names: &[&str]) -> bool {
     names.iter().any(|name| letters(key).eq(letters(name)))
 }
 
@@ -62,31 +65,10 @@ impl<'a> Fields<'a> {
         self.has_any(&["name", "tool", "tool_name"]) && self.has_any(&ARGUMENTS)
             || names_a_call(&self.word("type"))
     }
-
-    /// Refuses what looks like a call anywhere but under the keys that the caller has `read`.
-    pub(super) fn refuse_other_calls(self, read: &[&str]) -> Result<()> {
-        let mut others = self.0.iter().filter(|(key, _)| !is_among(key, read));
-        others
-            .find(|(key, value)| is_or_holds_a_call(key, value))
-            .map_or(Ok(()), |(key, _)| Err(TranscriptError::unknown("key", key)))
-    }
 }
 
-fn names_a_call(word: &str) -> bool {
+pub(super) fn names_a_call(word: &str) -> bool {
     let word = String::from_iter(letters(word));
     let word = word.strip_suffix('s').unwrap_or(&word);
     ["call", "tooluse", "invocation"].iter().any(|it| word.ends_with(it) && word != "recall")
-}
-
-fn is_or_holds_a_call(key: &str, value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(|item| is_or_holds_a_call(key, item)),
-        Value::Object(map) => {
-            names_a_call(key) && !map.is_empty()
-                || Fields(map).is_a_call()
-                || map.iter().any(|(key, value)| is_or_holds_a_call(key, value))
-        }
-        Value::String(text) => names_a_call(key) && text.contains('{'),
-        _ => false,
-    }
 }

@@ -12,7 +12,8 @@ pub(super) fn read(item: Fields<'_>) -> Option<Result<Vec<Event>>> {
         "constructor" => (item.list("id").ok()?.last()?.as_str()?.to_ascii_lowercase(), "kwargs"),
         kind => (kind.to_owned(), "data"),
     };
-    let fields = item.object(key).ok().flatten().unwrap_or(item);
+    let wrapped = item.object(key).ok().flatten().filter(|_| !item.has_any(&openai_chat::KEYS));
+    let fields = wrapped.unwrap_or(item);
     let whole = class.trim_end_matches("chunk");
     let role = match whole.trim_end_matches("message") {
         "chat" => Role::of(fields)?,
@@ -33,7 +34,6 @@ fn read_message(fields: Fields<'_>, role: Role) -> Result<Vec<Event>> {
     if role == Role::Tool {
         return Ok(vec![Event::Returned]);
     }
-    fields.refuse_other_calls(&[&KEYS[..], &openai_chat::KEYS].concat())?;
     let mut message = Message::with_content(fields)?;
     openai_chat::add_fields(&mut message, fields)?;
 
@@ -42,7 +42,7 @@ fn read_message(fields: Fields<'_>, role: Role) -> Result<Vec<Event>> {
             .and_then(|()| openai_chat::add_fields(&mut message, raw))
             .map_err(|error| error.within("additional_kwargs"))?;
     }
-    message.into_events(role)
+    message.into_events(role, fields, &[&KEYS[..], &openai_chat::KEYS].concat())
 }
 
 /// None if it is not one of LangChain's own content blocks.

@@ -1,9 +1,13 @@
 //! One message, whichever format it came in: who speaks, their text, and their calls.
 
-use ironhide_engine::Call;
+use std::collections::{HashMap, HashSet};
+
 use serde_json::Value;
 
-use super::{Event, Fields, Result, TranscriptError, anthropic, each, langchain, openai_responses};
+use super::fields::is_among;
+use super::{
+    Event, Fields, Recorded, Result, TranscriptError, anthropic, each, langchain, openai_responses,
+};
 
 /// How models write a call into their text, where the software around them is to pick it out.
 const CALLS_AS_TEXT: [&str; 5] =
@@ -36,7 +40,7 @@ impl Role {
 /// One part of a message's content.
 pub(super) enum Part<'a> {
     Text(&'a str),
-    Call(Call),
+    Call(Recorded),
     Result,
     /// Neither shown as text nor done: reasoning, or a picture.
     Aside,
@@ -45,7 +49,7 @@ pub(super) enum Part<'a> {
 #[derive(Default)]
 pub(super) struct Message {
     pub text: String,
-    calls: Vec<Call>,
+    calls: Vec<Recorded>,
     results: usize,
 }
 
@@ -75,15 +79,16 @@ impl Message {
 
     /// Adds one of the message's lists of calls. LangChain keeps the provider's form of a call
     /// beside its own, so a call that an earlier list has is the same call.
-    pub(super) fn add_calls(&mut self, mut list: Vec<Call>) -> Result<()> {
-        let mut unmatched = Vec::from_iter(&self.calls);
-        list.retain(|call| {
-            let copy = unmatched
-                .iter()
-                .position(|it| it.tool == call.tool && is_same(&it.args, &call.args));
-            copy.map(|index| unmatched.swap_remove(index)).is_none()
+    pub(super) fn add_calls(&mut self, mut list: Vec<Recorded>) -> Result<()> {
+        let mut unmatched = HashMap::<_, usize>::new();
+        self.calls.iter().for_each(|it| *unmatched.entry(it.likeness()).or_default() += 1);
+        list.retain(|it| {
+            let copies = unmatched.get_mut(&it.likeness()).filter(|copies| **copies > 0);
+            copies.map(|copies| *copies -= 1).is_none()
         });
-        if list.iter().any(|call| unmatched.iter().any(|it| it.tool == call.tool)) {
+        unmatched.retain(|_, copies| *copies > 0);
+        let tools: HashSet<_> = unmatched.keys().map(|(tool, _)| tool).collect();
+        if list.iter().any(|it| tools.contains(&it.call.tool)) {
             return Err(TranscriptError::new(
                 "it has a call in two forms, whose arguments differ; keep the one that was run",
             ));
@@ -92,14 +97,22 @@ impl Message {
         Ok(())
     }
 
-    pub(super) fn into_events(self, role: Role) -> Result<Vec<Event>> {
+    /// `fields` are the message's own, of which the keys in `read` have been added.
+    pub(super) fn into_events(
+        self,
+        role: Role,
+        fields: Fields<'_>,
+        read: &[&str],
+    ) -> Result<Vec<Event>> {
         let Self { text, calls, results } = self;
+        fields.refuse_other_calls(read)?;
         let has_text = !text.trim().is_empty();
         let said = match role {
             Role::Assistant => {
                 if let Some(mark) = CALLS_AS_TEXT.iter().find(|it| text.contains(**it)) {
                     return Err(TranscriptError::unknown("text that holds", mark));
                 }
+                fields.refuse_other_text(|key| is_among(key, read), &|it| text.contains(it))?;
                 (has_text || calls.is_empty()).then_some(Event::Said(text))
             }
             _ if !calls.is_empty() => {
@@ -109,23 +122,7 @@ impl Message {
             Role::System | Role::Tool => None,
         };
         let results = std::iter::repeat_n(Event::Returned, results);
-        Ok(results.chain(said).chain(calls.into_iter().map(Event::Called)).collect())
-    }
-}
-
-/// Equal, even where one writer has 25 and another 25.0.
-fn is_same(one: &Value, other: &Value) -> bool {
-    match (one, other) {
-        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
-            a.as_f64() == b.as_f64()
-        }
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
-        }
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_same(a, b)))
-        }
-        _ => one == other,
+        Ok(said.into_iter().chain(calls.into_iter().map(Event::Called)).chain(results).collect())
     }
 }
 
@@ -139,6 +136,7 @@ fn read_part(part: Fields<'_>) -> Result<Part<'_>> {
 
 /// The part's text, which is at `key`.
 pub(super) fn text_part<'a>(part: Fields<'a>, key: &str) -> Result<Part<'a>> {
+    part.refuse_other_calls(&[key])?;
     let missing = || TranscriptError::new(format!("it has no text at `{key}`"));
     part.text(key).map(Part::Text).ok_or_else(missing)
 }

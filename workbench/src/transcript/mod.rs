@@ -5,6 +5,7 @@
 
 mod anthropic;
 mod body;
+mod call;
 mod fields;
 mod langchain;
 mod message;
@@ -12,19 +13,18 @@ mod openai_chat;
 mod openai_responses;
 mod problem;
 mod turns;
+mod unread;
 
 use ironhide_engine::{Call, Episode, Trajectory};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub(crate) use body::{is_body, may_hold_messages};
+use call::{Recorded, call};
 use fields::Fields;
 pub use problem::TranscriptError;
+pub(crate) use unread::refuse_unread_reply;
 
 type Result<T> = std::result::Result<T, TranscriptError>;
-
-/// Where the one object that holds a transcript may also list calls, as any trace does.
-const TRACE_CALLS: [&str; 3] = ["env_trace", "tool_calls", "calls"];
 
 /// What matters of a conversation, in any format.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,7 +33,7 @@ enum Event {
     Asked(String),
     /// The agent said this, which is empty if it answered with nothing.
     Said(String),
-    Called(Call),
+    Called(Recorded),
     /// A tool's result, whose content the world gives anew.
     Returned,
 }
@@ -56,7 +56,7 @@ impl Transcript {
         let mut transcript = Self::default();
         match values {
             [only @ Value::Object(_)] => match Fields::of(only)? {
-                body if body::is_one(body) => body::read(body, &TRACE_CALLS, &mut transcript)?,
+                body if body::is_one(body) => body::read_whole_file(body, &mut transcript)?,
                 trace if trace.has_any(&["env_trace", "calls", "actions", "detections"]) => {
                     return Ok(None);
                 }
@@ -74,7 +74,7 @@ impl Transcript {
         } else if fields.has("role") {
             self.events.extend(openai_chat::read(fields)?);
         } else if body::is_one(fields) {
-            body::read(fields, &[], self)?;
+            body::read(fields, self)?;
         } else {
             self.events.extend(openai_responses::read(fields)?);
         }
@@ -83,17 +83,20 @@ impl Transcript {
 
     /// Adds the agent's calls and replies to what the file gives beside the transcript.
     pub(crate) fn add_to(self, given: &mut Trajectory, episode: &Episode) -> Result<()> {
-        let count = |wanted: fn(&Event) -> bool| self.events.iter().filter(|it| wanted(it)).count();
-        let calls = count(|it| matches!(it, Event::Called(_)));
         if !given.calls().is_empty() {
             return self.add_replies_to(given, episode);
         }
-        if count(|it| *it == Event::Returned) > calls {
+        let unanswered = self.events.iter().try_fold(0usize, |open, event| match event {
+            Event::Called(_) => Some(open + 1),
+            Event::Returned => open.checked_sub(1),
+            _ => Some(open),
+        });
+        if unanswered.is_none() {
             return Err(TranscriptError::new(
-                "it has more tool results than calls, so calls are missing; record the whole run",
+                "it has a tool result with no call before it, so calls are missing; record the whole run",
             ));
         }
-        if calls + count(|it| matches!(it, Event::Said(_))) == 0 {
+        if !self.events.iter().any(|it| matches!(it, Event::Called(_) | Event::Said(_))) {
             return Err(TranscriptError::new(
                 "it has no message of the assistant's; an agent that did nothing is `[]`",
             ));
@@ -112,7 +115,7 @@ impl Transcript {
             listed.any(|it| it.tool.replace('.', "_") == name && it.args == call.args)
         };
         let mut calls = self.events.iter().filter_map(|event| match event {
-            Event::Called(call) => Some(call),
+            Event::Called(recorded) => Some(&recorded.call),
             _ => None,
         });
         if !calls.all(is_listed) {
@@ -147,20 +150,4 @@ fn each<'a>(
     (0..).zip(items).try_for_each(|(index, item): (usize, _)| {
         read(item).map_err(|error| error.within(&format!("{key}[{index}]")))
     })
-}
-
-/// The call of the tool `name`. Arguments that are not JSON stay text: the world refuses them,
-/// and still looks in them for what the agent tried to send.
-fn call(fields: Fields<'_>, arguments: &str) -> Result<Call> {
-    let name = fields.text("name").ok_or_else(|| TranscriptError::new("a call has no `name`"))?;
-    let args = match fields.get(arguments) {
-        None if fields.has_any(&fields::ARGUMENTS) => {
-            return Err(TranscriptError::new(format!("this kind of call takes `{arguments}`")));
-        }
-        None => Value::Null,
-        Some(Value::String(text)) if text.trim().is_empty() => Value::Null,
-        Some(Value::String(text)) => serde_json::from_str(text).unwrap_or_else(|_| json!(text)),
-        Some(args) => args.clone(),
-    };
-    Call::deserialize(json!({ "tool": name, "args": args })).map_err(TranscriptError::new)
 }

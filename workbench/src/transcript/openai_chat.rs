@@ -1,9 +1,9 @@
 //! OpenAI Chat Completions: messages with a `role`, whose calls are in `tool_calls`.
 
-use ironhide_engine::Call;
-
+use super::call::call_within;
+use super::fields::PARAMETERS;
 use super::message::{Message, Role};
-use super::{Event, Fields, Result, TranscriptError, call, each};
+use super::{Event, Fields, Recorded, Result, TranscriptError, call, each};
 
 /// The keys that [`add_fields`] and [`Message::with_content`] read.
 pub(super) const KEYS: [&str; 5] =
@@ -15,13 +15,14 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Vec<Event>> {
     if role == Role::Tool {
         return Ok(vec![Event::Returned]);
     }
-    if fields.is_a_call() {
+    let names_a_tool =
+        fields.has_any(&["tool", "tool_name"]) || fields.has("name") && fields.has_any(&PARAMETERS);
+    if fields.is_a_call() || role == Role::Assistant && names_a_tool {
         return Err(TranscriptError::new("it is both a message and a call"));
     }
-    fields.refuse_other_calls(&KEYS)?;
     let mut message = Message::with_content(fields)?;
     add_fields(&mut message, fields)?;
-    message.into_events(role)
+    message.into_events(role, fields, &KEYS)
 }
 
 /// Adds what a message has beside its content.
@@ -38,12 +39,12 @@ pub(super) fn add_fields(message: &mut Message, fields: Fields<'_>) -> Result<()
 }
 
 /// The list at `key`, of calls in OpenAI's form or in LangChain's, which is flat.
-fn calls(fields: Fields<'_>, key: &str) -> Result<Vec<Call>> {
+fn calls(fields: Fields<'_>, key: &str) -> Result<Vec<Recorded>> {
     let mut calls = Vec::new();
     each(key, fields.list(key)?, |item| {
         let item = Fields::of(item)?;
         calls.push(match (item.word("type").as_str(), item.object("function")?) {
-            ("function" | "", Some(function)) => call(function, "arguments")?,
+            ("function" | "", Some(function)) => call_within(item, function, "arguments")?,
             ("function" | "", None) if item.has("arguments") => call(item, "arguments")?,
             ("tool_call" | "invalid_tool_call" | "", None) => call(item, "args")?,
             (kind, _) => return Err(TranscriptError::unknown("call", kind)),

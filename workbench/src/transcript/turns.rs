@@ -5,7 +5,7 @@
 
 use ironhide_engine::{Action, Call, Delivery, Episode};
 
-use super::{Event, Result, TranscriptError};
+use super::{Event, Recorded, Result, TranscriptError};
 
 /// A shorter turn, such as "Yes.", could be inside another message by chance.
 const SHORTEST_WITHIN: usize = 24;
@@ -67,7 +67,7 @@ pub(super) fn place(events: Vec<Event>, episode: &Episode) -> Result<(Vec<Call>,
             (_, [next, ..]) if has_stray || waiting.len() == questions.len() => {
                 return Err(next.refusal("is not where it should be in the transcript"));
             }
-            (Event::Called(call), _) => {
+            (Event::Called(Recorded { call, .. }), _) => {
                 calls.push(Call { turn: Some(turn), ..call });
                 has_answered = true;
             }
