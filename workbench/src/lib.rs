@@ -17,6 +17,7 @@ mod text;
 mod trace;
 mod transcript;
 mod unsent;
+mod whole;
 
 pub use batch::{Batch, BatchError, Progress};
 pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check};
@@ -31,3 +32,4 @@ pub use shell::shell_word;
 pub use text::read_text;
 pub use trace::{Trace, TraceError};
 pub use transcript::TranscriptError;
+pub use whole::{check_writable, write_new, write_whole};

@@ -1,9 +1,8 @@
 //! Putting a table into an episode's file, in the file's own line endings and encoding.
 
-use std::fs;
-use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
+use std::{fs, io};
 
 /// `file` with `table` in place of some lines, counted from 0, or else after a blank line at its end.
 pub(super) fn with_table(file: &str, table: &str, lines: Option<Range<usize>>) -> String {
@@ -19,24 +18,14 @@ pub(super) fn with_table(file: &str, table: &str, lines: Option<Range<usize>>) -
     [&file[..start_of(lines.start)], &table, &file[start_of(lines.end)..]].concat()
 }
 
-/// A crash leaves the file whole, either as it was or as it is.
+/// Replaces the file's text, and keeps its encoding.
 pub(super) fn rewrite(path: &Path, text: &str) -> io::Result<()> {
-    // Through a link, so that it stays one.
-    let path = path.canonicalize()?;
-    let permissions = fs::metadata(&path)?.permissions();
-    if permissions.readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
     let marked = format!("\u{feff}{}", text.strip_prefix('\u{feff}').unwrap_or(text));
-    let bytes = match fs::read(&path)?[..] {
+    let bytes = match fs::read(path)?[..] {
         [0xff, 0xfe, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         [0xfe, 0xff, ..] => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         [0xef, 0xbb, 0xbf, ..] => marked.into_bytes(),
         _ => Vec::from(text),
     };
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(&bytes)?;
-    file.as_file().set_permissions(permissions)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failed| failed.error)
+    crate::write_whole(path, &bytes)
 }
