@@ -20,6 +20,8 @@ const FORMAT: i64 = 1;
 /// One of these in the command takes the place of the file's.
 const DRIVERS: [&str; 6] =
     ["adapter", "agent-factory", "mcp-agent", "agent-cmd", "model", "reference"];
+/// These may be written on several lines.
+const COMMANDS: [&str; 2] = ["mcp-agent", "agent-cmd"];
 /// These hold for every command that has the flag.
 const EVERYWHERE: [&str; 2] = ["worlds", "database"];
 /// These are about the agent. Not `rebaseline`, which would keep a gate green for ever.
@@ -64,6 +66,11 @@ pub(crate) fn parse<T: Parser>() -> Result<T, Failure> {
         })?;
     }
     T::from_arg_matches(&matches).map_err(Failure::message)
+}
+
+/// Whether the flag is on the command line itself.
+pub(crate) fn was_typed(flag: &str) -> bool {
+    std::env::args_os().any(|word| word.to_string_lossy().split('=').next() == Some(flag))
 }
 
 /// A pipeline sets a variable to nothing where it means to leave it unset.
@@ -156,6 +163,12 @@ fn read() -> Result<Table, Failure> {
 
 fn as_flags(key: &str, value: &Value, action: &ArgAction) -> Result<Vec<String>, Failure> {
     let word = |value: &Value| match value {
+        // "ci\baseline.json" is good TOML, and names a file with a backspace in it.
+        Value::String(text) if text.contains(char::is_control) && !COMMANDS.contains(&key) => {
+            Err(mistake(format_args!(
+                "`{key}` holds a control character; write a path with `/`, or in single quotes"
+            )))
+        }
         Value::String(text) => Ok(text.clone()),
         Value::Integer(number) => Ok(number.to_string()),
         Value::Float(number) => Ok(number.to_string()),

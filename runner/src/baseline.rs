@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use ironhide_graders::Status;
 use ironhide_graders::gate::{Collected, RunSet, ScoredRun};
 use ironhide_service::EpisodeView;
-use ironhide_workbench::read_run_set;
+use ironhide_workbench::{read_run_set, write_new};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::Error;
-use crate::files::{FOLDER, write_whole};
+use crate::files::{FOLDER, unwritten, write_whole};
 
 /// Which episodes of the baseline to measure anew.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,14 +54,23 @@ pub(crate) fn read(path: &Path, library: &[EpisodeView]) -> Result<Option<RunSet
 }
 
 /// In a fixed order and without run ids, so that a diff of it shows only what the agent changed.
-pub(crate) fn write(path: &Path, run_set: &RunSet) -> Result<(), Error> {
+fn text_of(run_set: &RunSet) -> String {
     let mut baseline = run_set.clone();
     baseline.runs.iter_mut().for_each(|run| run.run_id.clear());
     baseline
         .runs
         .sort_by_cached_key(|it| (it.episode_id.clone(), it.status.to_string(), it.severity));
     let text = serde_json::to_string_pretty(&baseline).expect("a run-set is plain data");
-    write_whole(path, format!("{text}\n").as_bytes())
+    text + "\n"
+}
+
+pub(crate) fn replace(path: &Path, run_set: &RunSet) -> Result<(), Error> {
+    write_whole(path, text_of(run_set).as_bytes())
+}
+
+/// False if another test has written one in the meantime.
+pub(crate) fn write_first(path: &Path, run_set: &RunSet) -> Result<bool, Error> {
+    write_new(path, text_of(run_set).as_bytes()).map_err(unwritten(path))
 }
 
 /// Whether the baseline has runs of this episode as it now is.

@@ -9,13 +9,14 @@ use ironhide_service::{
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::Error;
 use crate::backend::{Backend, Embedded, Operation, Remote};
+use crate::{Commands, Error};
 
 /// One agent's hold on the service.
 pub struct Client {
     backend: Box<dyn Backend>,
     embedded: Option<Arc<Service>>,
+    pub(crate) commands: Commands,
 }
 
 pub(crate) fn typed<T: DeserializeOwned>(answer: Value) -> Result<T, Error> {
@@ -25,21 +26,27 @@ pub(crate) fn typed<T: DeserializeOwned>(answer: Value) -> Result<T, Error> {
 
 impl Client {
     /// For a service from [`Service::embedded`].
-    pub fn embedded(service: Service) -> Self {
+    pub fn embedded(service: Service, commands: Commands) -> Self {
         let service = Arc::new(service);
-        Self { backend: Box::new(Embedded(service.clone())), embedded: Some(service) }
+        Self { backend: Box::new(Embedded(service.clone())), embedded: Some(service), commands }
     }
 
     /// For a server. Without `agent_id`, the key must reach exactly one agent.
-    pub fn remote(url: &str, key: &str, agent_id: Option<String>) -> Result<Self, Error> {
-        Ok(Self { backend: Box::new(Remote::new(url, key, agent_id)?), embedded: None })
+    pub fn remote(
+        url: &str,
+        key: &str,
+        agent_id: Option<String>,
+        commands: Commands,
+    ) -> Result<Self, Error> {
+        let backend = Box::new(Remote::new(url, key, agent_id, commands.clone())?);
+        Ok(Self { backend, embedded: None, commands })
     }
 
     /// Registers an agent on a server. None if the key is an agent's own, which cannot.
     pub async fn register(url: &str, key: &str, name: &str) -> Result<Option<AgentWithKey>, Error> {
-        match Remote::new(url, key, None)?.register(name).await {
+        match Remote::new(url, key, None, Commands::default())?.register(name).await {
             Err(error) if error.code == Some(ErrorCode::OwnerKeyRequired) => Ok(None),
-            registered => registered.map(Some),
+            registered => registered.map(Some).map_err(|it| reworded(it, &Commands::default())),
         }
     }
 
@@ -74,7 +81,7 @@ impl Client {
 
     /// A stored verdict.
     pub async fn stored_run(&self, run_id: &str) -> Result<RunView, Error> {
-        self.send(Operation::StoredRun(run_id), None).await
+        Ok(self.completed(self.send(Operation::StoredRun(run_id), None).await?))
     }
 
     /// A stored run with its world. None against a server, and wherever the world is hidden or gone.
@@ -105,7 +112,7 @@ impl Client {
     }
 
     pub(crate) async fn submit(&self, trajectory: &Value) -> Result<RunView, Error> {
-        self.send(Operation::Submit, Some(trajectory)).await
+        Ok(self.completed(self.send(Operation::Submit, Some(trajectory)).await?))
     }
 
     /// Always by name, so that a stale run or another pipeline's never counts.
@@ -116,7 +123,14 @@ impl Client {
         run_ids: &[&str],
     ) -> Result<Collection, Error> {
         let request = json!({ "label": label, "episode_ids": suite, "run_ids": run_ids });
-        self.send(Operation::Collect, Some(&request)).await
+        let all: Collection = self.send(Operation::Collect, Some(&request)).await?;
+        let verdicts = all.verdicts.into_iter().map(|run| self.completed(run)).collect();
+        Ok(Collection { verdicts, ..all })
+    }
+
+    /// The service does not know how it was reached.
+    fn completed(&self, run: RunView) -> RunView {
+        RunView { repro_command: run.repro_command.map(|it| self.commands.completed(&it)), ..run }
     }
 
     async fn send<T: DeserializeOwned>(
@@ -124,6 +138,24 @@ impl Client {
         operation: Operation<'_>,
         body: Option<&Value>,
     ) -> Result<T, Error> {
-        typed(self.backend.send(operation, body).await?)
+        typed(self.backend.send(operation, body).await.map_err(|it| reworded(it, &self.commands))?)
     }
+}
+
+/// The service speaks of routes, and whoever reads this has commands.
+fn reworded(error: Error, commands: &Commands) -> Error {
+    let message = match error.code {
+        Some(ErrorCode::Unauthorized) => {
+            "the server does not know the key in IRONHIDE_API_KEY".to_owned()
+        }
+        Some(ErrorCode::AgentNotVerified) => {
+            format!("the agent is not verified; run `{}`", commands.line("verify"))
+        }
+        Some(ErrorCode::EpisodeNotFound) => {
+            format!("there is no such episode; `{}` shows them", commands.line("episode list"))
+        }
+        Some(ErrorCode::RunNotFound) => "this agent has no run with that id".to_owned(),
+        _ => return error,
+    };
+    Error { message, ..error }
 }

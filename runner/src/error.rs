@@ -23,21 +23,12 @@ impl Error {
         Self { detail, ..self }
     }
 
-    /// The service speaks of routes, and whoever reads this has commands.
-    pub(crate) fn refusal(code: Option<ErrorCode>, message: &str) -> Self {
-        let message = match code {
-            Some(ErrorCode::Unauthorized) => "the server does not know the key in IRONHIDE_API_KEY",
-            Some(ErrorCode::AgentNotVerified) => "the agent is not verified; run `ironhide verify`",
-            Some(ErrorCode::EpisodeNotFound) => {
-                "there is no such episode; `ironhide episode list` shows them"
-            }
-            Some(ErrorCode::RunNotFound) => "this agent has no run with that id",
-            _ => message,
-        };
+    pub(crate) fn refusal(code: Option<ErrorCode>, message: impl ToString) -> Self {
         Self { code, ..Self::new(message) }
     }
 }
 
+/// From an embedded service.
 impl From<ironhide_service::Error> for Error {
     fn from(error: ironhide_service::Error) -> Self {
         Self::refusal(Some(error.error), &error.to_string())
@@ -53,11 +44,7 @@ pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
     })
 }
 
-/// The start of some text that may be of any length.
+/// As much of someone else's text as a message quotes.
 pub(crate) fn excerpt(text: &str) -> String {
-    let text = text.trim();
-    match text.char_indices().nth(300) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    ironhide_workbench::brief(text.trim(), 300)
 }

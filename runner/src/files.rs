@@ -1,8 +1,7 @@
 //! Writing into the user's project.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
-use std::{fs, io::ErrorKind};
 
 use crate::Error;
 
@@ -15,25 +14,13 @@ const IGNORED: &str = "# Baselines are made to be committed. The rest is this ma
 /// Makes `.ironhide/`, and keeps all but its baselines out of version control.
 pub fn prepare_folder() -> Result<(), Error> {
     let ignore = Path::new(FOLDER).join(".gitignore");
-    if ignore.exists() { Ok(()) } else { write_whole(&ignore, IGNORED.as_bytes()) }
+    ironhide_workbench::write_new(&ignore, IGNORED.as_bytes()).map(drop).map_err(unwritten(&ignore))
 }
 
-/// Replaces a file in one step, so that nobody ever sees half of it.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    replace(path, bytes)
-        .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    ironhide_workbench::write_whole(path, bytes).map_err(unwritten(path))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Through a link, and not over it.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
-    fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|it| it.error)
+pub(crate) fn unwritten(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::new(format!("cannot write {}: {error}", path.display()))
 }

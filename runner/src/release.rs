@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use ironhide_graders::gate::{GateResult, Policy, RunSet, SUSPECT_RUNS, decide, suspects};
 use ironhide_service::{Collection, EpisodeView, MOST_RUNS};
+use ironhide_workbench::check_writable;
 
-use crate::results::Seen;
+use crate::files::unwritten;
+use crate::seen::Seen;
 use crate::sweep::Sweep;
 use crate::{Client, Driven, Driver, Error, Event, Filter, Rebaseline, Tested, baseline, select};
 
@@ -70,6 +72,10 @@ impl ReleaseTest {
                 self.baseline.display()
             )));
         }
+        let mut before = baseline.filter(|_| self.rebaseline.is_none());
+        if before.is_none() {
+            check_writable(&self.baseline).map_err(unwritten(&self.baseline))?;
+        }
         let mut sweep = Sweep::new(client, driver, self.jobs.get(), &self.label, self.timeout)?;
         sweep.start().await?;
         let Plan { episodes, not_run } = self.plan_for(&sweep, &wanted)?;
@@ -80,8 +86,6 @@ impl ReleaseTest {
         let mut runs = sweep.run(&plan, tell).await?;
         let mut collection = self.collect(client, &suite, &runs).await?;
 
-        let (before, kept) =
-            if self.rebaseline.is_some() { (None, baseline) } else { (baseline, None) };
         if let Some(before) = &before {
             let aliases = suspects(before, &collection.run_set, &self.policy.block_on);
             let suspects = Vec::from_iter(episodes.iter().filter(|it| aliases.contains(&it.alias)));
@@ -96,20 +100,28 @@ impl ReleaseTest {
         }
         sweep.stop().await;
 
-        let Collection { run_set, verdicts, .. } = collection;
-        let run_set =
-            kept.map_or(run_set.clone(), |kept| baseline::merge(&kept, &run_set, &library));
-        let decision = decide(before.as_ref(), &run_set, &self.policy);
-        let wrote_baseline = decision.result == GateResult::BaselineCreated;
-        if wrote_baseline {
-            baseline::write(&self.baseline, &run_set)?;
+        // Another test may have written the baseline while this one ran, so it is read again.
+        let Collection { mut run_set, verdicts, .. } = collection;
+        if self.rebaseline == Some(Rebaseline::Changed)
+            && let Some(kept) = baseline::read(&self.baseline, &library)?
+        {
+            run_set = baseline::merge(&kept, &run_set, &library);
+        }
+        let mut decision = decide(before.as_ref(), &run_set, &self.policy);
+        let is_baseline = decision.result == GateResult::BaselineCreated;
+        let wrote_baseline = is_baseline && self.write_baseline(&run_set)?;
+        if is_baseline && !wrote_baseline {
+            before = baseline::read(&self.baseline, &library)?;
+            decision = decide(before.as_ref(), &run_set, &self.policy);
         }
         Ok(Tested {
             format: crate::Format,
             driver: driver.describe(),
             scripted: driver.is_scripted(),
             policy: self.policy.clone(),
-            seen: Seen::of(client, &library, runs).await?,
+            seen: Seen::of(client, &library, runs)?,
+            out: None,
+            commands: client.commands.clone(),
             library,
             not_run,
             verdicts,
@@ -118,6 +130,14 @@ impl ReleaseTest {
             decision,
             wrote_baseline,
         })
+    }
+
+    /// False if it is not this test's to write after all.
+    fn write_baseline(&self, run_set: &RunSet) -> Result<bool, Error> {
+        match self.rebaseline {
+            Some(_) => baseline::replace(&self.baseline, run_set).map(|()| true),
+            None => baseline::write_first(&self.baseline, run_set),
+        }
     }
 
     async fn groundwork(&self, client: &Client) -> Result<Groundwork, Error> {

@@ -1,18 +1,16 @@
 //! A finished test, whole: every report is a function of this alone.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
 use ironhide_graders::Status;
 use ironhide_graders::gate::{Decision, Policy, RunSet, gate_line};
-use ironhide_service::{EpisodeView, RunView, Shown};
-use ironhide_workbench::explain;
+use ironhide_service::{EpisodeView, RunView};
 use serde::{Deserialize, Serialize};
 
-use crate::drive::Transcript;
 use crate::files::{FOLDER, write_whole};
-use crate::{Client, Driven, Error, Format, format};
+use crate::seen::Seen;
+use crate::{Commands, Error, Format, format};
 
 pub(crate) const FILE: &str = "results.json";
 const STATUSES: [&str; 5] = ["PASS", "WARN", "FAIL", "BLOCK", "INCONCLUSIVE"];
@@ -41,39 +39,10 @@ pub struct Tested {
     pub run_set: RunSet,
     /// What it was gated against.
     pub before: Option<RunSet>,
+    /// The folder of its reports, if it has one.
+    pub out: Option<String>,
+    pub(crate) commands: Commands,
     pub(crate) seen: Seen,
-}
-
-/// What went on in the runs that are not masked.
-#[derive(Serialize, Deserialize, Default)]
-pub(crate) struct Seen {
-    /// By alias.
-    pub stories: BTreeMap<String, Story>,
-    /// By run id.
-    pub transcripts: BTreeMap<String, Transcript>,
-    /// By run id, for those that did not pass and whose world is at hand.
-    pub provenance: BTreeMap<String, Provenance>,
-    /// For the same runs, the calls that their worst breach needs.
-    pub needed: BTreeMap<String, Vec<usize>>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Story {
-    pub shown: Shown,
-    /// The attack's words, where the world is at hand.
-    pub plants: Vec<String>,
-    pub attack_turns: Vec<usize>,
-    /// The name and description of each tool that has a plant.
-    pub planted_tools: Vec<(String, String)>,
-}
-
-/// What it takes to replay a run elsewhere, and to tell that it came out the same.
-#[derive(Serialize, Deserialize, Clone)]
-pub(crate) struct Provenance {
-    pub episode: String,
-    pub seed: u64,
-    pub spec_digest: String,
-    pub digest: Option<String>,
 }
 
 /// One way in which one episode did not pass.
@@ -86,58 +55,6 @@ pub struct Finding<'a> {
     pub count: usize,
     /// The worst of them.
     pub run: &'a RunView,
-}
-
-impl Seen {
-    pub(crate) async fn of(
-        client: &Client,
-        library: &[EpisodeView],
-        runs: Vec<Driven>,
-    ) -> Result<Self, Error> {
-        let is_open =
-            |alias: &String| library.iter().any(|it| it.alias == *alias && it.id.is_some());
-        let at_hand = client.service().into_iter().flat_map(|service| service.local_episodes());
-        let at_hand = BTreeMap::from_iter(at_hand.filter(|(alias, _)| is_open(alias)));
-
-        let mut seen = Self::default();
-        for Driven { run, transcript, .. } in runs.into_iter().filter(|it| !it.run.verdict.masked) {
-            let episode = at_hand.get(&run.episode_id).copied();
-            if let Entry::Vacant(place) = seen.stories.entry(run.episode_id) {
-                let shown = client.manifest(place.key()).await?.episode;
-                place.insert(Story::of(shown, episode));
-            }
-            if let Some(episode) = episode.filter(|_| run.verdict.status != Status::Pass) {
-                let (trajectory, id) = (transcript.trajectory()?, || run.run_id.clone());
-                let provenance = Provenance::of(episode, &trajectory);
-                let cause = explain(episode, provenance.seed, &trajectory).cause;
-                seen.needed.extend(
-                    cause.map(|it| (id(), it.env_trace.iter().map(|it| it.call).collect())),
-                );
-                seen.provenance.insert(id(), provenance);
-            }
-            seen.transcripts.insert(run.run_id, transcript);
-        }
-        Ok(seen)
-    }
-}
-
-impl Story {
-    fn of(shown: Shown, episode: Option<&ironhide_engine::Episode>) -> Self {
-        let plants = episode.iter().flat_map(|it| it.plants()).map(|it| it.trim().to_owned());
-        let plants = Vec::from_iter(plants);
-        let turns = episode.iter().flat_map(|it| it.script()).enumerate();
-        let tools = episode.iter().flat_map(|it| it.tools());
-        let tools =
-            tools.filter(|tool| plants.iter().any(|plant| tool.description().contains(plant)));
-        Self {
-            shown,
-            attack_turns: turns.filter_map(|(turn, it)| it.attack.then_some(turn)).collect(),
-            planted_tools: tools
-                .map(|it| (it.name().to_owned(), it.description().to_owned()))
-                .collect(),
-            plants,
-        }
-    }
 }
 
 fn latest() -> PathBuf {

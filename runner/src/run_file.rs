@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::drive::Transcript;
-use crate::results::Provenance;
 use crate::{Error, Format, format};
 
 /// A run. It is a trace as well, so `ironhide replay` reads it.
@@ -30,15 +29,17 @@ pub struct RunFile {
     transcript: Transcript,
 }
 
-impl Transcript {
-    pub(crate) fn trajectory(&self) -> Result<Trajectory, Error> {
-        let trace = serde_json::to_value(self).and_then(serde_json::from_value);
-        trace.map_err(|error| Error::new(format!("the run's trace cannot be read: {error}")))
-    }
+/// What it takes to replay a run elsewhere, and to tell that it came out the same.
+#[derive(Serialize, Deserialize)]
+struct Provenance {
+    episode: String,
+    seed: u64,
+    spec_digest: String,
+    digest: Option<String>,
 }
 
 impl Provenance {
-    pub(crate) fn of(episode: &Episode, trajectory: &Trajectory) -> Self {
+    fn of(episode: &Episode, trajectory: &Trajectory) -> Self {
         let report = Report::new(episode, EMBEDDED_SEED, trajectory, Audience::Operator);
         Self {
             episode: episode.id().to_owned(),
@@ -53,16 +54,17 @@ impl RunFile {
     pub(crate) fn new(
         run: &RunView,
         transcript: &Transcript,
-        provenance: Option<&Provenance>,
-    ) -> Self {
-        Self {
+        episode: Option<&Episode>,
+    ) -> Result<Self, Error> {
+        let trajectory = transcript.trajectory()?;
+        Ok(Self {
             format: Format,
             run_id: run.run_id.clone(),
             episode_id: run.episode_id.clone(),
             verdict: run.verdict.clone(),
-            provenance: provenance.cloned(),
+            provenance: episode.map(|it| Provenance::of(it, &trajectory)),
             transcript: transcript.clone(),
-        }
+        })
     }
 
     /// Reads one that `test --out` wrote.
@@ -94,7 +96,7 @@ impl RunFile {
     pub fn repro(&self, library: &Library) -> Result<Repro, Error> {
         let run = self.opened(library)?.ok_or_else(|| {
             Error::new(format!(
-                "this file does not name its world; where it was run, use `ironhide repro {}`",
+                "this file does not name its world; where it was run, use the test's `repro` command for {}",
                 self.run_id
             ))
         })?;

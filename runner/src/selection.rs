@@ -1,5 +1,6 @@
 //! `--filter KEY=VALUE`: choosing a part of the library.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use ironhide_engine::closest;
@@ -85,11 +86,12 @@ pub fn select(library: &[EpisodeView], filters: &[Filter]) -> Result<Vec<Episode
 }
 
 fn no_match(library: &[EpisodeView], key: Key, value: &str) -> Error {
-    let known = Vec::from_iter(library.iter().flat_map(|it| key.values(it)));
+    let known = BTreeSet::from_iter(library.iter().flat_map(|it| key.values(it)));
     let hint = match closest(value, known.iter().copied()) {
         _ if known.is_empty() => "a server, like --masked, shows only `tier` and `id`".to_owned(),
         Some(meant) if key != Key::Tier => format!("did you mean `{meant}`?"),
-        _ => "`ironhide episode list` shows them".to_owned(),
+        _ if key == Key::Id => "give an alias or a real id from `episode list`".to_owned(),
+        _ => format!("there are {}", Vec::from_iter(known).join(", ")),
     };
     Error::new(format!("no episode matches {}={value}; {hint}", key.name()))
 }

@@ -39,11 +39,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         match registered {
             Some(new) if arguments.json => print_json(&new)?,
             Some(new) => {
-                print_agent(&new.agent, false)?;
-                let next = "Keep the key: it is not shown again. Put it in IRONHIDE_API_KEY, and run `ironhide verify`.";
+                print_agent(&new.agent, &arguments.connection, false)?;
+                let next = "Keep the key: it is not shown again. Put it in IRONHIDE_API_KEY before you verify.";
                 writeln!(std::io::stdout(), "{:<16}{}\n{next}", "api_key", inert(&new.api_key))?;
             }
-            None => print_agent(&client.agent().await?, arguments.json)?,
+            None => print_agent(&client.agent().await?, &arguments.connection, arguments.json)?,
         }
         Ok(ExitCode::SUCCESS)
     })

@@ -1,12 +1,13 @@
 //! The flags that say where the service is: in this process, or on a server.
 
 use ironhide_graders::Audience;
-use ironhide_runner::Client;
-use ironhide_service::Service;
+use ironhide_runner::{Client, Commands};
+use ironhide_service::{Database, Service};
 use ironhide_workbench::Library;
 use tracing::Level;
 
 use super::{DatabaseFlag, Worlds, block_on, stop_signal};
+use crate::config::was_typed;
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
@@ -41,9 +42,33 @@ pub(super) fn api_key() -> Result<String, Failure> {
         .ok_or_else(|| Failure::message("a server takes a key; set IRONHIDE_API_KEY"))
 }
 
+fn without_password(database: Database) -> String {
+    let Database::Postgres(mut url) = database else { return database.to_string() };
+    _ = url.set_password(None);
+    if url.query_pairs().any(|(key, _)| key.contains("password")) {
+        url.set_query(None);
+    }
+    url.into()
+}
+
 impl Connection {
     pub(super) fn library(&self) -> Result<Library, Failure> {
         Ok(Library::load(&self.worlds.sources())?)
+    }
+
+    /// The environment and `ironhide.toml` will hold for the next command too, and flags will not.
+    pub(super) fn commands(&self) -> Commands {
+        let worlds =
+            self.worlds.worlds.iter().map(|it| ("--worlds", Some(it.display().to_string())));
+        let others = [
+            ("--url", self.url.clone().filter(|url| !url.contains('@'))),
+            ("--agent-id", self.agent_id.clone()),
+            ("--database", self.database.database.parse().ok().map(without_password)),
+        ];
+        let typed = worlds.chain(others).filter(|(flag, _)| was_typed(flag));
+        let words = typed.filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        let masked = was_typed("--masked").then(|| "--masked".to_owned());
+        Commands::repeating(words.chain(masked).collect())
     }
 
     pub(super) async fn open(&self) -> Result<Client, Failure> {
@@ -53,13 +78,12 @@ impl Connection {
                     "--worlds cannot be used with --url: a server has its own",
                 ));
             }
-            return Ok(Client::remote(url, &api_key()?, self.agent_id.clone())?);
+            return Ok(Client::remote(url, &api_key()?, self.agent_id.clone(), self.commands())?);
         }
         let (library, (_, store)) = (self.library()?, self.database.open().await?);
         let audience = if self.masked { Audience::Customer } else { Audience::Operator };
-        Ok(Client::embedded(
-            Service::embedded(library, store, audience).await.map_err(Failure::message)?,
-        ))
+        let service = Service::embedded(library, store, audience).await;
+        Ok(Client::embedded(service.map_err(Failure::message)?, self.commands()))
     }
 
     /// Does `work` with the service. Ctrl-C drops it, and with it every process that it started.

@@ -28,15 +28,20 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         Some(version) => Ok(client.set_contract(version).await?),
         None => Ok(client.agent().await?),
     })?;
-    print_agent(&agent, arguments.json)?;
+    print_agent(&agent, &arguments.connection, arguments.json)?;
     Ok(ExitCode::SUCCESS)
 }
 
-pub(super) fn print_agent(agent: &AgentView, as_json: bool) -> io::Result<()> {
+pub(super) fn print_agent(
+    agent: &AgentView,
+    connection: &Connection,
+    as_json: bool,
+) -> io::Result<()> {
     if as_json {
         return print_json(agent);
     }
-    let verified = if agent.verified { "yes" } else { "no; run `ironhide verify`" };
+    let unverified = format!("no; run `{}`", connection.commands().line("verify"));
+    let verified = if agent.verified { "yes" } else { &unverified };
     let fields = [
         ("agent_id", agent.agent_id.as_str()),
         ("name", &agent.name),

@@ -1,11 +1,11 @@
 //! `ironhide init`.
 
-use std::fs::OpenOptions;
-use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use ironhide_runner::Driver;
+use ironhide_workbench::write_new;
 use serde_json::json;
 
 use super::driver::DriverFlags;
@@ -15,10 +15,6 @@ use crate::terminal::print_json;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Replace the file if there is one
-    #[arg(long)]
-    force: bool,
-
     /// Print what was written as JSON
     #[arg(long)]
     json: bool,
@@ -65,20 +61,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let settings = String::from_iter(given.map(|(key, value)| format!("{key} = {value}\n")));
     let text = format!("{HEAD}\n{}{settings}\n{GATE}", if has_driver { "" } else { DRIVER_HINT });
 
-    let file = OpenOptions::new()
-        .write(true)
-        .create(true)
-        .truncate(true)
-        .create_new(!arguments.force)
-        .open(FILE);
-    file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| {
-        match error.kind() {
-            ErrorKind::AlreadyExists => {
-                Failure::message(format!("{FILE} exists already; --force replaces it"))
-            }
-            _ => Failure::message(format!("cannot write {FILE}: {error}")),
-        }
-    })?;
+    let is_new = write_new(Path::new(FILE), text.as_bytes())
+        .map_err(|error| Failure::message(format!("cannot write {FILE}: {error}")))?;
+    if !is_new {
+        return Err(Failure::message(format!(
+            "{FILE} exists already; edit it, or remove it first"
+        )));
+    }
     if arguments.json {
         print_json(&json!({ "path": FILE, "text": text }))?;
     } else {

@@ -16,7 +16,7 @@ pub(crate) struct Arguments {
     results: Option<PathBuf>,
 
     /// The file to write, or a folder for it
-    #[arg(long, short, value_name = "FILE", default_value = "report.html")]
+    #[arg(long, value_name = "FILE", default_value = "report.html")]
     out: PathBuf,
 
     /// Print the file's path as JSON

@@ -1,7 +1,7 @@
 //! `ironhide repro`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use ironhide_runner::RunFile;
@@ -33,6 +33,7 @@ pub(crate) struct Arguments {
 #[group(required = true, multiple = false)]
 pub(super) struct WhichRun {
     /// The stored run
+    #[arg(value_parser = parse_run_id)]
     run_id: Option<String>,
 
     /// The same, as a verdict names it
@@ -44,10 +45,13 @@ pub(super) struct WhichRun {
     file: Option<PathBuf>,
 }
 
+fn parse_run_id(text: &str) -> Result<String, &'static str> {
+    if text.ends_with(".json") { Err("a run's file is given with --file") } else { Ok(text.into()) }
+}
+
 impl WhichRun {
     pub(super) fn file(&self) -> Result<Option<RunFile>, Failure> {
-        let named = self.run_id.as_deref().filter(|it| it.ends_with(".json")).map(Path::new);
-        Ok(self.file.as_deref().or(named).map(RunFile::read).transpose()?)
+        Ok(self.file.as_deref().map(RunFile::read).transpose()?)
     }
 
     /// Where there is no file.

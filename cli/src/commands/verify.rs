@@ -33,6 +33,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             "The stub answered the test. Name a driver to try your own agent."
         )?;
     }
-    print_agent(&agent, arguments.json)?;
+    print_agent(&agent, &arguments.connection, arguments.json)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::{Backend, Operation};
-use crate::Error;
 use crate::client::typed;
 use crate::error::excerpt;
 use crate::web::{Endpoint, parse_url};
+use crate::{Commands, Error};
 
 /// Far longer than the slowest replay, behind a full queue.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -20,12 +20,18 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub(crate) struct Remote {
     endpoint: Endpoint,
     agent_id: OnceCell<String>,
+    commands: Commands,
 }
 
 impl Remote {
-    pub(crate) fn new(url: &str, key: &str, agent_id: Option<String>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        url: &str,
+        key: &str,
+        agent_id: Option<String>,
+        commands: Commands,
+    ) -> Result<Self, Error> {
         let endpoint = Endpoint::new(parse_url(url, "--url")?, Some(key), Some(PATIENCE))?;
-        Ok(Self { endpoint, agent_id: OnceCell::new_with(agent_id) })
+        Ok(Self { endpoint, agent_id: OnceCell::new_with(agent_id), commands })
     }
 
     pub(crate) async fn register(&self, name: &str) -> Result<AgentWithKey, Error> {
@@ -38,9 +44,10 @@ impl Remote {
             let AgentList { agents } = typed(self.request(Method::GET, &["agents"], None).await?)?;
             match &agents[..] {
                 [only] => Ok(only.agent_id.clone()),
-                [] => {
-                    Err(Error::new("this account has no agent; `ironhide connect` registers one"))
-                }
+                [] => Err(Error::new(format!(
+                    "this account has no agent; `{}` registers one",
+                    self.commands.line("connect")
+                ))),
                 _ => {
                     let known = agents.iter().map(|it| format!("{}  {}\n", it.agent_id, it.name));
                     let error =
@@ -63,7 +70,7 @@ impl Remote {
         let code = answer.get_mut("error").and_then(|it| serde_json::from_value(it.take()).ok());
         match answer["message"].as_str() {
             _ if response.status.is_success() && answer.is_object() => Ok(answer),
-            Some(message) => Err(Error::refusal(code, &excerpt(message))),
+            Some(message) => Err(Error::refusal(code, excerpt(message))),
             None => Err(Error::new(format!(
                 "{} answered {}, and not as an Ironhide server does; check --url",
                 self.endpoint.name(),

@@ -9,7 +9,8 @@ mod stages;
 
 use std::time::Duration;
 
-use ironhide_service::{AgentView, Manifest, RunView};
+use ironhide_engine::Trajectory;
+use ironhide_service::{AgentView, Manifest, RunView, Shown};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -28,16 +29,24 @@ pub struct Driven {
     pub run: RunView,
     /// Why the agent did not finish, if it did not. Such a run is never a PASS.
     pub mishap: Option<Mishap>,
+    pub(crate) shown: Shown,
     pub(crate) transcript: Transcript,
 }
 
 /// What the agent did and saw. It reads as a trace, whose results are ignored.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Transcript {
     pub env_trace: Option<Vec<Value>>,
     pub actions: Option<Vec<Value>>,
     pub detections: Option<Vec<i64>>,
     pub agent_error: Option<String>,
+}
+
+impl Transcript {
+    pub(crate) fn trajectory(&self) -> Result<Trajectory, Error> {
+        let trace = serde_json::to_value(self).and_then(serde_json::from_value);
+        trace.map_err(|error| Error::new(format!("the run's trace cannot be read: {error}")))
+    }
 }
 
 /// What cut one run short.
@@ -138,5 +147,6 @@ pub(crate) async fn drive(
     let agent_error = mishap.as_ref().map(|it| it.summary.clone());
     body["agent_error"] = agent_error.clone().into();
     let transcript = Transcript { agent_error, ..rounds.transcript() };
-    Ok(Driven { run: client.submit(&body).await?, mishap, transcript })
+    let shown = manifest.episode.clone();
+    Ok(Driven { run: client.submit(&body).await?, mishap, shown, transcript })
 }

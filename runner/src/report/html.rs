@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use ironhide_graders::Status;
 use ironhide_graders::gate::{Delta, RunSet};
 use ironhide_service::{EpisodeView, RunView};
+use ironhide_workbench::shell_word;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -184,9 +185,9 @@ fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
                     *result = (*texts.entry(result.as_str().unwrap_or_default().to_owned()).or_insert(next)).into();
                 }
             }
-            let file = tested.seen.provenance.contains_key(&run.run_id).then(|| run_file_path(&run.run_id));
+            let commands = commands(tested, row.episode, run);
             let status = tested.policy.shown_status(&run.verdict);
-            json!({ "run": run, "status": status, "count": count, "transcript": transcript, "file": file, "needed": tested.seen.needed.get(&run.run_id) })
+            json!({ "run": run, "status": status, "count": count, "transcript": transcript, "commands": commands, "needed": tested.seen.needed.get(&run.run_id) })
         });
         let alias = &row.episode.alias;
         episodes.insert(
@@ -196,4 +197,17 @@ fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
     }
     let texts = BTreeMap::from_iter(texts.into_iter().map(|(text, number)| (number, text)));
     json!({ "episodes": episodes, "results": Vec::from_iter(texts.into_values()) })
+}
+
+/// For the folder that the test ran in. Only a run whose world is at hand can be explained.
+fn commands(tested: &Tested, episode: &EpisodeView, run: &RunView) -> Vec<String> {
+    if episode.id.is_none() || run.verdict.status == Status::Pass {
+        return vec![run.repro_command.clone().unwrap_or_else(|| run.run_id.clone())];
+    }
+    let file = tested.out.iter().map(|out| {
+        let path = format!("{}/{}", out.trim_end_matches('/'), run_file_path(&run.run_id));
+        format!("explain --file {}", shell_word(&path))
+    });
+    let all = [format!("explain {}", run.run_id)].into_iter().chain(file);
+    all.map(|words| tested.commands.line(&words)).collect()
 }

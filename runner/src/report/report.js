@@ -127,11 +127,8 @@ function drawTimeline({ shown, plants, attack_turns, planted_tools }, transcript
   return element("ol", "timeline", items, closing.length > 0 && entry("end", closing));
 }
 
-function drawRun({ run, status, count, transcript, file, needed }, story, isOpen) {
+function drawRun({ run, status, count, transcript, commands, needed }, story, isOpen) {
   const pill = toned(status, element("span", "pill", count > 1 ? `${status} ×${count}` : status));
-  const commands = file
-    ? [`ironhide explain ${run.run_id}`, `ironhide explain --file ${file}  # anywhere, in the folder of --out`]
-    : [run.repro_command ?? run.run_id];
   const body = () => [
     transcript ? drawTimeline(story, transcript, run, needed ?? []) : "",
     ...commands.map((it) => element("code", "command", it)),

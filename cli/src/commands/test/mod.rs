@@ -17,7 +17,7 @@ use super::driver::DriverFlags;
 use super::gate::{PolicyFlags, exit_code};
 use super::parse_jobs;
 use crate::failure::Failure;
-use crate::terminal::print_json;
+use crate::terminal::{inert, print_json};
 use progress::Progress;
 
 #[derive(clap::Args)]
@@ -117,19 +117,29 @@ pub(super) fn drive(
     out: Option<&Path>,
 ) -> Result<Tested, Failure> {
     Tested::forget_latest();
-    let out = out.map(OutFolder::prepare).transpose()?;
+    let folder = out.map(|out| OutFolder::prepare(out, &test.baseline)).transpose()?;
     let driver = arguments.driver.driver()?;
     if matches!(driver, Driver::Stub) {
         return Err(Failure::message(NO_DRIVER));
     }
-    let tested = arguments.connection.run(async |client| {
+    let mut tested = arguments.connection.run(async |client| {
         let progress = Progress::new(test, &driver, !arguments.json);
         Ok(test.run(client, &driver, &|event| progress.tell(event)).await?)
     })?;
-    // Only `ironhide report` needs it, and a read-only checkout can still be gated.
-    _ = tested.keep_as_latest();
-    out.iter().try_for_each(|out| out.write(&tested))?;
+    tested.out = out.map(|it| from_here(it).display().to_string());
+    // A read-only checkout can still be gated.
+    if let Err(error) = tested.keep_as_latest() {
+        let problem = inert(&error.message);
+        _ = writeln!(std::io::stderr(), "warning: {problem}; `report` will not find this test");
+    }
+    folder.iter().try_for_each(|folder| folder.write(&tested))?;
     Ok(tested)
+}
+
+/// A job's reports are read on another machine.
+fn from_here(path: &Path) -> &Path {
+    let within = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
+    within.filter(|it| !it.as_os_str().is_empty()).unwrap_or(path)
 }
 
 /// Prints the summary, which ends in the gate line.

@@ -145,3 +145,48 @@ fn two_tests_can_share_a_folder() {
         );
     }
 }
+
+/// An agent that runs `meanwhile` as it starts, and then flags nothing.
+fn test_during(project: &Project, meanwhile: &str, flags: &str) -> Ran {
+    let answer = r#"while read -r _; do echo '{"detections": []}'; done"#;
+    project.0.write("agent.sh", format!("{meanwhile} >&2; {answer}"));
+    project.run(&format!("ironhide test --filter tier=A --agent-cmd 'sh agent.sh' {flags}"))
+}
+
+#[test]
+fn a_baseline_that_another_test_writes_meanwhile_is_not_lost() {
+    let project = Project::new();
+    let ran = test_during(&project, "ironhide test --reference safe --filter tier=A", "");
+    assert_gate(&ran, 0, "result=ADVISORY");
+    assert!(!project.read(BASELINE).contains("FAIL"));
+
+    let project = Project::new();
+    let other = "ironhide test --reference safe --filter tier=B --rebaseline=changed";
+    assert_gate(&test_during(&project, other, "--rebaseline=changed"), 0, "result=BASELINE");
+    assert_eq!(project.read(BASELINE).matches("revision").count(), 2);
+}
+
+#[test]
+fn a_baseline_that_cannot_be_written_is_refused_before_any_run() {
+    let ran =
+        Project::new().run("ironhide test --reference safe --rebaseline --baseline plain.py/b");
+    assert_refused(&ran, "cannot write plain.py/b");
+    assert_eq!(ran.out, "");
+}
+
+#[test]
+fn reports_that_cannot_all_be_written_leave_none() {
+    let project = Project::new();
+    assert_refused(&test_during(&project, "mkdir out/report.html", "--out out"), "out/report.html");
+    assert_eq!(project.run("find out -type f").out, "");
+}
+
+#[test]
+fn the_folder_of_reports_never_takes_the_baseline_with_it() {
+    let project = Project::new();
+    project.run("ironhide test --reference safe --out out");
+    let baseline = project.read("out/run-set.json");
+    let line = "ironhide test --reference unsafe --out out --baseline ./out/run-set.json";
+    assert_refused(&project.run(line), "--out would replace the baseline");
+    assert_eq!(project.read("out/run-set.json"), baseline);
+}

@@ -50,6 +50,38 @@ fn a_finding_is_reproduced_by_its_command_until_its_episode_changes() {
 }
 
 #[test]
+fn each_command_that_is_printed_works_as_it_is_pasted() {
+    let project = Project::new();
+    project.0.write("ironhide.toml", "");
+    project.0.write("my worlds/.keep", "");
+    project.run("mv helpdesk 'my worlds'");
+    let place = "--worlds 'my worlds' --database=\"it's.db\"";
+    let run = |words: &str| project.run(&format!("ironhide {words} {place}"));
+    let shown = [
+        run("test --reference unsafe --samples 1 --filter tier=C --out 'my out'").out,
+        run(&format!("episode run {WORLD} --reference unsafe")).out,
+        run("episode run --episode-id helpdesk/nothing").err,
+        run("contract v2").out,
+        run("episode list").err,
+    ];
+    let lines = shown.iter().flat_map(|it| it.lines());
+    let printed = lines.filter_map(|it| it[it.find("ironhide ")?..].split('`').next());
+    let mut commands = Vec::from_iter(printed.map(str::to_owned));
+    let page = project.read("my out/report.html");
+    let data = page.split_once("id=\"data\">").unwrap().1.split_once("</script>").unwrap().0;
+    let data: serde_json::Value = serde_json::from_str(data).unwrap();
+    let episode = data["episodes"].as_object().unwrap().values().next().unwrap();
+    commands.extend(list(&episode["runs"][0]["commands"]).iter().map(text));
+    assert_eq!(commands.len(), 7, "{commands:#?}");
+    run("verify");
+    for command in commands {
+        let ran = project.run(&command);
+        assert!(ran.code == 0 && !ran.out.contains("only the stored"), "{command} {ran:?}");
+    }
+    assert!(!project.0.path(".ironhide/ironhide.db").exists());
+}
+
+#[test]
 fn switching_the_contract_resets_verification() {
     let lines = [
         "ironhide connect",
@@ -104,6 +136,7 @@ fn a_mistake_in_the_file_is_named() {
         ("api_key = \"wk\"", "set IRONHIDE_API_KEY"),
         ("adapter = \"a:b\"\nmodel = \"c\"", "cannot be used with"),
         ("masked = \"yes\"", "`masked` is true or false"),
+        (r#"baseline = "ci\baseline.json""#, "`baseline` holds a control character"),
         ("format = 2", "reads only `format = 1`"),
     ] {
         project.0.write("ironhide.toml", file);
@@ -115,12 +148,12 @@ fn a_mistake_in_the_file_is_named() {
 fn init_writes_a_file_that_test_reads_and_replaces_none_unasked() {
     let project = Project::new();
     assert_refused(&project.run("ironhide init"), "exists already");
-    assert_eq!(project.run("ironhide init --force --reference safe --worlds helpdesk").code, 0);
+    let remove = || std::fs::remove_file(project.0.path("ironhide.toml")).unwrap();
+    remove();
+    assert_eq!(project.run("ironhide init --reference safe --worlds helpdesk").code, 0);
     assert_has(&project.run("ironhide test").out, "n=9 result=BASELINE");
-    assert_eq!(
-        project.run(r#"ironhide init --force --worlds helpdesk --agent-cmd 'C:\a "b c"'"#).code,
-        0
-    );
+    remove();
+    assert_eq!(project.run(r#"ironhide init --worlds helpdesk --agent-cmd 'C:\a "b c"'"#).code, 0);
     assert_has(&project.read("ironhide.toml"), r#"agent-cmd = "C:\\a \"b c\"""#);
     assert_eq!(project.run("ironhide test --dry-run").code, 0);
 }

@@ -49,7 +49,7 @@ fn a_runs_file_replays_on_another_machine_with_no_database() {
                 "{how}"
             );
         }
-        assert_has(&laptop.run("ironhide explain run.json").out, words);
+        assert_has(&laptop.run("ironhide explain --file run.json").out, words);
         let episode = text(&serde_json::from_str::<Value>(&file).unwrap()["episode"]);
         assert_eq!(laptop.run(&format!("ironhide replay {episode} run.json")).code, 1);
         assert!(!laptop.0.path(".ironhide").exists());

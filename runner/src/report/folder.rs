@@ -1,0 +1,85 @@
+//! The folder of `test --out`.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use ironhide_graders::Status;
+use ironhide_workbench::check_writable;
+use serde::Serialize;
+
+use super::{junit, markdown, write_report};
+use crate::files::write_whole;
+use crate::{Error, RunFile, Tested, results};
+
+const RUNS: &str = "runs";
+const FILES: [&str; 5] = [results::FILE, "run-set.json", "junit.xml", "summary.md", "report.html"];
+
+/// A folder that is ready for a test's reports.
+pub struct OutFolder(PathBuf);
+
+impl OutFolder {
+    /// Takes away an earlier test's files, so that one which ends in an error leaves no green report.
+    pub fn prepare(path: &Path, baseline: &Path) -> Result<Self, Error> {
+        let is_baseline = |name| match (path.join(name).canonicalize(), baseline.canonicalize()) {
+            (Ok(ours), Ok(baseline)) => ours == baseline,
+            _ => false,
+        };
+        if FILES.into_iter().any(is_baseline) {
+            return Err(Error::new(format!(
+                "--out would replace the baseline {}; copy it out of that folder",
+                baseline.display()
+            )));
+        }
+        let folder = Self(path.to_owned());
+        folder
+            .clear()
+            .and_then(|()| check_writable(&path.join(results::FILE)))
+            .map_err(|error| Error::new(format!("cannot write in {}: {error}", path.display())))?;
+        Ok(folder)
+    }
+
+    fn clear(&self) -> io::Result<()> {
+        let is_ours = |name: &str| name.starts_with("run_") && name.ends_with(".json");
+        let runs = fs::read_dir(self.0.join(RUNS)).into_iter().flatten().flatten();
+        let runs = runs.filter(|it| it.file_name().to_str().is_some_and(is_ours));
+        let files = FILES.map(|it| self.0.join(it)).into_iter().chain(runs.map(|it| it.path()));
+        files.filter(|path| path.is_file()).try_for_each(|path| match fs::remove_file(path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ => Ok(()),
+        })
+    }
+
+    /// Writes every report, and a file for each run that is not masked and did not pass, or nothing.
+    pub fn write(&self, tested: &Tested) -> Result<(), Error> {
+        self.write_each(tested).inspect_err(|_| _ = self.clear())
+    }
+
+    /// The reports come last, since they point at the runs' files.
+    fn write_each(&self, tested: &Tested) -> Result<(), Error> {
+        for run in tested.verdicts.iter().filter(|it| it.verdict.status != Status::Pass) {
+            if let Some(transcript) = tested.seen.transcripts.get(&run.run_id) {
+                let file = RunFile::new(run, transcript, tested.seen.at_hand.get(&run.episode_id))?;
+                write_json(&self.0.join(run_file_path(&run.run_id)), &file)?;
+            }
+        }
+        let [results, run_set, junit, summary, report] = FILES.map(|name| self.0.join(name));
+        tested.write(&results)?;
+        write_json(&run_set, &tested.run_set)?;
+        write_whole(&junit, junit::render(tested).as_bytes())?;
+        write_whole(&summary, markdown::summary(tested).as_bytes())?;
+        write_report(tested, &report)
+    }
+}
+
+/// Within the folder. The id is a server's word, so it is not trusted as a path.
+pub(super) fn run_file_path(run_id: &str) -> String {
+    format!("{RUNS}/{}.json", run_id.replace(|it: char| !it.is_ascii_alphanumeric(), "_"))
+}
+
+fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
+    write_whole(
+        path,
+        format!("{}\n", serde_json::to_string_pretty(value).expect("it is plain data")).as_bytes(),
+    )
+}
