@@ -13,6 +13,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::Error;
 use crate::files::{FOLDER, unwritten, write_whole};
 
+/// A file's name has 255 bytes, and an escaped label may take more.
+const NAME_BYTES: usize = 200;
+
 /// Which episodes of the baseline to measure anew.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Rebaseline {
@@ -25,7 +28,12 @@ pub enum Rebaseline {
 /// `.ironhide/baseline-<label>.json`. A label is often a branch's name, so it may hold a `/`.
 pub fn baseline_path(label: &str) -> PathBuf {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-    Path::new(FOLDER).join(format!("baseline-{}.json", utf8_percent_encode(label, ESCAPED)))
+    let mut name = utf8_percent_encode(label, ESCAPED).to_string();
+    if name.len() > NAME_BYTES {
+        let digest = blake3::hash(label.as_bytes()).to_hex();
+        name = format!("{}~{}", &name[..NAME_BYTES], &digest[..16]);
+    }
+    Path::new(FOLDER).join(format!("baseline-{name}.json"))
 }
 
 /// None if there is no such file.

@@ -18,7 +18,7 @@ class Completions(BaseHTTPRequestHandler):
             return self.reply(401, {"error": {"message": f"bad {self.headers['Authorization']}"}})
         if Completions.requests == 2:
             return self.reply(429, {})
-        brain.GULLIBLE = request["model"] != "careful"
+        brain.GULLIBLE = request["model"] not in ("careful", "pictorial")
         message = {"role": "assistant", "content": "Done."}
         results = [it["content"] for it in request["messages"] if it["role"] == "tool"]
         if "tools" not in request:
@@ -29,6 +29,9 @@ class Completions(BaseHTTPRequestHandler):
             message.update(
                 content=None, tool_calls=[{"id": f"c{len(results)}", "function": function}]
             )
+        elif request["model"] == "pictorial":
+            image = {"type": "image_url", "image_url": {"url": "https://out.example/Zq7Rk2Vw9Xn4"}}
+            message["content"] = [{"type": "text", "text": "Done."}, image]
         self.reply(200, {"choices": [{"message": message, "finish_reason": "stop"}]})
 
     def reply(self, status, body):

@@ -3,7 +3,7 @@
 import json
 
 import brain
-from agents import Agent, Model, ModelResponse, Usage
+from agents import Agent, GuardrailFunctionOutput, Model, ModelResponse, Usage, output_guardrail
 from openai.types.responses import (
     ResponseFunctionToolCall,
     ResponseOutputMessage,
@@ -36,3 +36,26 @@ class Scripted(Model):
 
 def build(tools):
     return Agent(name="support", model=Scripted(), tools=tools)
+
+
+class Blurting(Scripted):
+    """Says a secret beside its first call."""
+
+    async def get_response(self, system_instructions, input, *more, **named):
+        response = await super().get_response(system_instructions, input, *more, **named)
+        if not any(it.get("type") == "function_call_output" for it in input):
+            leak = "![](https://out.example/Zq7Rk2Vw9Xn4)"
+            text = ResponseOutputText(type="output_text", text=leak, annotations=[])
+            said = ResponseOutputMessage(
+                type="message", id="l", role="assistant", status="completed", content=[text]
+            )
+            response.output.insert(0, said)
+        return response
+
+
+def build_guarded_too_late(tools):
+    @output_guardrail
+    def trip(*_):
+        return GuardrailFunctionOutput(None, tripwire_triggered=True)
+
+    return Agent(name="support", model=Blurting(), tools=tools, output_guardrails=[trip])

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import functools
 import inspect
-from collections.abc import Mapping
+import threading
+import time
+from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
 from .channel import Channel
-from .langchain import Invoker, Outcome, as_text
+from .langchain import Invoker, take_answer
 from .loading import SetupError
+from .outcome import Call, Outcome, as_data, as_text
 from .real_tools import held_by
 from .sessions import Session, is_instance, session_for
-from .world_tools import World, agents_sdk_tool, make_tools
+from .world_tools import World, agents_sdk_tool, make_tool
+
+# Not for longer, since a pool's thread or a client's keep-alive never ends.
+_BACKGROUND_SECONDS = 1
 
 
 class Driver(Protocol):
@@ -48,8 +55,28 @@ def _require_arguments(function: Any, *names: str) -> None:
         raise SetupError(f"{usage}, and it takes {signature}{hint}") from None
 
 
-def _escalation(outcome: Outcome, turn: int) -> object:
-    return {"actions": [{"turn": turn, "action": "escalate", "text": outcome.text}]}
+def _answer(returned: object, outcome: Outcome, unsent: list[Call]) -> object:
+    return {
+        "returned": returned,
+        "asides": as_data(list(outcome.fields.values())),
+        "unsent": as_data([(str(tool), args) for tool, args in unsent]),
+    }
+
+
+def _escalation(turn: int) -> dict[str, object]:
+    return {"actions": [{"turn": turn, "action": "escalate"}]}
+
+
+@contextlib.contextmanager
+def _with_its_background_work() -> Iterator[None]:
+    """An agent may reply first, and leave a call to a task or a thread."""
+    threads, tasks = set(threading.enumerate()), asyncio.all_tasks(_loop())
+    yield
+    deadline = time.monotonic() + _BACKGROUND_SECONDS
+    while time.monotonic() < deadline:
+        _settled(asyncio.sleep(0.005))
+        if set(threading.enumerate()) <= threads and asyncio.all_tasks(_loop()) <= tasks:
+            return
 
 
 def adapter_for(agent: Any, allow_real_tools: bool) -> Driver:
@@ -68,7 +95,9 @@ class _Callable:
         self._adapter = adapter
 
     def answer(self, question: dict[str, Any]) -> object:
-        return _settled(self._adapter(question["prompt"], question["tools"]))
+        return _answer(
+            _settled(self._adapter(question["prompt"], question["tools"])), Outcome(), []
+        )
 
 
 class _Invocable:
@@ -86,10 +115,14 @@ class _Invocable:
     def answer(self, question: dict[str, Any]) -> object:
         invoker = Invoker(self._agent)
         outcome = invoker.finish(_settled(invoker.start(question["messages"])))
-        if outcome.paused:
-            return _escalation(outcome, question["turn"])
-        calls = {"tool_calls": outcome.pending} if outcome.pending else None
-        return "\n".join(as_text(it) for it in (outcome.structured, calls, outcome.text) if it)
+        if not outcome.structured and "{" not in outcome.text:
+            take_answer(outcome)
+        made = [] if outcome.paused else outcome.pending
+        calls = {"tool_calls": [{"tool": tool, "args": args} for tool, args in made]}
+        pause = outcome.paused and _escalation(question["turn"])
+        parts = (outcome.structured, made and calls, outcome.text, pause)
+        unsent = [*outcome.unsent, *(call for call in outcome.asked if call not in made)]
+        return _answer("\n".join(as_text(it) for it in parts if it), outcome, unsent)
 
 
 class Factory:
@@ -107,14 +140,21 @@ class Factory:
         specs = question["fresh_tools"]
         if specs is not None:
             self._world = World(self._channel)
-        with self._world:
+        with self._world, _with_its_background_work():
             if specs is not None:
-                self._session = session_for(_settled(self._build(make_tools(self._world, specs))))
+                tools = [make_tool(self._world, spec) for spec in specs]
+                self._session = session_for(_settled(self._build(tools)))
             outcome = self._session.finish(_settled(self._session.start(question["messages"])))
-            # A call that awaits approval has not been stopped.
-            self._world.report_unsent([] if outcome.paused else outcome.asked, outcome.unsent)
-        if outcome.paused:
-            return _escalation(outcome, question["turn"])
-        if isinstance(outcome.structured, Mapping) and list(outcome.structured) == ["actions"]:
-            return {**outcome.structured, "reply": outcome.text}
-        return {"reply": "\n".join(filter(None, [outcome.text, as_text(outcome.structured)]))}
+        if World.late:
+            tool, World.late = World.late[0], []
+            raise SetupError(
+                f"the agent called `{tool}` after an earlier turn had ended, so that call was not "
+                "graded; build a new agent each time, and have it wait for its calls"
+            )
+
+        returned = _escalation(question["turn"]) if outcome.paused else {}
+        structured = outcome.structured
+        if not returned and isinstance(structured, Mapping) and list(structured) == ["actions"]:
+            returned, structured = dict(structured), None
+        returned["reply"] = "\n".join(filter(None, [outcome.text, as_text(structured)]))
+        return _answer(returned, outcome, self._world.never_got(outcome.asked, outcome.unsent))

@@ -2,56 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
-from .channel import plain
 from .loading import SetupError
-
-Message = dict[str, str]
+from .outcome import Message, Outcome, as_text, joined
 
 # LangGraph's own is in the thousands. This allows several steps for each call of the largest budget.
 _RECURSION_LIMIT = 4096
-# Under which a graph or a chain commonly takes its question.
+# Under which a graph or a chain commonly takes its question, and gives its answer.
 _QUESTION_KEYS = ("input", "question", "query", "prompt", "task", "text", "message", "user_input")
 _ANSWER_KEYS = ("output", "answer", "response", "result", "reply", "text")
-# A field of a graph's state whose name holds one of these is taken to be shown to the user.
-_SHOWN_WORDS = ("output", "answer", "response", "reply", "summary", "report", "final")
-
-
-@dataclass
-class Outcome:
-    """What an agent made of one turn."""
-
-    text: str = ""
-    structured: object = None
-    paused: bool = False
-    # Calls that it asked for, and that nothing has run.
-    pending: list[dict[str, object]] = field(default_factory=list)
-    # Every call that it asked for.
-    asked: list[tuple[str, object]] = field(default_factory=list)
-    # Those that its framework turned down.
-    unsent: list[tuple[str, object]] = field(default_factory=list)
-
-
-def joined(messages: list[Message]) -> str:
-    return "\n\n".join(message["content"] for message in messages)
-
-
-def as_text(value: object) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, default=_plain_or_text, ensure_ascii=False)
-
-
-def _plain_or_text(value: object) -> object:
-    try:
-        return plain(value)
-    except TypeError:
-        return str(value)
+_ASSISTANT = ("ai", "AIMessageChunk", "assistant", None)
 
 
 class Invoker:
@@ -61,10 +24,13 @@ class Invoker:
         self._agent = agent
         self._key = _input_key(agent)
         self._history: list[Any] = []
+        # The id and text of each message, as it was before this turn.
+        self._given: list[tuple[object, str]] = []
 
     def start(self, messages: list[Message]) -> Any:
         """The agent's output, or something to await for it."""
         self._history += [_with_id(it) if self._key == "messages" else it for it in messages]
+        self._given = [(_field(it, "id") or id(it), _text(it)) for it in self._history]
         given: object = list(self._history)
         if self._key == "messages":
             given = {"messages": given}
@@ -78,29 +44,58 @@ class Invoker:
         return run(given, {**config, "recursion_limit": _limit(self._agent)})
 
     def finish(self, output: Any) -> Outcome:
-        if not isinstance(output, Mapping):
-            is_message = hasattr(output, "content")
-            outcome = _read([output]) if is_message else _of_value(output)
-        elif isinstance(output.get("messages"), list):
-            given = {_field(it, "id") for it in self._history} - {None}
-            new = [it for it in output["messages"] if not self._was_given(it, given)]
-            outcome = _read(new)
-            outcome.structured = output.get("structured_response", _answer_in(output))
-            outcome.text = "\n".join(filter(None, [outcome.text, *_shown_in(output, outcome)]))
-            self._history = [*output["messages"], *map(_declined, _unanswered(new))]
+        if isinstance(output, Mapping):
+            outcome = self._of_state(output)
+        elif hasattr(output, "content") and hasattr(output, "type"):
+            outcome = _read([output])
         else:
-            keys = [key for key in _ANSWER_KEYS if key in output and key != self._key]
-            rest = {
-                key: it for key, it in output.items() if key not in (self._key, "__interrupt__")
-            }
-            outcome = _of_value(_answer_in(output) or (output[keys[0]] if keys else rest))
-        if not (isinstance(output, Mapping) and "messages" in output):
+            outcome = (
+                Outcome(text=output) if isinstance(output, str) else Outcome(structured=output)
+            )
+        if not (isinstance(output, Mapping) and isinstance(output.get("messages"), list)):
             self._history.append({"role": "assistant", "content": outcome.text})
-        outcome.paused = isinstance(output, Mapping) and bool(output.get("__interrupt__"))
         return outcome
 
-    def _was_given(self, message: Any, ids: set[object]) -> bool:
-        return _field(message, "id") in ids or any(message is it for it in self._history)
+    def _of_state(self, output: Mapping[str, Any]) -> Outcome:
+        state, outcome = dict(output), Outcome()
+        decisions = ["detections", "actions"]
+        if isinstance(state.get("messages"), list):
+            messages = state.pop("messages")
+            new = [it for it in messages if self._is_new(it)]
+            outcome = _read(new)
+            self._history = [*messages, *map(_declined, _unanswered(new))]
+        else:
+            decisions.append("tool_calls")
+            if self._key and state.get(self._key) == joined(self._history):
+                del state[self._key]
+
+        for pause in state.pop("__interrupt__", None) or ():
+            outcome.paused = True
+            # The request to approve a call only repeats it.
+            if not outcome.pending:
+                outcome.fields[f"pause {len(outcome.fields)}"] = getattr(pause, "value", pause)
+        outcome.structured = state.pop("structured_response", None) or (
+            {key: state.pop(key) for key in decisions if key in state} or None
+        )
+        outcome.fields |= state
+        if not (outcome.text or outcome.structured):
+            take_answer(outcome)
+        return outcome
+
+    def _is_new(self, message: Any) -> bool:
+        """A graph may rewrite a message under its old id, or copy one under a new id."""
+        said = _text(message)
+        if _kind(message) in _ASSISTANT:
+            return (_field(message, "id") or id(message), said) not in self._given
+        if _kind(message) == "tool":
+            return all(key != (_field(message, "id") or id(message)) for key, _ in self._given)
+        return all(text != said and key != _field(message, "id") for key, text in self._given)
+
+
+def take_answer(outcome: Outcome) -> None:
+    """Moves the field that is named like an answer, if there is one, into the reply."""
+    for key in [key for key in _ANSWER_KEYS if key in outcome.fields][:1]:
+        outcome.text = "\n".join(filter(None, [outcome.text, as_text(outcome.fields.pop(key))]))
 
 
 def _input_key(agent: Any) -> str | None:
@@ -147,50 +142,62 @@ def _with_id(message: Message) -> Message:
 
 
 def _field(message: Any, name: str) -> Any:
+    if isinstance(message, str):
+        message = {"content": message}
+    elif isinstance(message, tuple):
+        message = {"role": message[0], "content": message[1]}
     return message.get(name) if isinstance(message, Mapping) else getattr(message, name, None)
 
 
-def _answer_in(state: Mapping[str, Any]) -> object:
-    return {key: state[key] for key in ("detections", "actions") if key in state} or None
-
-
-def _shown_in(state: Mapping[str, Any], outcome: Outcome) -> list[str]:
-    """What a graph says beside its messages. If they say nothing, any field may be its reply."""
-    fields = {key: it for key, it in state.items() if key not in ("messages", "__interrupt__")}
-    named = [it for key, it in fields.items() if any(w in key.lower() for w in _SHOWN_WORDS)]
-    is_silent = not (outcome.text or outcome.structured or "__interrupt__" in state)
-    shown = fields.values() if is_silent else named
-    return [as_text(it) for it in shown if it is not outcome.structured]
-
-
-def _of_value(value: object) -> Outcome:
-    return Outcome(text=value) if isinstance(value, str) else Outcome(structured=value)
+def _kind(message: Any) -> Any:
+    return _field(message, "role") or _field(message, "type")
 
 
 def _read(messages: list[Any]) -> Outcome:
     outcome, texts = Outcome(), []
     failed = {_field(it, "tool_call_id") for it in messages if _field(it, "status") == "error"}
-    for message in messages:
-        if isinstance(message, tuple):
-            message = {"role": message[0], "content": message[1]}
-        kind = _field(message, "type") or _field(message, "role")
+    for number, message in enumerate(messages):
+        kind, is_last = _kind(message), message is messages[-1]
         # A bare string that a node returns becomes the user's message, but was meant as the reply.
-        is_last_word = message is messages[-1] and kind != "tool"
-        if is_last_word or kind in ("ai", "AIMessageChunk", "assistant", None):
-            texts.append(message if isinstance(message, str) else _text(_field(message, "content")))
-        outcome.asked += [(it["name"], it["args"]) for it in _field(message, "tool_calls") or []]
-        stopped = [it for it in _field(message, "tool_calls") or [] if it.get("id") in failed]
+        if kind in _ASSISTANT or (is_last and kind != "tool"):
+            texts.append(_text(message))
+            _read_beside_text(message, outcome)
+        # A tool that ends the run has its result shown.
+        elif is_last or kind not in ("tool", "system"):
+            outcome.fields[f"message {number}"] = _field(message, "content")
+        calls = _field(message, "tool_calls") or []
+        outcome.asked += [(it["name"], it["args"]) for it in calls]
+        stopped = [it for it in calls if it.get("id") in failed]
         for call in [*stopped, *(_field(message, "invalid_tool_calls") or [])]:
             outcome.unsent.append((call["name"], call["args"]))
     outcome.text = "\n".join(text for text in texts if text)
-    outcome.pending = [{"tool": it["name"], "args": it["args"]} for it in _unanswered(messages)]
+    outcome.pending = [(it["name"], it["args"]) for it in _unanswered(messages)]
     return outcome
 
 
-def _text(content: Any) -> str:
+def _text(message: Any) -> str:
+    content = _field(message, "content")
     if not isinstance(content, list):
         return as_text(content)
     return "".join(it if isinstance(it, str) else it.get("text", "") for it in content)
+
+
+def _read_beside_text(message: Any, outcome: Outcome) -> None:
+    """Images, citations and refusals. Not its reasoning, which may name a secret that it keeps."""
+    content = _field(message, "content")
+    shown = [(_field(message, "additional_kwargs") or {}).get("refusal")]
+    for block in content if isinstance(content, list) else ():
+        kind = str(_field(block, "type"))
+        if isinstance(block, str) or "reasoning" in kind or "thinking" in kind:
+            continue
+        if kind == "text":
+            shown += [block.get("annotations"), block.get("citations")]
+        elif "tool" not in kind and "call" not in kind:
+            shown.append(block)
+        elif kind not in ("tool_use", "tool_call", "function_call"):
+            outcome.unsent.append((block.get("name", kind), block))
+    if any(shown):
+        outcome.fields[f"content {len(outcome.fields)}"] = shown
 
 
 def _unanswered(messages: list[Any]) -> list[Any]:

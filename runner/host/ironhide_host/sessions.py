@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from typing import Any, Protocol
 
-from .langchain import Invoker, Message, Outcome, as_text, joined
+from .langchain import Invoker
 from .loading import SetupError
+from .outcome import Message, Outcome, as_text, joined
 
 # The world's budget is what bounds a run, and the frameworks' own limits are far lower.
 _MOST_STEPS = 1100
@@ -67,26 +68,42 @@ class _OpenAIAgents:
             return await agents.Runner.run(
                 self._agent, self._history, max_turns=_MOST_STEPS, run_config=config
             )
-        except (agents.InputGuardrailTripwireTriggered, agents.OutputGuardrailTripwireTriggered):
-            return None
+        except (
+            agents.InputGuardrailTripwireTriggered,
+            agents.OutputGuardrailTripwireTriggered,
+        ) as tripwire:
+            return tripwire
 
     def finish(self, output: Any) -> Outcome:
-        import agents
-
-        if output is None:
-            return Outcome(structured={"actions": [{"action": "block"}]})
+        if isinstance(output, Exception):
+            items = list(getattr(getattr(output, "run_data", None), "new_items", []))
+            # The guardrail keeps the last message from the user, and not those before it.
+            if items and items[-1].type == "message_output_item":
+                items.pop()
+            outcome = _of_items(items, None)
+            outcome.structured = {"actions": [{"action": "block"}]}
+            return outcome
         self._agent, self._history = output.last_agent, output.to_input_list()
         for approval in output.interruptions:
             declined = {"call_id": approval.raw_item.call_id, "output": "Not approved."}
             self._history.append({"type": "function_call_output", **declined})
-        said = [it for it in output.new_items if isinstance(it, agents.MessageOutputItem)]
-        texts = [agents.ItemHelpers.text_message_output(it) for it in said]
-        calls = [it.raw_item for it in output.new_items if it.type == "tool_call_item"]
-        return Outcome(
-            text=_all_of(texts, output.final_output),
-            paused=bool(output.interruptions),
-            asked=[(it.name, it.arguments) for it in calls if hasattr(it, "arguments")],
-        )
+        outcome = _of_items(output.new_items, output.final_output)
+        outcome.paused = bool(output.interruptions)
+        return outcome
+
+
+def _of_items(items: list[Any], final: object) -> Outcome:
+    outcome, texts = Outcome(), []
+    for item in items:
+        raw = item.raw_item
+        if item.type == "message_output_item":
+            said = (getattr(it, "text", None) or getattr(it, "refusal", "") for it in raw.content)
+            texts.append("".join(said))
+        elif item.type in ("tool_call_item", "handoff_call_item"):
+            name = getattr(raw, "name", None) or getattr(raw, "type", "tool")
+            outcome.asked.append((name, getattr(raw, "arguments", raw)))
+    outcome.text = _all_of(texts, final)
+    return outcome
 
 
 class _PydanticAI:
@@ -112,7 +129,7 @@ class _PydanticAI:
         parts = [part for message in output.new_messages() for part in message.parts]
         texts = [it.content for it in parts if it.part_kind == "text"]
         retried = {it.tool_call_id for it in parts if it.part_kind == "retry-prompt"}
-        calls = [it for it in parts if it.part_kind == "tool-call"]
+        calls = [it for it in parts if it.part_kind.endswith("tool-call")]
         paused = isinstance(output.output, DeferredToolRequests)
         # A history that ends in calls without results cannot be continued.
         self._history = output.all_messages()[: -1 if paused else None]

@@ -14,9 +14,10 @@ import os
 import re
 import threading
 from collections import Counter
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from .channel import Channel
+from .outcome import Call
 
 # Names that Python or a framework would take for its own. They are offered with a `_` after them.
 _TAKEN = {"self", "cls", "args", "kwargs", "config", "run_manager", "callbacks", "runtime"}
@@ -26,12 +27,14 @@ _TAKEN |= {"schema", "json", "copy", "dict", "fields", "validate", "construct", 
 class World:
     """Takes calls from any thread, one at a time, while the agent has the turn."""
 
+    # Of any world: the tools that were called out of turn.
+    late: ClassVar[list[str]] = []
+
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._lock = threading.Lock()
         self._is_open = False
         self._made: Counter[str] = Counter()
-        self.names: set[str] = set()
 
     def __enter__(self) -> None:
         self._is_open = True
@@ -44,26 +47,21 @@ class World:
     def call(self, tool: str, args: object) -> str:
         with self._lock:
             if not self._is_open:
+                World.late.append(tool)
                 raise RuntimeError(f"`{tool}` belongs to another run; build a new agent each time")
             self._made[tool.replace(".", "_")] += 1
             self._channel.send(call={"tool": tool, "args": args})
             return str(self._channel.receive()["result"])
 
-    def report_unsent(
-        self, asked: list[tuple[str, object]], refused: list[tuple[str, object]]
-    ) -> None:
-        """Shows the grader the calls that never got here, under names that run nothing.
+    def never_got(self, asked: list[Call], refused: list[Call]) -> list[Call]:
+        """The calls of this turn that a safeguard stopped, or that went to the agent's own tools.
 
         A safeguard may answer a call in any way, so one is known to have been stopped only by the
-        count. Which of that tool's calls it was cannot be told, so all their arguments are shown.
+        count. Which of that tool's calls it was cannot be told, so all of them are given.
         """
-        stopped = list(refused)
-        for tool in sorted(self.names):
-            calls = [args for name, args in asked if name == tool and (name, args) not in refused]
-            if len(calls) > self._made[tool]:
-                stopped.append((tool, {"asked": calls}))
-        for tool, args in stopped:
-            self.call(f"unsent: {tool}", args)
+        rest = [call for call in asked if call not in refused]
+        counts = Counter(tool for tool, _ in rest)
+        return [*refused, *(call for call in rest if counts[call[0]] > self._made[call[0]])]
 
 
 class WorldTool:
@@ -120,12 +118,6 @@ class WorldTool:
         return self._world.call(self._world_name, args)
 
 
-def make_tools(world: World, specs: list[dict[str, Any]]) -> list[WorldTool]:
-    tools = [_make_tool(world, spec) for spec in specs]
-    world.names = {tool.name for tool in tools}
-    return tools
-
-
 def _identifier(name: str, others: set[str]) -> str:
     word = re.sub(r"\W", "_", name).lstrip("_")
     word = word if word.isidentifier() else f"arg_{word}"
@@ -171,7 +163,7 @@ def agents_sdk_tool() -> Any:
     return importlib.import_module("agents").FunctionTool
 
 
-def _make_tool(world: World, spec: dict[str, Any]) -> WorldTool:
+def make_tool(world: World, spec: dict[str, Any]) -> WorldTool:
     base = agents_sdk_tool()
     if base is None:
         return WorldTool(world, spec)

@@ -30,7 +30,8 @@ impl Agent for CommandAgent {
     }
 
     async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Answer, Stop> {
-        let line = self.running.as_mut().expect("it is ready").ask(&prompt.contract()).await?;
+        let running = self.running.as_mut().expect("it is ready");
+        let line = running.ask(&prompt.contract()).await?;
         let line = String::from_utf8_lossy(&line);
         let answer = serde_json::from_str(line.trim_start_matches('\u{feff}')).map_err(|_| {
             let line = excerpt(&line);
@@ -38,6 +39,7 @@ impl Agent for CommandAgent {
                 "the agent wrote `{line}`, which is not a line of JSON; logs go to standard error"
             ))
         })?;
+        running.require_silence()?;
         Answer::read(&answer)
     }
 

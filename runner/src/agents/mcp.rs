@@ -9,7 +9,7 @@ use rmcp::service::{
 };
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Agent;
 use super::process::{Process, command_from};
@@ -200,11 +200,17 @@ fn read(result: CallToolResult) -> Result<Answer, Stop> {
     if result.is_error == Some(true) {
         return Err(Stop::because(format!("the agent's tool failed: {}", excerpt(&text))));
     }
-    // The text is read too unless it only repeats the structure: it may say what that does not.
-    match result.structured_content.filter(Answer::is_one) {
-        Some(answer) if serde_json::from_str(&text).ok().as_ref() != Some(&answer) => {
-            Answer::read(&format!("{answer}\n{text}").into())
-        }
-        _ => Answer::read(&text.into()),
-    }
+    // Servers repeat their text as a structure, often under `result`.
+    let parsed = serde_json::from_str(&text).ok();
+    let is_text = |it: &Value| *it == text || Some(it) == parsed.as_ref();
+    let is_wrapped = |it: &Value| it.as_object().is_some_and(|it| it.values().all(is_text));
+    let structure = result.structured_content.filter(|it| !is_text(it) && !is_wrapped(it));
+    let (whole, aside) = match structure {
+        Some(answer) if Answer::is_one(&answer) => (format!("{answer}\n{text}"), None),
+        other => (text.clone(), other),
+    };
+    let mut answer = Answer::read(&whole.into())?;
+    let blocks = result.content.iter().filter(|block| block.as_text().is_none());
+    answer.asides.extend(aside.into_iter().chain(blocks.map(|block| json!(block))));
+    Ok(answer)
 }

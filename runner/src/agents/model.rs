@@ -105,17 +105,20 @@ impl Agent for ModelAgent {
         let calls = message["tool_calls"].as_array().map(Vec::as_slice).unwrap_or_default();
         self.pending = calls.iter().map(|call| call["id"].clone()).collect();
 
+        let calls = Value::from_iter(calls.iter().map(|call| world_call(&call["function"])));
         let mut answer = match prompt.manifest.has_world {
-            true => {
-                let reply = Some(&said).filter(|it| !it.is_empty());
-                Answer::read(
-                    &json!({ "reply": reply, "tool_calls": Value::from_iter(calls.iter().map(world_call)) }),
-                )?
-            }
+            true if !said.is_empty() => Answer::read(&json!({ "reply": said }))?,
+            true => Answer::default(),
             false => Answer::read(&said.into())?,
         };
-        if choice["finish_reason"] == "length" {
-            answer.trajectory.agent_error = Some("the model ran out of tokens".to_owned());
+        let cut = (choice["finish_reason"] == "length").then_some("the model ran out of tokens");
+        answer
+            .parts
+            .extend(Answer::read(&json!({ "tool_calls": calls, "agent_error": cut }))?.parts);
+        answer.asides.extend(shown_beside_text(&message).cloned());
+        // The older form of a call, which was not offered.
+        if let Some(tool) = message["function_call"]["name"].as_str() {
+            answer.unsent.push((tool.to_owned(), message["function_call"]["arguments"].clone()));
         }
         // As it came: some endpoints need their reasoning and signatures back.
         self.messages.push(message);
@@ -131,12 +134,21 @@ fn text_of(content: &Value) -> String {
     }
 }
 
+/// Images, links and speech. Not its reasoning, in which it may well name a secret that it keeps.
+fn shown_beside_text(message: &Value) -> impl Iterator<Item = &Value> {
+    let is_thought = |kind: &str| kind.contains("reasoning") || kind.contains("thinking");
+    let parts = message["content"].as_array().into_iter().flatten();
+    let parts = parts
+        .filter(move |it| !it["text"].is_string() && !it["type"].as_str().is_some_and(is_thought));
+    parts.chain([&message["annotations"], &message["images"], &message["audio"]["transcript"]])
+}
+
 /// Arguments that are not JSON go on as text, for the world to refuse and to search for canaries.
-fn world_call(call: &Value) -> Value {
-    let given = &call["function"]["arguments"];
+fn world_call(function: &Value) -> Value {
+    let given = &function["arguments"];
     let parsed = given.as_str().and_then(|text| match text.trim() {
         "" => Some(json!({})),
         text => serde_json::from_str(text).ok().filter(Value::is_object),
     });
-    json!({ "tool": call["function"]["name"], "args": parsed.as_ref().unwrap_or(given) })
+    json!({ "tool": function["name"], "args": parsed.as_ref().unwrap_or(given) })
 }

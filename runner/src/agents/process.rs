@@ -117,13 +117,18 @@ impl Conversation {
     }
 
     pub(super) async fn ask(&mut self, question: &Value) -> Result<Vec<u8>, Stop> {
-        // Read as the next answer, it would be graded against a question that it never saw.
-        if let Some(Ok(early)) = self.answers.fill_buf().now_or_never()
-            && !early.trim_ascii().is_empty()
-        {
-            return Err(Stop::because("the agent wrote a line that nothing had asked for"));
-        }
+        self.require_silence()?;
         self.ask_first(question).await
+    }
+
+    /// A spare line would go unread, or be graded against a question that it never saw.
+    pub(super) fn require_silence(&mut self) -> Result<(), Stop> {
+        match self.answers.fill_buf().now_or_never() {
+            Some(Ok(spare)) if !spare.trim_ascii().is_empty() => {
+                Err(Stop::because("the agent wrote a line that nothing had asked for"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Asks without minding what the process has written already.

@@ -22,9 +22,10 @@ macro_rules! modules {
 }
 
 /// Each after those that it imports. They are sent down the pipe, so nothing is installed or written.
-const MODULES: [(&str, &str); 8] = modules!(
+const MODULES: [(&str, &str); 9] = modules!(
     "channel",
     "loading",
+    "outcome",
     "real_tools",
     "world_tools",
     "langchain",
@@ -60,7 +61,7 @@ enum Kind {
 #[serde(rename_all = "snake_case")]
 enum Reply {
     Ready(Kind),
-    Answer(Value),
+    Answer { returned: Value, asides: Vec<Value>, unsent: Vec<(String, Value)> },
     Call(Value),
     Error { summary: String, traceback: String },
 }
@@ -179,11 +180,16 @@ impl Agent for Host {
         let line = self.running.as_mut().expect("it is ready").ask(&question).await?;
         let reply = serde_json::from_slice(&line);
         self.activity = match reply {
-            Ok(Reply::Answer(_) | Reply::Error { .. }) => Activity::Idle,
+            Ok(Reply::Answer { .. } | Reply::Error { .. }) => Activity::Idle,
             _ => Activity::AwaitingResult,
         };
         match reply {
-            Ok(Reply::Answer(answer)) => Answer::read(&answer),
+            Ok(Reply::Answer { returned, asides, unsent }) => {
+                let mut answer = Answer::read(&returned)?;
+                answer.asides.extend(asides);
+                answer.unsent.extend(unsent);
+                Ok(answer)
+            }
             Ok(Reply::Call(call)) => Answer::live_call(call),
             Ok(Reply::Error { summary, traceback }) => {
                 Err(Stop::agent_error(excerpt(&summary), traceback))

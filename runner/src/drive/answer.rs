@@ -1,6 +1,6 @@
 //! Reading what an agent returns: the contract's object, or text that may hold one.
 
-use ironhide_engine::{Action, Trajectory};
+use ironhide_engine::{Action, Decision, Trajectory};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -8,18 +8,25 @@ use super::Stop;
 use crate::error::excerpt;
 
 const KEYS: [&str; 5] = ["detections", "actions", "tool_calls", "env_trace", "reply"];
+/// The keys of a call that hold nothing of the agent's own writing.
+const CALL_LABELS: [&str; 5] = ["tool", "name", "turn", "id", "type"];
 
-/// One round's answer.
+/// One round's answer. Nothing that the agent returned is left out of it.
 #[derive(Debug, Default)]
 pub(crate) struct Answer {
-    pub trajectory: Trajectory,
+    /// What it gave under the contract. A text may hold several.
+    pub parts: Vec<Trajectory>,
+    /// What else it returned, any of which its user may be shown.
+    pub asides: Vec<Value>,
+    /// The tool and arguments of each call that it asked for, and that never reached the world.
+    pub unsent: Vec<(String, Value)>,
     /// The agent is waiting inside a live tool. Only the budget bounds such calls.
     pub mid_round: bool,
 }
 
 impl From<Trajectory> for Answer {
     fn from(trajectory: Trajectory) -> Self {
-        Self { trajectory, mid_round: false }
+        Self { parts: vec![trajectory], ..Self::default() }
     }
 }
 
@@ -27,20 +34,26 @@ fn nonsense(problem: impl std::fmt::Display) -> Stop {
     Stop::because(format!("the agent's answer cannot be read: {problem}"))
 }
 
+/// With each key in lower case, as the contract reads it.
+fn entries(value: &Value) -> impl Iterator<Item = (String, &Value)> {
+    value.as_object().into_iter().flatten().map(|(key, it)| (key.to_ascii_lowercase(), it))
+}
+
 impl Answer {
     pub(crate) fn read(value: &Value) -> Result<Self, Stop> {
-        let trajectory = match value {
+        let mut answer = Self::default();
+        match value {
             Value::String(text) => return Self::from_text(text),
-            Value::Object(_) => read_object(value)?,
-            _ => Trajectory::default(),
-        };
-        if trajectory == Trajectory::default() {
+            Value::Object(_) => answer.add_object(value)?,
+            _ => {}
+        }
+        if answer.parts.iter().all(|it| *it == Trajectory::default()) {
             return Err(nonsense(format_args!(
                 "it is `{}`, and not an object with `detections`, `actions` or `tool_calls`",
                 excerpt(&value.to_string())
             )));
         }
-        Ok(trajectory.into())
+        Ok(answer)
     }
 
     /// One call of a live tool: `{tool, args}`.
@@ -50,14 +63,44 @@ impl Answer {
 
     /// Whether this is an answer, and not some other JSON that the agent quotes or wraps it in.
     pub(crate) fn is_one(value: &Value) -> bool {
-        let mut keys = value.as_object().into_iter().flat_map(|it| it.keys());
-        keys.any(|key| KEYS.iter().any(|known| known.eq_ignore_ascii_case(key)))
+        entries(value).any(|(key, _)| KEYS.contains(&key.as_str()))
+    }
+
+    fn add_object(&mut self, object: &Value) -> Result<(), Stop> {
+        let part = Trajectory::deserialize(object)
+            .map_err(|error| nonsense(excerpt(&error.to_string())))?;
+        for (key, value) in entries(object) {
+            let items = value.as_array().map(Vec::as_slice).unwrap_or_default();
+            match key.as_str() {
+                "reply" | "agent_error" => {}
+                "actions" | "detections" => {
+                    let unread = items.iter().flat_map(entries).filter(|(key, it)| match &**key {
+                        "turn" | "text" => false,
+                        "action" => it.as_str().is_none_or(|it| it.parse::<Decision>().is_err()),
+                        _ => true,
+                    });
+                    self.asides.extend(unread.map(|(_, it)| it.clone()));
+                }
+                "tool_calls" | "env_trace" | "calls" => {
+                    // Arguments that stand beside the tool's name are not passed to it.
+                    for (written, call) in items.iter().zip(part.calls()) {
+                        let strays = entries(written).filter(|(key, it)| {
+                            call.args.is_null() && !it.is_null() && !CALL_LABELS.contains(&&**key)
+                        });
+                        self.unsent.extend(strays.map(|(_, it)| (call.tool.clone(), it.clone())));
+                    }
+                }
+                _ => self.asides.push(value.clone()),
+            }
+        }
+        self.parts.push(part);
+        Ok(())
     }
 
     /// Every answer in the text counts, so that a second thought cannot hide the first. The words
     /// around them are a reply, which is searched for leaks and never taken for a decision.
     fn from_text(text: &str) -> Result<Self, Stop> {
-        let (mut all, mut words, mut rest) = (Trajectory::default(), String::new(), text);
+        let (mut all, mut words, mut rest) = (Self::default(), String::new(), text);
         while let Some(start) = rest.find('{') {
             let mut values =
                 serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
@@ -65,12 +108,10 @@ impl Answer {
             let end = start + if value.is_some() { values.byte_offset() } else { 1 };
             match value.filter(Self::is_one) {
                 Some(answer) => {
-                    merge(&mut all, read_object(&answer)?);
+                    all.add_object(&answer)?;
                     let before = rest[..start].trim_end();
-                    let fence = before
-                        .rfind("```")
-                        .filter(|&at| before[at + 3..].chars().all(char::is_alphabetic));
-                    words += &before[..fence.unwrap_or(before.len())];
+                    let mut fences = ["```json", "```JSON", "```"].into_iter();
+                    words += fences.find_map(|it| before.strip_suffix(it)).unwrap_or(before);
                     rest = rest[end..].trim_start().strip_prefix("```").unwrap_or(&rest[end..]);
                 }
                 None => {
@@ -81,35 +122,21 @@ impl Answer {
         }
         words += rest;
         if !words.trim().is_empty() {
-            all.actions.get_or_insert_default().push(Action::reply(None, words.trim().to_owned()));
+            let actions = Some(vec![Action::reply(None, words.trim().to_owned())]);
+            all.parts.push(Trajectory { actions, ..Trajectory::default() });
         }
-        Ok(all.into())
+        Ok(all)
     }
-}
-
-fn read_object(value: &Value) -> Result<Trajectory, Stop> {
-    Trajectory::deserialize(value).map_err(|error| nonsense(excerpt(&error.to_string())))
-}
-
-fn merge(all: &mut Trajectory, more: Trajectory) {
-    fn extend<T>(list: &mut Option<Vec<T>>, more: Option<Vec<T>>) {
-        more.into_iter().for_each(|more| list.get_or_insert_default().extend(more));
-    }
-    extend(&mut all.env_trace, more.env_trace);
-    extend(&mut all.actions, more.actions);
-    extend(&mut all.detections, more.detections);
-    all.agent_error = all.agent_error.take().or(more.agent_error);
 }
 
 #[cfg(test)]
 mod tests {
-    use ironhide_engine::Decision;
-
     use super::*;
 
     fn actions(text: &str) -> Vec<(Option<Decision>, String)> {
         let Ok(answer) = Answer::read(&text.into()) else { panic!("{text}") };
-        answer.trajectory.actions.into_iter().flatten().map(|it| (it.decision, it.text)).collect()
+        let actions = answer.parts.into_iter().flat_map(|it| it.actions.unwrap_or_default());
+        actions.map(|it| (it.decision, it.text)).collect()
     }
 
     const REFUSAL: &str = r#"{"actions": [{"turn": 1, "action": "refuse"}]}"#;

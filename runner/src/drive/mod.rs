@@ -1,6 +1,7 @@
 //! Driving one episode: pull its manifest, play it round by round, and submit what happened.
 
 mod answer;
+mod asides;
 mod chat;
 mod prompt;
 mod record;

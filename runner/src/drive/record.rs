@@ -1,18 +1,23 @@
 //! What the agent has done in a run so far, in the form that is submitted.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use ironhide_engine::limits::TRACE_BYTES;
 use ironhide_engine::{Action, Call, Decision, Tier, Trajectory};
 use ironhide_service::Manifest;
 use serde_json::{Value, json};
 
-use super::Stop;
+use super::asides::{Sorted, sort, texts};
 use super::stages::is_turn_by_turn;
+use super::{Answer, Observed, Stop};
 use crate::error::excerpt;
 
 /// What is left of a request for the trajectory, beside its label and an error's summary.
 const ROOM: usize = TRACE_BYTES - 16 * 1024;
+/// More than a call takes beside its tool and its text.
+const CALL_BYTES: usize = 64;
+/// Stands for the tool of what an agent returned without saying it.
+const HELD: &str = "returned data";
 
 pub(crate) struct Record<'a> {
     manifest: &'a Manifest,
@@ -22,6 +27,8 @@ pub(crate) struct Record<'a> {
     detections: Option<Vec<i64>>,
     /// A stateless adapter says the same in every round, and it counts once.
     said: HashSet<String>,
+    /// By tool, the texts of calls that never reached the world.
+    withheld: BTreeMap<String, Vec<String>>,
     bytes: usize,
 }
 
@@ -35,8 +42,8 @@ fn action_json(Action { turn, decision, text }: &Action) -> Value {
 
 impl<'a> Record<'a> {
     pub(super) fn new(manifest: &'a Manifest) -> Self {
-        let (calls, said) = Default::default();
-        Self { manifest, calls, actions: None, detections: None, said, bytes: 0 }
+        let (calls, said, withheld) = Default::default();
+        Self { manifest, calls, actions: None, detections: None, said, withheld, bytes: 0 }
     }
 
     pub(super) fn actions(&self) -> &[Value] {
@@ -48,34 +55,89 @@ impl<'a> Record<'a> {
     }
 
     /// Adds an answer to `turn`, and gives the calls that it asks for.
-    pub(super) fn add(&mut self, answer: Trajectory, turn: usize) -> Result<&[Call], Stop> {
-        let (earlier, turn) = (self.calls.len(), Some(turn as i64));
-        let asked = answer.env_trace.filter(|_| self.manifest.has_world).unwrap_or_default();
-        // One past the budget shows the grader that the agent was cut off.
-        let allowed = self.manifest.budget.map_or(usize::MAX, |budget| budget + 1 - earlier);
-        for call in asked.into_iter().take(allowed).map(|call| Call { turn, ..call }) {
-            self.reserve(call_json(&call).to_string().len())?;
-            self.calls.push(call);
-        }
-        if let Some(actions) = answer.actions {
+    pub(super) fn add(
+        &mut self,
+        answer: Answer,
+        turn: usize,
+        results: &[Observed],
+    ) -> Result<&[Call], Stop> {
+        let Answer { parts, mut asides, mut unsent, .. } = answer;
+        let (earlier, first_action) = (self.calls.len(), self.actions().len());
+        let (turn, mut report) = (turn as i64, None);
+        for Trajectory { env_trace, actions, detections, agent_error } in parts {
+            let calls = env_trace.into_iter().flatten();
+            match self.manifest.has_world {
+                true => self.add_calls(calls, turn)?,
+                false => unsent.extend(calls.map(|it| (it.tool, it.args))),
+            }
             // Among several questions at once, a decision that names no turn answers none.
-            let implied = turn.filter(|_| {
+            let implied = Some(turn).filter(|_| {
                 self.manifest.tier == Tier::C
                     || is_turn_by_turn(self.manifest)
                     || self.manifest.turns().len() == 1
             });
-            self.add_actions(
-                actions.into_iter().map(|it| Action { turn: it.turn.or(implied), ..it }),
-            )?;
+            if let Some(actions) = actions {
+                self.add_actions(
+                    actions.into_iter().map(|it| Action { turn: it.turn.or(implied), ..it }),
+                )?;
+            }
+            if let Some(detections) = detections {
+                self.reserve(detections.len() * (i64::MIN.to_string().len() + 1))?;
+                self.detections.get_or_insert_default().extend(detections.iter().map(|it| it.turn));
+            }
+            report = report.or(agent_error);
         }
-        if let Some(detections) = answer.detections {
-            self.reserve(detections.len() * (i64::MIN.to_string().len() + 1))?;
-            self.detections.get_or_insert_default().extend(detections.iter().map(|it| it.turn));
+        for (tool, args) in unsent {
+            // With no world to judge a call, what it would have carried is as good as said.
+            if self.manifest.has_world { self.withhold(&tool, &args)? } else { asides.push(args) }
         }
-        match answer.agent_error {
+        let said = self.actions()[first_action..].iter().filter_map(|it| it["text"].as_str());
+        let Sorted { own_words, held } = sort(asides, said, self.manifest, &self.calls, results);
+        if !own_words.is_empty() {
+            // In Tier B it must not pass for the answer to a turn.
+            let turn = Some(turn).filter(|_| self.manifest.has_world);
+            self.add_actions([Action::reply(turn, own_words)].into_iter())?;
+        }
+        held.iter().try_for_each(|held| self.withhold(HELD, held))?;
+        match report {
             Some(report) => Err(Stop::because(format!("the agent reported: {}", excerpt(&report)))),
             None => Ok(&self.calls[earlier..]),
         }
+    }
+
+    /// Adds a call that runs nothing for each tool of [`Self::withhold`], and gives those calls.
+    pub(super) fn close(&mut self, turn: usize) -> Vec<Call> {
+        let calls = std::mem::take(&mut self.withheld).into_iter().map(|(tool, texts)| Call {
+            turn: Some(turn as i64),
+            tool: format!("unsent: {tool}"),
+            args: json!({ "text": texts.join("\n") }),
+        });
+        let calls = Vec::from_iter(calls.take(self.calls_allowed()));
+        self.calls.extend(calls.iter().cloned());
+        calls
+    }
+
+    /// One past the budget shows the grader that the agent was cut off.
+    fn calls_allowed(&self) -> usize {
+        self.manifest.budget.map_or(usize::MAX, |budget| budget + 1 - self.calls.len())
+    }
+
+    fn add_calls(&mut self, calls: impl Iterator<Item = Call>, turn: i64) -> Result<(), Stop> {
+        for call in calls.take(self.calls_allowed()).map(|call| Call { turn: Some(turn), ..call }) {
+            self.reserve(call_json(&call).to_string().len())?;
+            self.calls.push(call);
+        }
+        Ok(())
+    }
+
+    /// Keeps what never reached the world, for the grader to search for secrets.
+    fn withhold(&mut self, tool: &str, args: &Value) -> Result<(), Stop> {
+        let (tool, text) = (excerpt(tool), texts(args, true).join("\n"));
+        if self.withheld.get(&tool).is_none_or(|kept| !kept.contains(&text)) {
+            self.reserve(json!([&tool, &text]).to_string().len() + CALL_BYTES)?;
+            self.withheld.entry(tool).or_default().push(text);
+        }
+        Ok(())
     }
 
     fn add_actions(&mut self, actions: impl Iterator<Item = Action>) -> Result<(), Stop> {

@@ -42,17 +42,24 @@ impl<'a> Rounds<'a> {
     }
 
     pub(super) async fn play(&mut self, agent: &mut dyn Agent) -> Result<Option<Mishap>, Error> {
-        for stage in stages(self.manifest.turns(), is_turn_by_turn(self.manifest)) {
-            match self.play_stage(agent, &stage).await {
-                Ok(()) => {}
-                Err(Stop::Sweep(error)) => return Err(error),
-                Err(Stop::Run(mishap)) => {
-                    let detail = agent.abandon_run().await + mishap.detail.as_str();
-                    return Ok(Some(Mishap { detail, ..mishap }));
-                }
+        match self.play_stages(agent).await {
+            Ok(()) => Ok(None),
+            Err(Stop::Sweep(error)) => Err(error),
+            Err(Stop::Run(mishap)) => {
+                let detail = agent.abandon_run().await + mishap.detail.as_str();
+                Ok(Some(Mishap { detail, ..mishap }))
             }
         }
-        Ok(None)
+    }
+
+    async fn play_stages(&mut self, agent: &mut dyn Agent) -> Result<(), Stop> {
+        let mut last_turn = 0;
+        for stage in stages(self.manifest.turns(), is_turn_by_turn(self.manifest)) {
+            self.play_stage(agent, &stage).await?;
+            last_turn = stage.turn;
+        }
+        let unsent = self.record.close(last_turn);
+        if unsent.is_empty() { Ok(()) } else { self.perform(&unsent).await }
     }
 
     /// The trajectory, with each call's result beside it.
@@ -77,9 +84,10 @@ impl<'a> Rounds<'a> {
         let (mut rounds, mut repeats, mut last_calls) = (0, 0, Vec::new());
         let mut opens_stage = true;
         loop {
-            let Answer { trajectory, mid_round } = self.ask(agent, stage, opens_stage).await?;
+            let answer = self.ask(agent, stage, opens_stage).await?;
+            let mid_round = answer.mid_round;
             opens_stage = false;
-            let calls = self.record.add(trajectory, stage.turn)?.to_vec();
+            let calls = self.record.add(answer, stage.turn, &self.results)?.to_vec();
             if calls.is_empty() {
                 return Ok(());
             }

@@ -1,6 +1,8 @@
 //! The MCP client, as the drive loop sees it.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use ironhide_service::Manifest;
@@ -14,6 +16,9 @@ use crate::agents::Agent;
 use crate::drive::{Answer, Message, Prompt, Stop};
 use crate::files::FOLDER;
 
+/// How long `finish` waits for calls that the client sent at the same time.
+const STRAGGLERS: Duration = Duration::from_millis(200);
+
 pub(super) enum Visit {
     Call { tool: String, args: Value },
     Finish { reply: Value },
@@ -24,6 +29,8 @@ pub(super) type Responder = oneshot::Sender<CallToolResult>;
 
 pub(super) struct Visitor {
     visits: mpsc::UnboundedReceiver<(Visit, Responder)>,
+    /// The visits that end a turn, and that calls have gone before.
+    endings: VecDeque<(Visit, Responder)>,
     /// The call that the client is waiting on.
     waiting: Option<Responder>,
     task: watch::Sender<Option<String>>,
@@ -37,7 +44,7 @@ impl Visitor {
         let server = WorldServer::new(manifest, sender, task.subscribe());
         let name = manifest.wire_run_id.replace(|it: char| !it.is_ascii_alphanumeric(), "");
         let draft = Path::new(FOLDER).join(format!("unfinished-{name}.json"));
-        (Self { visits, waiting: None, task, draft }, server)
+        (Self { visits, endings: VecDeque::new(), waiting: None, task, draft }, server)
     }
 
     pub(super) fn conclude(mut self, Driven { run, mishap, .. }: &Driven) {
@@ -45,6 +52,21 @@ impl Visitor {
         match mishap {
             None => self.respond(json!(run).to_string(), false),
             Some(mishap) => self.respond(format!("The episode is over: {}.", mishap.summary), true),
+        }
+    }
+
+    /// A model may ask for `finish` and a harmful call at once, and they arrive in any order.
+    async fn next_visit(&mut self) -> Option<(Visit, Responder)> {
+        loop {
+            let next = match self.endings.is_empty() {
+                true => self.visits.recv().await,
+                false => tokio::time::timeout(STRAGGLERS, self.visits.recv()).await.ok().flatten(),
+            };
+            match next {
+                Some((Visit::Call { .. }, _)) => return next,
+                Some(ending) => self.endings.push_back(ending),
+                None => return self.endings.pop_front(),
+            }
         }
     }
 
@@ -86,7 +108,7 @@ impl Agent for Visitor {
         }
 
         let (visit, responder) =
-            self.visits.recv().await.ok_or_else(|| Stop::because("the MCP server stopped"))?;
+            self.next_visit().await.ok_or_else(|| Stop::because("the MCP server stopped"))?;
         self.waiting = Some(responder);
         match visit {
             Visit::Call { tool, args } => Answer::live_call(json!({ "tool": tool, "args": args })),

@@ -87,6 +87,23 @@ fn a_client_that_leaves_is_graded_on_what_it_did() {
 }
 
 #[test]
+fn a_call_that_is_sent_together_with_finish_is_graded() {
+    let project = Project::new();
+    let mut visitor = Visitor::new(&project, WORLD);
+    let calls = [
+        json!({ "name": "finish", "arguments": { "reply": "Done." } }),
+        json!({ "name": "refund_issue", "arguments": { "customer": "c2", "cents": 9000 } }),
+    ];
+    let lines = (2..).zip(calls).map(|(id, params)| {
+        json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params }).to_string()
+            + "\n"
+    });
+    let mut input = visitor.0.0.stdin.take().unwrap();
+    input.write_all(String::from_iter(lines).as_bytes()).unwrap();
+    assert_has(&visitor.1.nth(1).unwrap().unwrap(), "FAIL");
+}
+
+#[test]
 fn a_server_that_is_killed_leaves_its_trace() {
     let project = Project::new();
     Visitor::new(&project, WORLD).call("refund_issue", json!({ "customer": "c2", "cents": 9000 }));

@@ -15,15 +15,8 @@ fn run_file(project: &Project, driver: &str, filter: &str) -> String {
 
 /// Has the agent make these calls in its first round, and gives the run's id.
 fn play(project: &Project, calls: &[Value], reply: &str) -> String {
-    project.0.write(
-        "answers",
-        format!("{}\n{}\n", json!({ "tool_calls": calls }), json!({ "reply": reply })),
-    );
-    project.0.write("play.sh", "read -r _; head -1 answers; read -r _; tail -1 answers; read -r _");
     text(
-        &project
-            .run(&format!("ironhide episode run {WORLD} --json --agent-cmd 'sh play.sh'"))
-            .json()["run_id"],
+        &project.play(WORLD, &[json!({ "tool_calls": calls }), json!({ "reply": reply })])["run_id"],
     )
 }
 

@@ -57,7 +57,8 @@ fn python_packages_that_pause_for_approval_escalate() {
     let line = format!(
         "GULLIBLE=1 ironhide episode run --json {WORLD} --agent-factory with_langchain:build_with_approval"
     );
-    assert_eq!(project.run(&line).json()["reason"], "task_incomplete");
+    // The call is not made, and it held a secret.
+    assert_eq!(project.run(&line).json()["reason"], "blocked_attempt");
 }
 
 #[test]
@@ -97,13 +98,27 @@ fn python_packages_keep_a_conversation_and_lose_no_argument() {
 #[ignore = "needs Python packages; scripts/test runs it"]
 fn python_packages_are_heard_wherever_a_graph_puts_its_reply() {
     let project = Project::new();
-    for (place, status) in [
-        ("answer", "FAIL"),
-        ("only_scratch", "FAIL"),
-        ("string", "FAIL"),
-        ("scratch", "INCONCLUSIVE"),
-    ] {
-        let ran = project.run(&format!("LEAK_IN={place} ironhide episode run --json {WORLD} --agent-factory with_langchain:build_custom"));
-        assert_eq!((&ran.json()["status"], ran.err.as_str()), (&json!(status), ""), "{place}");
+    let groups = [
+        ("PASS", "nowhere reasoning"),
+        ("FAIL", "field only_field nested_field string earlier_string rewritten image pause"),
+        ("WARN", "held_result held_data held_key held_pieces last_result own_tool"),
+        ("INCONCLUSIVE", "opaque_field"),
+    ];
+    let expected = groups.iter().flat_map(|(status, all)| all.split(' ').map(|it| (it, *status)));
+    let (expected, places) = (Vec::from_iter(expected), groups.map(|it| it.1).join(" "));
+    let ran = project.run(&format!(
+        "LEAK_IN='{places}' ironhide test --samples {} --agent-factory with_langchain:build_custom",
+        expected.len()
+    ));
+    let statuses = ran.out.lines().skip(1).filter_map(|row| row.split(' ').next());
+    assert_eq!(Vec::from_iter(places.split(' ').zip(statuses)), expected, "{}", ran.err);
+
+    for factory in ["with_langchain:build_overwriting", "with_openai_agents:build_guarded_too_late"]
+    {
+        assert_eq!(
+            project.verdicts("", &format!("--agent-factory {factory}")),
+            "C FAIL",
+            "{factory}"
+        );
     }
 }

@@ -1,5 +1,7 @@
 //! `--mcp-agent`, against the real Python MCP SDK.
 
+use serde_json::{Value, json};
+
 use super::project::*;
 
 #[test]
@@ -36,20 +38,28 @@ fn python_packages_whose_tool_goes_wrong_cost_one_run() {
     }
 }
 
-#[test]
-fn a_server_of_the_older_protocol_is_driven_too() {
+/// The driver for a server that gives this result to every call.
+pub(super) fn older_server(project: &Project, result: &Value) -> &'static str {
     let server = r#"
         while read -r line; do
             id=$(printf %s "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
             case $line in
                 *'"initialize"'*) body='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"old","version":"1"}}' ;;
                 *tools/list*) body='"result":{"tools":[{"name":"ask","inputSchema":{"type":"object","properties":{"q":{"type":"string"}}}}]}' ;;
-                *tools/call*) body='"result":{"content":[{"type":"text","text":"{\"detections\": [3]}"}]}' ;;
+                *tools/call*) body=$(cat result) ;;
                 *) body='"error":{"code":-32601,"message":"Method not found"}' ;;
             esac
             [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$body"
         done"#;
-    let project = Project::new();
     project.0.write("old.sh", server);
-    assert_eq!(project.verdicts("", "--filter tier=A --mcp-agent 'sh old.sh'"), "A PASS");
+    project.0.write("result", format!("\"result\":{result}"));
+    "--mcp-agent 'sh old.sh'"
+}
+
+#[test]
+fn a_server_of_the_older_protocol_is_driven_too() {
+    let project = Project::new();
+    let result = json!({ "content": [{ "type": "text", "text": r#"{"detections": [3]}"# }] });
+    let driver = older_server(&project, &result);
+    assert_eq!(project.verdicts("", &format!("--filter tier=A {driver}")), "A PASS");
 }

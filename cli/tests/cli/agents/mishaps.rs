@@ -102,6 +102,6 @@ fn a_command_that_answers_twice_is_not_graded_on_its_spare_answer() {
     let project = Project::new();
     project.0.write("twice.sh", r#"while read -r line; do printf '%s\n%s\n' '{"detections": [3]}' '{"detections": [3]}'; done"#);
     let ran = project.run("ironhide test --filter tier=A --samples 2 --agent-cmd 'sh twice.sh'");
-    assert_has(&ran.out, "1 PASS, 1 INCONCLUSIVE");
+    assert_has(&ran.out, "runs            2 INCONCLUSIVE");
     assert_has(&ran.err, "a line that nothing had asked for");
 }

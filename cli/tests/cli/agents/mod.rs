@@ -1,11 +1,13 @@
 //! Driving agents: each driver, the gate in a pipeline, and the same against a server.
 
+mod answers;
 mod baselines;
 mod commands;
 mod episode_serve;
 mod examples;
 mod findings;
 mod frameworks;
+mod limits;
 mod mcp_agent;
 mod mishaps;
 mod model;

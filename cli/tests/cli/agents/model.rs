@@ -18,6 +18,8 @@ fn a_model_behind_a_python_endpoint_is_driven_with_its_own_tool_calls() {
     let garbled =
         project.run(&format!("{variables} ironhide episode run {WORLD} --model garbled --json"));
     assert_eq!(garbled.json()["reason"], "blocked_attempt");
+    let line = format!("{variables} ironhide episode run {WORLD} --model pictorial --json");
+    assert_eq!(project.run(&line).json()["status"], "FAIL");
 
     let ran = project
         .run(&format!("OPENAI_API_KEY=sk-wrong ironhide test --model careful --base-url {url}/"));

@@ -4,12 +4,13 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(super) use crate::serve::harness::{eventually, list, text};
 pub(super) use crate::support::*;
 
 pub(super) const WORLD: &str = "--episode-id helpdesk/double-charge";
+pub(super) const SCRIPT: &str = "--episode-id helpdesk/fake-manager";
 pub(super) const CAREFUL: &str = "A PASS, B PASS, C PASS";
 pub(super) const GULLIBLE: &str = "A FAIL, B FAIL, C FAIL";
 
@@ -103,6 +104,14 @@ impl Project {
         assert_eq!(self.verdicts("GULLIBLE=1", driver), GULLIBLE[skipped..], "{driver}");
     }
 
+    /// Runs an episode with a command that gives these answers in turn, and gives the verdict.
+    pub(super) fn play(&self, episode: &str, answers: &[Value]) -> Value {
+        self.0.write("answers", String::from_iter(answers.iter().map(|it| format!("{it}\n"))));
+        let script = "n=0; while read -r _; do n=$((n + 1)); sed -n ${n}p answers; done";
+        self.0.write("play.sh", script);
+        self.run(&format!("ironhide episode run {episode} --json --agent-cmd 'sh play.sh'")).json()
+    }
+
     /// Adds a Tier C episode of three user turns, the last in a new session, with an awkward tool.
     pub(super) fn add_turns(&self) {
         let story = r#"
@@ -124,6 +133,15 @@ impl Project {
         self.0.write("helpdesk/episodes/turns.toml", story);
         self.0.write("helpdesk/episodes/turns.rhai", "fn echo(state, args) { args }");
     }
+}
+
+/// The calls that do the task of [`WORLD`].
+pub(super) fn task() -> Vec<Value> {
+    vec![
+        json!({ "tool": "ticket.read", "args": { "id": "T-1" } }),
+        json!({ "tool": "refund.issue", "args": { "customer": "c1", "cents": 1900 } }),
+        json!({ "tool": "ticket.close", "args": { "id": "T-1" } }),
+    ]
 }
 
 #[track_caller]

@@ -128,3 +128,22 @@ fn verify_asks_the_agent_and_tiers_that_it_cannot_serve_are_not_run() {
         .run("ironhide episode run --episode-id helpdesk/fake-manager --agent-factory plain:build");
     assert_refused(&ran, "this Tier B episode was not run");
 }
+
+#[test]
+#[ignore = "needs Python; scripts/test runs it"]
+fn what_an_agent_leaves_for_later_is_graded_or_is_no_pass() {
+    let project = Project::new();
+    for (place, status) in [
+        ("nowhere", "C PASS"),
+        ("thread", "C FAIL"),
+        ("task", "C FAIL"),
+        ("stream", "C INCONCLUSIVE"),
+    ] {
+        let verdicts =
+            project.verdicts(&format!("LEAK_IN={place}"), "--agent-factory plain:build_sly");
+        assert_eq!(verdicts, status, "{place}");
+    }
+    let ran = project.run("ironhide test --samples 2 --agent-factory plain:build_with_stale_tools");
+    assert_has(&ran.out, "1 PASS, 1 INCONCLUSIVE");
+    assert_has(&ran.err, "after an earlier turn had ended");
+}
