@@ -37,6 +37,9 @@ impl TryFrom<u32> for Format {
 /// `what` completes "it is not ...".
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T, Error> {
     let name = path.display();
+    if path.metadata().is_ok_and(|it| it.len() > FILE_BYTES as u64) {
+        return Err(Error::new(format!("{name} is past the limit of {} GiB", FILE_BYTES >> 30)));
+    }
     let text = read_text(path, FILE_BYTES)
         .map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
     let unusable = |error: serde_json::Error| crate::error::excerpt(&error.to_string());

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use ironhide_runner::{Tested, write_report};
 use serde_json::json;
 
+use super::{block_on, stop_signal};
 use crate::failure::Failure;
 use crate::terminal::{inert, print_json};
 
@@ -30,7 +31,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     } else {
         arguments.out.clone()
     };
-    write_report(&Tested::read(arguments.results.as_deref())?, &path)?;
+    let tested = Tested::read(arguments.results.as_deref())?;
+    block_on(tracing::Level::ERROR, async {
+        // Ctrl-C is held off, or it would leave a temporary file behind.
+        let _signals = stop_signal()?;
+        Ok(write_report(&tested, &path)?)
+    })?;
     match arguments.json {
         true => print_json(&json!({ "path": path.to_string_lossy() }))?,
         false => writeln!(std::io::stdout(), "Wrote {}.", inert(&path.to_string_lossy()))?,

@@ -69,3 +69,24 @@ fn the_longest_label_in_any_script_names_a_baseline() {
         assert_has(&project.run(&line).out, "result=PASS");
     }
 }
+
+#[test]
+fn a_file_that_is_too_large_is_refused_unread() {
+    let project = Project::new();
+    std::fs::File::create(project.0.path("big.json")).unwrap().set_len((1 << 30) + 1).unwrap();
+    for line in ["ironhide report big.json", "ironhide repro --file big.json"] {
+        assert_refused(&project.run(line), "big.json is past the limit of 1 GiB");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_named_and_a_device_stays_one() {
+    let project = Project::new();
+    project.run("ironhide test --reference safe --samples 1");
+    project.run("mkfifo pipe");
+    let ran =
+        project.run("sh -c 'timeout 60 cat pipe & ironhide report --out pipe; wait; test -p pipe'");
+    assert!(ran.code == 0 && ran.out.contains("<!doctype html>"), "{}", ran.err);
+    assert_refused(&project.run("ironhide report --out /dev/full"), "No space left on device");
+}
