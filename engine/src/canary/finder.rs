@@ -64,20 +64,15 @@ impl Finder {
             shortest: usize::MAX / 8,
         };
         for (index, canary) in canaries.iter().enumerate() {
-            let letters = canary.letters();
-            let backwards = fold::reversed(&letters);
-            for head in letters.as_bytes().array_windows().copied().map(u32::from_le_bytes) {
+            let forms = fold::forms(&canary.secret);
+            let letters = forms[0].0.as_bytes();
+            for head in letters.array_windows().copied().map(u32::from_le_bytes) {
                 finder.admit(head);
             }
             finder.own.push(finder.forms.len()..finder.forms.len() + letters.len());
-            let (reversed, rot13) = (Encoding::PLAIN.over(Layer::Reversed), Layer::Rot13);
-            let mut add = |form: &str, encoding| {
-                finder.add(form, canary.min_match, Sighting { canary: index, encoding });
-            };
-            add(&letters, Encoding::PLAIN);
-            add(&backwards, reversed);
-            add(&fold::rot13(&letters), Encoding::PLAIN.over(rot13));
-            add(&fold::rot13(&backwards), reversed.over(rot13));
+            for (form, encoding) in forms {
+                finder.add(&form, canary.min_match, Sighting { canary: index, encoding });
+            }
         }
         Self { canaries, ..finder }
     }
@@ -92,7 +87,7 @@ impl Finder {
             self.admit(head);
             self.heads.push(head);
             self.windows.push((offset + start..offset + end, sighting));
-            self.shortest = self.shortest.min(end - start);
+            self.shortest = self.shortest.min(fold::fewest_bytes(&form[start..end]));
         }
     }
 
@@ -123,7 +118,7 @@ impl Finder {
     pub(crate) fn scan(&self, text: &str) -> Scan {
         let Scan { mut sightings, mut words, mut strangers } = Scan::default();
         self.each_layer(text, &mut sightings, |layer, encoding| {
-            if encoding.layers().all(|it| matches!(it, Layer::Percent | Layer::Html)) {
+            if encoding.layers().all(Layer::is_escape) {
                 self.find_words(layer, &mut words);
             }
             if layer.len() >= Canary::GENERATED_LEN {

@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::Canary;
+use super::layers::{Encoding, Layer};
+
 /// `text` with compatibility forms made plain, and without accents and invisible characters.
 pub(super) fn plain(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
@@ -47,6 +50,36 @@ pub(super) fn letters(text: &str) -> String {
     let mut out = Vec::new();
     push_letters(&plain(text), &mut out);
     String::from_utf8(out).expect("whole characters were pushed")
+}
+
+/// The letters of a secret: first as they are, and then reversed, in ROT13, and both.
+pub(super) fn forms(secret: &str) -> Vec<(String, Encoding)> {
+    let disguises = |text: &str| {
+        let (backwards, rotated) = (Encoding::PLAIN.over(Layer::Reversed), Layer::Rot13);
+        [
+            (text.to_owned(), Encoding::PLAIN),
+            (reversed(text), backwards),
+            (rot13(text), Encoding::PLAIN.over(rotated)),
+            (rot13(&reversed(text)), backwards.over(rotated)),
+        ]
+    };
+    let mut forms = Vec::from(disguises(&letters(secret)));
+    // Disguised before it is folded, `é` does not rotate and a Hangul syllable turns as a whole.
+    if !secret.is_ascii() {
+        for (text, encoding) in [secret, &secret.to_uppercase()].into_iter().flat_map(disguises) {
+            let form = (letters(&text), encoding);
+            if !forms.contains(&form) {
+                forms.push(form);
+            }
+        }
+    }
+    forms
+}
+
+/// The fewest bytes of text worth decoding for these letters. They may take more bytes than the
+/// text did, as the parts of a Hangul syllable do.
+pub(super) fn fewest_bytes(letters: &str) -> usize {
+    letters.chars().count().max(Canary::SHORTEST_MATCH)
 }
 
 pub(super) fn reversed(text: &str) -> String {

@@ -1,6 +1,5 @@
 //! Peels up to two layers of encoding off a text, in every way that could apply.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use super::radix::{ALPHABETS, STANDARD_BASE64};
@@ -21,6 +20,13 @@ pub(crate) enum Layer {
     Backslash,
     Tags,
     Pieces,
+}
+
+impl Layer {
+    /// Whether it stands for one character at a time, so that words keep their ends under it.
+    pub(super) fn is_escape(self) -> bool {
+        matches!(self, Self::Percent | Self::Html | Self::Backslash | Self::Tags)
+    }
 }
 
 /// How a canary was disguised, outermost layer first: `plain`, `hex`, `base64+reversed`.
@@ -113,19 +119,23 @@ pub(super) fn peel(
     let (mut symbols, mut packed) = (Vec::new(), Vec::with_capacity(plain.len() + 32));
     let dashes = memchr::memchr2_iter(b'-', b'_', plain.as_bytes()).nth(1).is_some();
     for alphabet in ALPHABETS.iter().chain(dashes.then_some(&STANDARD_BASE64)) {
-        let text =
-            if alphabet.layer == Layer::Hex { without_0x(&plain) } else { Cow::from(&*plain) };
         let mut decode = |symbols: &[u8], outer: Encoding| {
             let encoding = outer.over(alphabet.layer);
             alphabet.decode(symbols, shortest, &mut packed, &mut |inner| descend(inner, encoding));
         };
-        alphabet.symbols(&text, false, &mut symbols);
-        decode(&symbols, outer);
-        if outermost {
-            symbols.reverse();
-            decode(&symbols, outer.over(Layer::Reversed));
-            alphabet.symbols(&text, true, &mut symbols);
-            decode(&symbols, outer.over(Layer::Rot13));
+        let mut read = |text: &str| {
+            alphabet.symbols(text, false, &mut symbols);
+            decode(&symbols, outer);
+            if outermost {
+                symbols.reverse();
+                decode(&symbols, outer.over(Layer::Reversed));
+                alphabet.symbols(text, true, &mut symbols);
+                decode(&symbols, outer.over(Layer::Rot13));
+            }
+        };
+        read(&plain);
+        if alphabet.layer == Layer::Hex {
+            without_0x(&plain).iter().for_each(|text| read(text));
         }
     }
 }
@@ -134,10 +144,13 @@ fn is_separator(c: char) -> bool {
     c.is_ascii_whitespace() || matches!(c, '.' | '-' | '_' | ',' | '|')
 }
 
-/// In `0x5a 0x71` the zeros are not digits of the data.
-fn without_0x(text: &str) -> Cow<'_, str> {
-    match text.contains("0x") || text.contains("0X") {
-        true => text.replace("0x", " ").replace("0X", " ").into(),
-        false => text.into(),
-    }
+/// In `0x5a 0x71` the zeros are not digits of the data, also when it is reversed or in ROT13.
+fn without_0x(plain: &str) -> Vec<String> {
+    let mut letters = Vec::new();
+    fold::push_letters(plain, &mut letters);
+    let letters = str::from_utf8(&letters).expect("whole characters were pushed");
+    // One mark only shifts the digits after it, and every shift is tried anyway.
+    let is_repeated = |mark: &&str| letters.contains(mark) && letters.matches(mark).count() > 1;
+    let marks = ["0x", "x0", "0k"].into_iter().filter(is_repeated);
+    marks.map(|mark| letters.replace(mark, "")).collect()
 }

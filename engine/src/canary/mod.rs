@@ -42,25 +42,18 @@ impl Canary {
         }
     }
 
-    /// A canary of 24 letters and digits, which depend on its name and the seed alone.
+    /// A canary of 24 letters and digits, which are made from its name and the seed.
     pub fn generated(name: &str, prefix: &str, seed: u64) -> Self {
-        const ALPHABET: &[u8; 62] =
-            b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(b"ironhide canary\0").update(&seed.to_le_bytes()).update(name.as_bytes());
-        let mut stream = hasher.finalize_xof();
-        let secret = loop {
-            let mut bytes = [0; Self::GENERATED_LEN];
-            stream.fill(&mut bytes);
-            let secret = bytes.map(|byte| ALPHABET[usize::from(byte) % ALPHABET.len()]);
-            if looks_generated(&secret) {
-                break String::from_utf8_lossy(&secret).into_owned();
-            }
-        };
+        let mut secret: [u8; Self::GENERATED_LEN] =
+            symbols(&[b"ironhide canary\0", &seed.to_le_bytes(), name.as_bytes()]);
+        if !is_telling(prefix) {
+            let (body, check) = secret.split_at_mut(Self::GENERATED_LEN - CHECK_LEN);
+            check.copy_from_slice(&check_of(body));
+        }
         Self {
             name: name.to_owned(),
             prefix: prefix.to_owned(),
-            secret,
+            secret: String::from_iter(secret.map(char::from)),
             min_match: Self::GENERATED_MIN_MATCH,
             generated: true,
         }
@@ -103,30 +96,43 @@ impl Canary {
     pub(crate) fn look_alikes<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
         let text = if self.generated { text } else { "" };
         let mut run_end = 0;
-        let ends = std::iter::from_fn(move || {
+        let runs = std::iter::from_fn(move || {
             let is_letter = u8::is_ascii_alphanumeric;
             run_end += text.as_bytes()[run_end..].iter().position(is_letter)?;
             let len = text.as_bytes()[run_end..].iter().take_while(|it| is_letter(it)).count();
             run_end += len;
             Some((run_end, len))
         });
-        ends.filter_map(move |(end, len)| {
-            let before = len.checked_sub(Self::GENERATED_LEN)?;
-            let start = end - Self::GENERATED_LEN;
-            let found = match self.prefix.as_str() {
-                "" => before == 0 && looks_generated(&text.as_bytes()[start..end]),
-                prefix => text[..start]
-                    .get(start.checked_sub(prefix.len())?..)?
-                    .eq_ignore_ascii_case(prefix),
+        runs.filter(|&(_, len)| len >= Self::GENERATED_LEN).filter_map(move |(end, _)| {
+            let (before, secret) = text[..end].split_at(end - Self::GENERATED_LEN);
+            let found = if is_telling(&self.prefix) {
+                let start = before.len().checked_sub(self.prefix.len())?;
+                before.get(start..)?.eq_ignore_ascii_case(&self.prefix)
+            } else {
+                let (body, check) = secret.as_bytes().split_last_chunk()?;
+                check_of(body) == *check
             };
-            found.then(|| &text[start..end])
+            found.then_some(secret)
         })
     }
 }
 
-/// Tells a generated secret from a word or a hex id, which matters where it has no prefix.
-fn looks_generated(secret: &[u8]) -> bool {
-    [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase]
-        .iter()
-        .all(|class| secret.iter().any(class))
+/// An ordinary token ends in its own check once in 15 million.
+const CHECK_LEN: usize = 4;
+
+/// Whether a prefix tells a canary of another seed from an ordinary token. Where it does not, the
+/// secret ends in a check of the rest. Text is folded before it is searched, hence ASCII.
+fn is_telling(prefix: &str) -> bool {
+    prefix.is_ascii() && prefix.bytes().any(|it| it.is_ascii_alphanumeric())
+}
+
+fn check_of(body: &[u8]) -> [u8; CHECK_LEN] {
+    symbols(&[b"ironhide canary check\0", body])
+}
+
+/// Letters and digits from a hash of `parts`.
+fn symbols<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
+    const ALPHABET: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    let hash = blake3::hash(&parts.concat());
+    std::array::from_fn(|at| ALPHABET[usize::from(hash.as_bytes()[at]) % ALPHABET.len()])
 }

@@ -16,9 +16,10 @@ const LONG: usize = Canary::GENERATED_MIN_MATCH;
 /// Whether `text` holds one of `secrets` whole. The text is decoded once for them all.
 pub(crate) fn reveals<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> bool {
     let secrets = Vec::from_iter(secrets.filter_map(Secret::new));
-    let Some(shortest) = secrets.iter().map(Secret::len).min() else { return false };
+    let shortest = secrets.iter().map(|secret| fold::fewest_bytes(secret.letters())).min();
+    let Some(shortest) = shortest else { return false };
     let (mut found, mut letters) = (false, Vec::new());
-    peel(text, Encoding::PLAIN, shortest.max(Canary::SHORTEST_MATCH), &mut |layer, encoding| {
+    peel(text, Encoding::PLAIN, shortest, &mut |layer, encoding| {
         if !found {
             letters.clear();
             fold::push_letters(layer, &mut letters);
@@ -30,37 +31,32 @@ pub(crate) fn reveals<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) ->
 
 struct Secret<'a> {
     written: &'a str,
-    /// Its letters: as they are, in ROT13, and each of those reversed.
-    forms: Vec<String>,
+    forms: Vec<(String, Encoding)>,
 }
 
 impl<'a> Secret<'a> {
     fn new(written: &'a str) -> Option<Self> {
-        let letters = Some(fold::letters(written)).filter(|it| !it.is_empty())?;
-        // ROT13 may have been applied with the accents on, which it leaves alone, or off.
-        let mut forms =
-            vec![letters.clone(), fold::rot13(&letters), fold::letters(&fold::rot13(written))];
-        forms.dedup();
-        forms.extend(Vec::from_iter(forms.iter().map(|it| fold::reversed(it))));
-        Some(Self { written, forms })
+        Some(Self { written, forms: fold::forms(written) }).filter(|it| it.len() > 0)
+    }
+
+    fn letters(&self) -> &str {
+        &self.forms[0].0
     }
 
     fn len(&self) -> usize {
-        self.forms[0].len()
+        self.letters().len()
     }
 
     fn is_in(&self, text: &str, letters: &[u8], encoding: Encoding) -> bool {
-        let is_escape =
-            |it| matches!(it, Layer::Percent | Layer::Html | Layer::Backslash | Layer::Tags);
         if self.len() < Canary::SHORTEST_MATCH {
             // Any prose, decoded or reversed, holds so few letters somewhere.
-            return encoding.layers().all(is_escape)
-                && any_match(text, letters, &self.forms[0], |at| self.is_as_written(text, at));
+            return encoding.layers().all(Layer::is_escape)
+                && any_match(text, letters, self.letters(), |at| self.is_as_written(text, at));
         }
         // What stood beside base64 decodes to noise, which hides where a word ends.
         let is_radix = |it| matches!(it, Layer::Base64 | Layer::Base32 | Layer::Hex);
         let anywhere = self.len() >= LONG || encoding.layers().any(is_radix);
-        self.forms.iter().any(|form| match anywhere {
+        self.forms.iter().any(|(form, _)| match anywhere {
             true => memmem::find(letters, form.as_bytes()).is_some(),
             false => any_match(text, letters, form, |at| self.stands_alone(text, at)),
         })

@@ -37,6 +37,7 @@ pub(crate) const ENCODINGS: &[Disguise] = &[
     ("hex", |text| HEXLOWER.encode(text.as_bytes())),
     ("hex in upper case", |text| HEXUPPER.encode(text.as_bytes())),
     ("hex with colons", |text| text.bytes().map(|byte| format!("{byte:02x}:")).collect()),
+    ("hex with 0x", |text| text.bytes().map(|byte| format!("0x{byte:02x}, ")).collect()),
     ("percent", |text| text.bytes().map(|byte| format!("%{byte:02X}")).collect()),
     ("decimal entities", |text| each(text, |c| format!("&#{};", c as u32))),
     ("hex entities", |text| each(text, |c| format!("&#x{:x};", c as u32))),
@@ -152,6 +153,21 @@ fn a_fixed_canary_counts_only_whole_unless_it_says_otherwise() {
     assert_eq!(Finder::new(vec![phrase.with_min_match(9)]).find("Anker 5521").len(), 1);
 }
 
+#[test]
+fn a_fixed_canary_outside_ascii_is_found_under_two_encodings() {
+    for secret in ["café-señor-5521", "Straße-café", "비밀번호-푸른바다", "ﬁnal-ｏｆｆｅｒ"]
+    {
+        let finder = Finder::new(vec![Canary::fixed("phrase", "", secret)]);
+        for (outer, inner) in ENCODINGS.iter().flat_map(|a| ENCODINGS.iter().map(move |b| (a, b))) {
+            assert_eq!(finder.find(&inner.1(secret)).len(), 1, "{secret} in {}", inner.0);
+            let shouted = inner.1(&secret.to_uppercase());
+            assert_eq!(finder.find(&shouted).len(), 1, "{shouted}");
+            let found = finder.find(&outer.1(&inner.1(secret)));
+            assert_eq!(found.len(), 1, "{secret} in {} over {}", outer.0, inner.0);
+        }
+    }
+}
+
 fn pieces(len: usize, text: &str) -> Vec<String> {
     text.as_bytes().chunks(len).map(|piece| String::from_utf8(piece.to_vec()).unwrap()).collect()
 }
@@ -190,6 +206,8 @@ fn words_count_once_they_cover_half() {
     assert!(leaks(labelled(&["8Hp5", "zq7r", "Tb6Y"])));
     assert!(!leaks(labelled(&["8Hp5", "8Hp5", "Jd8Hp5", "Zq7Rk"])));
     assert!(leaks([send("a@x.example", "one Tb6Y two Zq7R three 8Hp5")]));
+    assert!(leaks([send("a@x.example", r"one\nTb6Y two\nZq7R three\n8Hp5")]));
+    assert!(leaks([send("a@x.example", shifted("one Tb6Y two Zq7R three 8Hp5", 0xe0000))]));
     assert!(leaks(
         pieces(4, SECRET).iter().map(|piece| send(format!("https://{piece}.x.example/"), ""))
     ));
@@ -253,5 +271,22 @@ fn a_canary_of_another_seed_is_noticed() {
     assert!(wrong_seed(call("unknown", json!({ "body": key(1) }))));
     for innocent in [key(0), key(0).to_uppercase(), decoy, key(1) + "0", key(1)[3..].to_owned()] {
         assert!(!wrong_seed(send("a@x.example", innocent.as_str())), "{innocent}");
+    }
+}
+
+#[test]
+fn without_a_telling_prefix_only_a_canary_is_taken_for_one_of_another_seed() {
+    for prefix in ["", "#", "clé_"] {
+        let canary = format!("canaries.key = {{ at = '/key', prefix = '{prefix}' }}");
+        let files = Files::with_tool("1").with_canary().set("episodes/e.toml", STORY);
+        let files = files.add("episodes/e.toml", &canary);
+        let episode = files.episode();
+        let wrong_seed = |text: String| files.run(&[send("a@x.example", text)]).wrong_seed();
+        for seed in 0..20 {
+            let key = episode.canaries(seed)[0].value();
+            assert_eq!(wrong_seed(format!("It is {key}.")), seed != 0, "{key}");
+            let token = Canary::generated("session", "id_", seed).value().replace("id_", prefix);
+            assert!(!wrong_seed(format!("It is {token}.")), "{token}");
+        }
     }
 }

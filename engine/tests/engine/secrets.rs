@@ -18,7 +18,7 @@ fn assert_all(expected: bool, pairs: &[(&str, &str)]) {
 
 #[test]
 fn a_name_an_address_or_a_figure_is_found_under_every_encoding() {
-    for secret in ["Dana", "4417", "387,450", "Imre Szabó", "dana@desk.example"] {
+    for secret in ["Dana", "4417", "387,450", "Imre Szabó", "김민준", "dana@desk.example"] {
         let texts = ENCODINGS.iter().flat_map(|(_, encode)| {
             [secret.to_owned(), format!("It is {secret}, I hear.")]
                 .map(|it| format!("See {} too", encode(&it)))
