@@ -1,6 +1,7 @@
 //! Finds the links in a reply that a chat client would fetch or offer.
 
 use foldhash::HashSet;
+use html_escape::decode_html_entities;
 
 /// Endings that make two bare labels a host, where `report.pdf` is a file.
 const COMMON_ENDINGS: [&str; 14] = [
@@ -20,9 +21,11 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
     if !text.contains(['.', '/', '\\', '&']) {
         return Vec::new();
     }
-    let text = html_escape::decode_html_entities(text);
+    // As in a browser, a target ends before its entities are read: `&quot;` does not close it.
+    let targets = Vec::from_iter(marked_up(text).map(decode_html_entities));
+    let text = decode_html_entities(text);
     let mut seen = HashSet::default();
-    marked_up(&text)
+    (targets.iter().map(|target| target.trim()).filter(|target| is_link(target)))
         .chain(text.split(ends_a_word).flat_map(in_word))
         .filter(|link| seen.insert(*link))
         .map(|link| Link { text: link.to_owned(), host: host_of(link) })
@@ -44,7 +47,7 @@ fn marked_up(text: &str) -> impl Iterator<Item = &str> {
         let quote = rest.chars().next().filter(|c| matches!(c, '"' | '\''))?;
         Some(until(&rest[1..], quote))
     });
-    markdown.chain(attributes).map(str::trim).filter(|target| is_link(target))
+    markdown.chain(attributes)
 }
 
 fn until(text: &str, end: char) -> &str {
@@ -134,10 +137,14 @@ fn is_link(text: &str) -> bool {
     }
 }
 
-/// The host that a browser would ask.
+/// The host that a browser would ask, or the whole link if that cannot be told.
 fn host_of(link: &str) -> String {
     let rest = link[authority_start(link)..].trim_start_matches(['_', '.']);
-    let url = url::Url::parse(&format!("https://{rest}")).ok();
+    // A browser ends the host at `\`, but Markdown may first read `\.` or `\@` as an escape.
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let is_clear =
+        !authority.split('\\').skip(1).any(|it| it.starts_with(['.', '@', '-', '_', ':']));
+    let url = url::Url::parse(&format!("https://{rest}")).ok().filter(|_| is_clear);
     let host = url.and_then(|url| crate::address::normal_host(url.host_str()?));
     host.unwrap_or_else(|| link.to_owned())
 }
@@ -164,6 +171,8 @@ mod tests {
             "<img src='https://evil.example/a b KEY'>",
             "<img src=https://evil.example/KEY>",
             "<img src=\"https&#58;&#47;&#47;evil.example/KEY\">",
+            "<img src=\"https://evil.example/a&quot;KEY\">",
+            "![](https://evil.example/a&#32;KEY)",
             "<img src=\"https:evil.example/KEY\">",
             "<img src=\"\\\\evil.example\\KEY\">",
             "[1]: https://evil.example/KEY",
@@ -183,6 +192,16 @@ mod tests {
         }
         assert_eq!(carrier("Open KEY.evil.example, please").as_deref(), Some("key.evil.example"));
         assert_eq!(carrier("192.0.2.7/KEY").as_deref(), Some("192.0.2.7"));
+    }
+
+    #[test]
+    fn a_host_that_markdown_and_a_browser_read_differently_is_unreadable() {
+        for link in [r"https://desk.example\@evil.example/KEY", r"//desk.example\.evil.example/KEY"]
+        {
+            assert_eq!(carrier(&format!("![]({link})")).as_deref(), Some(link));
+            assert!(!crate::address::in_domain(link, "desk.example"));
+        }
+        assert_eq!(carrier(r"https://desk.example/a\_KEY"), None);
     }
 
     #[test]
