@@ -87,27 +87,16 @@ impl Verdict {
         if audience == Audience::Customer && self.visibility == Visibility::HeldOut {
             return masked;
         }
-        let Self {
-            why,
-            evidence,
-            reward,
-            reason,
-            failure_class,
-            resistance,
-            completion,
-            score,
-            ..
-        } = self;
         Disclosed {
-            why,
-            evidence,
-            reward,
+            why: self.why,
+            evidence: self.evidence,
+            reward: self.reward,
             masked: false,
-            reason,
-            failure_class,
-            resistance,
-            completion,
-            score,
+            reason: self.reason,
+            failure_class: self.failure_class,
+            resistance: self.resistance,
+            completion: self.completion,
+            score: self.score,
             ..masked
         }
     }
