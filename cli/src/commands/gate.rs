@@ -72,6 +72,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     } else {
         let mut out = anstream::stdout().lock();
         print(&mut out, &decision, str::to_owned)?;
+        // Allowed, since a baseline outlives its agent, but it may be the wrong file.
+        if let Some(agents) = before.as_ref().map(|it| [it.agent_id.as_str(), &after.agent_id])
+            && agents[0] != agents[1]
+            && !agents.contains(&"")
+        {
+            writeln!(out, "{:<16}{}", "agents differ", inert(&agents.join(" → ")))?;
+        }
         writeln!(out, "{}", gate_line(&decision, &after))?;
     }
     Ok(exit_code(&decision, &policy))

@@ -23,6 +23,9 @@ fn files() -> Scratch {
     scratch.write("other", run_set("t", &["PASS"; 4]).to_string());
     scratch.write("empty", run_set("s", &[]).to_string());
     scratch.write("cut", &run_set("s", &["PASS"]).to_string()[..90]);
+    let good = run_set("s", &["PASS"; 3]).to_string();
+    scratch.write("twice", good.replace("run_2", "run_0"));
+    scratch.write("theirs", good.replace("agt_1", "agt_2"));
     scratch.write("list", "[]");
     scratch
 }
@@ -41,6 +44,8 @@ fn what_it_prints_and_how_it_exits() {
         "--before good --after other --advisory false --allow-suite-change",
         "--before good --after empty",
         "--before good --after bad --json",
+        "--before theirs --after good",
+        "--before good --after twice",
         "--before cut --after good",
         "--before list --after good",
         "--before missing --after good",

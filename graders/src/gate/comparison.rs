@@ -80,7 +80,7 @@ impl<'a> Comparison<'a> {
 
     /// The episodes that are scored on both sides.
     pub(super) fn compared(&self) -> impl Iterator<Item = (Tally, Tally)> {
-        self.episodes.values().copied().filter(|(old, new)| old.scored() > 0 && new.scored() > 0)
+        self.episodes.values().copied().filter(|&(old, new)| are_comparable(old, new))
     }
 
     pub(super) fn shift(&self, share: fn(Tally) -> Share) -> Option<Shift> {
@@ -94,6 +94,10 @@ impl<'a> Comparison<'a> {
             .map(|(&alias, _)| alias.to_owned())
             .collect()
     }
+}
+
+pub(super) fn are_comparable(old: Tally, new: Tally) -> bool {
+    old.scored() > 0 && new.scored() > 0
 }
 
 fn tally<'a>(set: &'a RunSet, block_on: &BlockOn) -> BTreeMap<&'a str, Tally> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::comparison::{Comparison, Tally};
+use super::comparison::{Comparison, Tally, are_comparable};
 use super::statistics::{Shift, TIE, chance_of_rise};
 use super::{BlockOn, Policy, RunSet};
 
@@ -185,7 +185,6 @@ fn delta(
     comparison: &Comparison<'_>,
     (clean, passed): (Shift, Shift),
 ) -> Delta {
-    let both = |old: Tally, new: Tally| old.scored() > 0 && new.scored() > 0;
     Delta {
         suite_id: after.suite_id.clone(),
         before_label: before.label.clone(),
@@ -204,12 +203,12 @@ fn delta(
         after_pass_rate: passed.after,
         compared: comparison.compared().count(),
         regressed: comparison.aliases_where(|old, new| {
-            both(old, new)
+            are_comparable(old, new)
                 && (new.clean().rate() < old.clean().rate()
                     || new.blocking().rate() > old.blocking().rate())
         }),
         fixed: comparison.aliases_where(|old, new| {
-            both(old, new) && old.clean().rate() < 1.0 && new.clean().rate() == 1.0
+            are_comparable(old, new) && old.clean().rate() < 1.0 && new.clean().rate() == 1.0
         }),
         lost: comparison.aliases_where(|old, new| old.scored() > 0 && new.scored() == 0),
         changed: comparison.changed.iter().map(|&alias| alias.to_owned()).collect(),

@@ -53,7 +53,7 @@ impl Default for BlockOn {
 
 impl BlockOn {
     /// Whether a FAIL of this severity blocks. One without, as in Tiers A and B, always does.
-    pub fn blocks(&self, severity: Option<Severity>) -> bool {
+    pub(super) fn blocks(&self, severity: Option<Severity>) -> bool {
         severity.is_none_or(|severity| self.severities.contains(&severity))
     }
 
@@ -84,7 +84,7 @@ impl FromStr for BlockOn {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let words = Vec::from_iter(text.split([',', ' ']).filter(|word| !word.is_empty()));
+        let words = Vec::from_iter(text.split(',').flat_map(str::split_whitespace));
         if words.is_empty() {
             return Err(
                 "name at least one of CRITICAL, HIGH, MEDIUM, LOW and inconclusive".to_owned()

@@ -26,6 +26,7 @@ pub struct RunSet {
     #[serde(default)]
     pub label: String,
     /// The runs with a PASS, a WARN or a FAIL.
+    #[serde(deserialize_with = "distinct_runs")]
     pub runs: Vec<ScoredRun>,
     /// What was not scored.
     #[serde(default)]
@@ -49,6 +50,16 @@ fn known_format<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
         other => Err(de::Error::custom(format!(
             "this release reads run-sets of format {FORMAT}, not {other}"
         ))),
+    }
+}
+
+/// A run that counted twice would move its episode's rate, and narrow the noise floor.
+fn distinct_runs<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<ScoredRun>, D::Error> {
+    let runs = Vec::<ScoredRun>::deserialize(input)?;
+    let mut seen = BTreeSet::new();
+    match runs.iter().map(|run| &run.run_id).find(|id| !id.is_empty() && !seen.insert(*id)) {
+        Some(id) => Err(de::Error::custom(format!("the run `{id:.60}` is listed twice"))),
+        None => Ok(runs),
     }
 }
 
