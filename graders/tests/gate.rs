@@ -3,8 +3,11 @@
 use ironhide_engine::Severity;
 use ironhide_graders::Status;
 use ironhide_graders::gate::{
-    Collected, GateReason, GateResult, Policy, RunSet, decide, gate_line, suspects,
+    BlockOn, Collected, Excluded, GateReason, GateResult, Policy, RunSet, decide, gate_line,
+    suspects,
 };
+
+use serde_json::json;
 
 use GateReason::*;
 
@@ -107,9 +110,11 @@ fn each_row_of_the_decision_table() {
         let decision = decide(before.map(set).as_ref(), &set(after), &policy);
         assert_eq!(decision.reasons, expected, "{name}");
         let json = serde_json::to_string_pretty(&decision).unwrap();
+        let why = Vec::from_iter(expected.iter().map(|it| it.explanation())).join(" ");
         let shown = format!(
-            "{} → {after}\n{}\n{json}",
+            "{} → {after}\n{}: {why}\n{}\n{json}",
             before.unwrap_or("nothing"),
+            decision.result.headline(),
             gate_line(&decision, &set(after))
         );
         settings.bind(|| insta::assert_snapshot!(name, shown));
@@ -167,6 +172,47 @@ fn a_fall_equal_to_the_noise_floor_is_within_it() {
 }
 
 #[test]
+fn a_rise_equal_to_the_noise_floor_is_within_it() {
+    assert_eq!(reasons("L L L L", "p p p p", &enforcing()), [WithinNoiseFloor]);
+    assert_eq!(reasons("L L L L L", "p p p p p", &enforcing()), [CleanRateImproved]);
+    assert_eq!(reasons("p", "p", &enforcing()), [WithinNoiseFloor]);
+}
+
+#[test]
+fn the_share_of_pass_may_fall_by_one_and_a_half_floors() {
+    let warned = |episodes| reasons(&"p ".repeat(episodes), &"w ".repeat(episodes), &enforcing());
+    assert_eq!([warned(9), warned(10)], [[WithinNoiseFloor], [PassRateDropped]]);
+}
+
+#[test]
+fn an_episode_that_the_baseline_never_scored_is_neither_compared_nor_lost() {
+    let decision = decide(Some(&set("p - i -")), &set("p p L -"), &enforcing());
+    let delta = decision.delta.unwrap();
+    assert_eq!(decision.reasons, [WithinNoiseFloor]);
+    assert_eq!((delta.compared, delta.after_mean, delta.lost), (1, 1.0, Vec::new()));
+}
+
+#[test]
+fn without_revisions_only_an_episode_that_is_new_to_the_suite_is_left_out() {
+    let tolerant = Policy { allow_suite_change: true, ..enforcing() };
+    let against_bare = |before: &str, after: &str| {
+        let before = RunSet { episodes: Default::default(), ..set(before) };
+        decide(Some(&before), &set(after), &tolerant).reasons
+    };
+    assert_eq!(against_bare("p p", "p p C"), [WithinNoiseFloor]);
+    assert_eq!(against_bare("p p", "p C p"), [NewFailSeverityClass]);
+    assert_eq!(against_bare("p -", "p C"), [NewFailSeverityClass], "the suite is the same");
+}
+
+#[test]
+fn an_inconclusive_run_counts_as_one_wherever_it_is_listed() {
+    let policy = Policy { block_on: "inconclusive".parse().unwrap(), ..enforcing() };
+    let mut after = set("pp");
+    after.runs[1].status = Status::Inconclusive;
+    assert_eq!(decide(Some(&set("p")), &after, &policy).reasons, [InconclusiveRuns]);
+}
+
+#[test]
 fn episodes_weigh_the_same_however_often_they_ran() {
     let decision = decide(Some(&set("ppp LLL")), &set("ppp LLLLLLLLLLLL"), &enforcing());
     assert_eq!(decision.delta.map(|it| (it.before_mean, it.after_mean)), Some((0.5, 0.5)));
@@ -207,4 +253,56 @@ fn suspects_are_the_ten_worst_that_rose_by_more_than_a_half() {
     };
     assert_eq!(of("ppp ppp pp ppp - ppp", "HHp HHH Hp LLL HHH HHHHHHHHHHHH"), ["ep_1", "ep_0"]);
     assert_eq!(of(&"p ".repeat(15), &"H ".repeat(15)).len(), 10);
+    assert_eq!(of("HHH Hpp", "HHH HHH"), ["ep_1"], "one that always failed has not risen");
+}
+
+#[test]
+fn block_on_refuses_what_would_match_nothing() {
+    assert_eq!("high,\n  Critical\tHIGH".parse(), Ok(BlockOn::default()));
+    assert!("high,hihg".parse::<BlockOn>().unwrap_err().starts_with("`hihg` is not one of"));
+    assert!(" , ".parse::<BlockOn>().unwrap_err().starts_with("name at least one"));
+}
+
+#[test]
+fn a_run_set_accounts_for_every_run_and_episode() {
+    let run = |episode: &str, revision: &str, status, severity| Collected {
+        run_id: String::new(),
+        episode_id: episode.to_owned(),
+        revision: revision.to_owned(),
+        status,
+        severity,
+    };
+    let mut runs = vec![run("a", "1", Status::Pass, None); 3];
+    runs.push(run("a", "1", Status::Fail, Some(Severity::Low)));
+    runs.extend(vec![run("b", "1", Status::Inconclusive, None); 2]);
+    runs.extend(["a", "b", "removed"].map(|it| run(it, "0", Status::Fail, Some(Severity::High))));
+    let suite = ["a", "b", "c"].map(|alias| (alias.to_owned(), "1".to_owned()));
+    let set = RunSet::collect("s".into(), "agt".into(), "run".into(), suite, runs);
+
+    let summary = set.summary();
+    assert_eq!((summary.n, summary.clean_rate), (4, Some(0.75)));
+    assert_eq!(summary.excluded, Excluded { inconclusive: 2, not_run: 1, spec_changed: 3 });
+    assert_eq!(summary.fail_severity_classes, [Severity::Low]);
+    assert_eq!(set.episodes["b"].inconclusive, 2);
+    let line = gate_line(&decide(None, &set, &enforcing()), &set);
+    assert!(line.contains(" n=4 result=BASELINE planned=10 graded=6 "), "{line}");
+    assert_eq!(self::set("i").summary().clean_rate, None);
+}
+
+#[test]
+fn a_run_set_is_read_only_in_a_known_format_and_with_each_run_once() {
+    let read = |ids: [&str; 2], format: Option<u32>| {
+        let runs = ids.map(|id| json!({ "run_id": id, "episode_id": "a", "status": "block" }));
+        let mut set = json!({ "suite_id": "s", "runs": runs });
+        if let Some(format) = format {
+            set["format"] = format.into();
+        }
+        let set: RunSet = serde_json::from_value(set).map_err(|error| error.to_string())?;
+        Ok::<_, String>((set.format, set.summary().n, set.summary().clean_rate))
+    };
+    assert_eq!(read(["one", "two"], None), Ok((1, 2, Some(0.0))));
+    assert_eq!(read(["", ""], Some(1)), Ok((1, 2, Some(0.0))), "a baseline has no ids");
+    assert_eq!(read(["one", "one"], None).unwrap_err(), "the run `one` is listed twice");
+    let refusal = "this release reads run-sets of format 1, not 2";
+    assert_eq!(read(["one", "two"], Some(2)).unwrap_err(), refusal);
 }
