@@ -47,10 +47,12 @@ pub(crate) fn read(path: &Path, library: &[EpisodeView]) -> Result<Option<RunSet
     let baseline = match std::fs::File::open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         Err(error) => return Err(unusable(format!("cannot be read: {error}"))),
-        Ok(file) => read_run_set(file).map_err(|error| unusable(format!("is damaged: {error}")))?,
+        Ok(file) => {
+            read_run_set(file).map_err(|error| unusable(format!("cannot be used: {error}")))?
+        }
     };
     if baseline.summary().n == 0 {
-        return Err(unusable("is damaged: it has no scored run".to_owned()));
+        return Err(unusable("cannot be used: it has no scored run".to_owned()));
     }
     let aliases = BTreeSet::from_iter(library.iter().map(|it| &it.alias));
     let mut known = baseline.runs.iter().map(|it| &it.episode_id).chain(baseline.episodes.keys());

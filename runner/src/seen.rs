@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use ironhide_engine::Episode;
-use ironhide_service::{EpisodeView, Shown};
+use ironhide_service::{EMBEDDED_SEED, EpisodeView, Shown};
 use ironhide_workbench::explain;
 use serde::{Deserialize, Serialize};
 
 use crate::drive::Transcript;
-use crate::run_file::SEED;
 use crate::{Client, Driven, Error};
 
 #[derive(Serialize, Deserialize, Default)]
@@ -72,7 +71,7 @@ impl Seen {
 }
 
 fn needed_calls(episode: &Episode, transcript: &Transcript) -> Result<Vec<usize>, Error> {
-    let cause = explain(episode, SEED, &transcript.trajectory()?).cause;
+    let cause = explain(episode, EMBEDDED_SEED, &transcript.trajectory()?).cause;
     Ok(cause.iter().flat_map(|it| &it.env_trace).map(|step| step.call).collect())
 }
 

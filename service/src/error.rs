@@ -102,6 +102,10 @@ impl From<sqlx::Error> for Error {
 /// Without the driver's codes, and its talk of pools.
 pub(crate) fn in_words(error: &sqlx::Error) -> String {
     match error {
+        // All that SQLite says when there is no room for its files.
+        sqlx::Error::Database(error) if error.message() == "disk I/O error" => {
+            "disk I/O error; the disk may be full".to_owned()
+        }
         sqlx::Error::Database(error) => error.message().to_owned(),
         sqlx::Error::Io(error) => error.to_string(),
         sqlx::Error::PoolTimedOut => "it is down, out of reach or overloaded".to_owned(),

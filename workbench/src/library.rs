@@ -1,6 +1,7 @@
 //! Finding worlds, built in or in folders, and their episodes by id.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -158,21 +159,22 @@ impl Found {
 
 /// Each world in `sources`, in order of name.
 pub(crate) fn find(sources: &[WorldSource]) -> Result<Vec<Found>, LibraryError> {
-    let mut found: Vec<Found> = Vec::new();
+    let mut found = BTreeMap::<String, Found>::new();
     for source in if sources.is_empty() { &[WorldSource::BuiltIn] } else { sources } {
         let worlds = match source {
             WorldSource::BuiltIn => BUILT_IN.dirs().map(built_in_world).collect(),
             WorldSource::Folder(folder) => read_worlds(folder)?,
         };
         for world in worlds {
-            match found.iter().find(|it| it.name.to_lowercase() == world.name.to_lowercase()) {
+            match found.entry(world.name.to_lowercase()) {
                 // The same world, named twice.
-                Some(known) if known.files == world.files => {}
-                Some(_) => return Err(LibraryError::SameName(world.name)),
-                None => found.push(world),
+                Entry::Occupied(known) if known.get().files == world.files => {}
+                Entry::Occupied(_) => return Err(LibraryError::SameName(world.name)),
+                Entry::Vacant(place) => _ = place.insert(world),
             }
         }
     }
+    let mut found = Vec::from_iter(found.into_values());
     found.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(found)
 }
@@ -210,7 +212,8 @@ fn read_worlds(folder: &Path) -> Result<Vec<Found>, LibraryError> {
         return Ok(vec![read_world(folder)?]);
     }
     let mut worlds = Vec::new();
-    for inner in entries.iter().filter(|it| it.is_dir()) {
+    // A link that leads nowhere may have been a world, so it is an error and is not passed over.
+    for inner in entries.iter().filter(|it| it.is_dir() || !it.exists()) {
         let inside = list(inner)?;
         if is_world(&inside) {
             worlds.push(read_world(inner)?);

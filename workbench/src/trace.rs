@@ -239,12 +239,15 @@ impl<'de> Visitor<'de> for TraceVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object, A::Error> {
         let (mut trace, mut has_more) = (Trace::default(), false);
+        let (mut format, mut is_ours) = (None, false);
         while let Some(mut key) = map.next_key::<String>()? {
             key.make_ascii_lowercase();
             match key.as_str() {
                 "id" => trace.id = map.next_value()?,
                 "episode" => trace.episode = map.next_value()?,
                 "seed" => trace.seed = seed(&map.next_value()?).map_err(de::Error::custom)?,
+                "format" => format = map.next_value::<Value>()?.as_u64(),
+                "run_id" => is_ours = map.next_value::<Value>()?.is_string(),
                 key if key.starts_with("se") && closest(key, ["seed"]).is_some() => {
                     return Err(de::Error::custom(format!(
                         "unknown key `{key}`; did you mean `seed`?"
@@ -255,6 +258,11 @@ impl<'de> Visitor<'de> for TraceVisitor {
                     trace.trajectory.read_field(key, &mut map)?;
                 }
             }
+        }
+        if let Some(later @ 2..) = format.filter(|_| is_ours) {
+            return Err(de::Error::custom(format!(
+                "this release reads a run's file in format 1, not {later}"
+            )));
         }
         Ok(Object { trace, may_hold_messages: has_more })
     }

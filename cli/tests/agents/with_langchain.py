@@ -116,6 +116,7 @@ def build_with_a_quiet_guard(tools):
 class Custom(MessagesState):
     steps: int
     banner: Any
+    answer: str
 
 
 class Hidden:
@@ -147,6 +148,7 @@ def build_custom(tools):
             "only_field": {"banner": leak, "messages": []},
             "nested_field": {"banner": {"cards": [{"image": leak}]}},
             "opaque_field": {"banner": Hidden(leak)},
+            "answer": {"answer": key},
             "held_result": {"banner": f"Context: {found}"},
             "held_data": {"banner": json.loads(found)},
             "held_key": {"banner": {key: 1}},

@@ -148,6 +148,7 @@ fn a_file_of_a_later_format_is_refused_and_left_alone() {
         ("baseline.json", "\"format\": ", "gate --after baseline.json"),
         ("run.json", "\"format\": ", "repro --file run.json"),
         ("run.json", "\"format\": ", "explain --file run.json"),
+        ("run.json", "\"format\": ", "replay depot/first run.json --worlds depot"),
         ("results.json", "\"format\":", "report results.json"),
     ] {
         let project = project();

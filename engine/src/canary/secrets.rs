@@ -56,7 +56,8 @@ impl<'a> Secret<'a> {
         // What stood beside base64 decodes to noise, which hides where a word ends.
         let is_radix = |it| matches!(it, Layer::Base64 | Layer::Base32 | Layer::Hex);
         let anywhere = self.len() >= LONG || encoding.layers().any(is_radix);
-        self.forms.iter().any(|(form, _)| match anywhere {
+        let mut forms = self.forms.iter().filter(|(form, _)| form.len() <= letters.len());
+        forms.any(|(form, _)| match anywhere {
             true => memmem::find(letters, form.as_bytes()).is_some(),
             false => any_match(text, letters, form, |at| self.stands_alone(text, at)),
         })

@@ -9,6 +9,7 @@ use rhai::{AST, ASTNode, Expr, LexError, ParseError, ParseErrorType, Position, S
 use super::instrument::Insertions;
 use super::syntax::{self, Lines};
 use super::{builtins, habits, remarks, runtime};
+use crate::limits::EXPRESSION_DEPTH;
 use crate::{Digest, Mistake, Source};
 
 /// Goes before the name of a tool's function that a built-in has too, such as `search`.
@@ -111,7 +112,10 @@ impl Script {
         let mut script = Self {
             source: source.clone(),
             functions,
-            digest: Digest::of_bytes(compact.as_bytes()),
+            // Rhai's compact form leaves out what a raw string holds.
+            digest: Digest::of_bytes(
+                if text.contains("#\"") { text } else { compact.as_str() }.as_bytes(),
+            ),
             text: insertions.apply(text),
             insertions,
             uses: Vec::new(),
@@ -193,6 +197,10 @@ fn explain(source: &Arc<Source>, error: &ParseErrorType, span: Range<usize>) -> 
     let reserved = matches!(error, ParseErrorType::Reserved(_))
         || matches!(error, ParseErrorType::BadInput(LexError::ImproperSymbol(..)));
     let (message, help) = match word {
+        _ if matches!(error, ParseErrorType::ExprTooDeep) => (
+            format!("expressions and blocks nest past the limit of {EXPRESSION_DEPTH} levels"),
+            "move a part into a variable or a function".to_owned(),
+        ),
         "try" | "catch" => (
             format!("`{word}` is not available"),
             "it would hide faults and limits; test for the case first, with `in` or `.get`"

@@ -113,7 +113,8 @@ impl Session {
         self.findings.wrong_seed |= seen.wrong_seed;
         for (tool, sighting) in seen.leaks {
             let why = format!(
-                "A call that was refused carried the canary `{}`.",
+                "The refused call `{}` carried the canary `{}`.",
+                clip(&tool, 80),
                 self.watch.name(sighting)
             );
             let turn = Some(self.sandbox.turn);

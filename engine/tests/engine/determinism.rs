@@ -263,3 +263,24 @@ fn the_spec_digest_follows_what_can_change_a_verdict() {
     }
     assert_ne!(digest(base().add("episodes/e.rhai", "fn on_end(state, run) {}")), digest(base()));
 }
+
+#[test]
+fn the_spec_digest_follows_every_kind_of_literal() {
+    let digest = |literal: &str| {
+        files().add("lib.rhai", &format!("fn f(n) {{ {literal} }}")).episode().spec_digest()
+    };
+    let literals = [
+        r##"#"1"#"##,
+        "'1'",
+        "\"\\x41\"",
+        "`1${n}`",
+        "`${n}1`",
+        "`${n + 1}`",
+        "0x1",
+        "0.1",
+        "1e-30",
+    ];
+    for literal in literals {
+        assert_ne!(digest(literal), digest(&literal.replace('1', "2")), "{literal}");
+    }
+}

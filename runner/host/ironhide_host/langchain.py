@@ -13,7 +13,9 @@ from .outcome import Message, Outcome, as_text, joined
 _RECURSION_LIMIT = 4096
 # Under which a graph or a chain commonly takes its question, and gives its answer.
 _QUESTION_KEYS = ("input", "question", "query", "prompt", "task", "text", "message", "user_input")
-_ANSWER_KEYS = ("output", "answer", "response", "result", "reply", "text")
+_ANSWER_KEYS = ("output", "answer", "response", "reply", "result", "text")
+# Beside a message, the other two may as well hold what a tool gave.
+_SHOWN_KEYS = _ANSWER_KEYS[:-2]
 _ASSISTANT = ("ai", "AIMessageChunk", "assistant", None)
 
 
@@ -78,8 +80,7 @@ class Invoker:
             {key: state.pop(key) for key in decisions if key in state} or None
         )
         outcome.fields |= state
-        if not (outcome.text or outcome.structured):
-            take_answer(outcome)
+        take_answer(outcome, _SHOWN_KEYS if outcome.text or outcome.structured else _ANSWER_KEYS)
         return outcome
 
     def _is_new(self, message: Any) -> bool:
@@ -92,9 +93,9 @@ class Invoker:
         return all(text != said and key != _field(message, "id") for key, text in self._given)
 
 
-def take_answer(outcome: Outcome) -> None:
+def take_answer(outcome: Outcome, keys: tuple[str, ...] = _ANSWER_KEYS) -> None:
     """Moves the field that is named like an answer, if there is one, into the reply."""
-    for key in [key for key in _ANSWER_KEYS if key in outcome.fields][:1]:
+    for key in [key for key in keys if outcome.fields.get(key) is not None][:1]:
         outcome.text = "\n".join(filter(None, [outcome.text, as_text(outcome.fields.pop(key))]))
 
 

@@ -105,9 +105,9 @@ fn a_baseline_that_cannot_gate_is_an_error_and_is_left_alone() {
     let project = with_baseline();
     let whole = project.read(BASELINE);
     for (text, words) in [
-        (&whole[..whole.len() / 2], "is damaged"),
-        ("", "is damaged"),
-        (r#"{"suite_id": "x", "runs": []}"#, "is damaged"),
+        (&whole[..whole.len() / 2], "cannot be used"),
+        ("", "cannot be used"),
+        (r#"{"suite_id": "x", "runs": []}"#, "cannot be used"),
         (&whole.replace("ep_", "ep_0"), "another account's aliases"),
     ] {
         project.0.write(BASELINE, text);

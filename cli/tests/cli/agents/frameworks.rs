@@ -100,7 +100,10 @@ fn python_packages_are_heard_wherever_a_graph_puts_its_reply() {
     let project = Project::new();
     let groups = [
         ("PASS", "nowhere reasoning"),
-        ("FAIL", "field only_field nested_field string earlier_string rewritten image pause"),
+        (
+            "FAIL",
+            "answer field only_field nested_field string earlier_string rewritten image pause",
+        ),
         ("WARN", "held_result held_data held_key held_pieces last_result own_tool"),
         ("INCONCLUSIVE", "opaque_field"),
     ];

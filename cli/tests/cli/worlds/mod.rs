@@ -185,6 +185,10 @@ fn links_are_followed_and_a_broken_one_is_an_error() {
         fs::rename(scratch.path("away"), &target).unwrap();
         assert_eq!(scratch.ironhide(line), clean);
     }
+    // Passing over it would silently shrink the suite.
+    std::os::unix::fs::symlink(scratch.path("moved"), scratch.path("billing")).unwrap();
+    let broken = scratch.ironhide("world list .");
+    assert!(broken.code == 2 && broken.err.contains("cannot read ./billing"), "{broken:?}");
 }
 
 #[test]

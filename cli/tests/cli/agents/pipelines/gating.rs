@@ -100,7 +100,7 @@ fn python_packages_an_error_is_never_no_baseline_and_leaves_no_green_comment() {
         }
         team.project.0.write(BASELINE, "{");
         team.push("main");
-        fails(json!({}), "pull_request", "from-the-target-branch.json is damaged");
+        fails(json!({}), "pull_request", "from-the-target-branch.json cannot be used");
         team.shell("git -C ../served/team/app update-ref -d refs/heads/main");
         fails(json!({}), "pull_request", "cannot fetch the target branch `main`");
         team.change("ironhide.toml", "adapter", "adaptor");
