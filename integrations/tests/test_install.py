@@ -46,7 +46,7 @@ def empty(tmp_path):
 
 def runs_the_main_job(binary, folder):
     assert "142 PASS" in run(binary, *MAIN_JOB, cwd=folder)
-    assert (folder / ".ironhide/baseline-run.json").exists()
+    assert (folder / ".ironhide/baseline-main.json").exists()
 
 
 def test_cargo_installs_from_a_git_url(url, tmp_path, empty):
