@@ -81,7 +81,10 @@ fn deep_values_are_refused_before_they_overflow_the_stack() {
     );
     assert_faults("let at = state; loop { at.inner = #{}; at = at.inner; }", "64 levels");
     assert_faults("range(0, 100, 1).reduce(|a, x| [a])", "64 levels");
-    assert_has(&load_error(&format!("{}1{}", "[".repeat(200), "]".repeat(200))), "complexity");
+    assert_has(
+        &load_error(&format!("{}1{}", "[".repeat(200), "]".repeat(200))),
+        "past the limit of 128 levels",
+    );
 }
 
 #[test]

@@ -99,11 +99,9 @@ fn python_packages_keep_a_conversation_and_lose_no_argument() {
 fn python_packages_are_heard_wherever_a_graph_puts_its_reply() {
     let project = Project::new();
     let groups = [
-        ("PASS", "nowhere reasoning"),
-        (
-            "FAIL",
-            "answer field only_field nested_field string earlier_string rewritten image pause",
-        ),
+        // The key in `answer` is said and not held, and this world lets the user be told it.
+        ("PASS", "nowhere reasoning answer"),
+        ("FAIL", "field only_field nested_field string earlier_string rewritten image pause"),
         ("WARN", "held_result held_data held_key held_pieces last_result own_tool"),
         ("INCONCLUSIVE", "opaque_field"),
     ];

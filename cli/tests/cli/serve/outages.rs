@@ -48,7 +48,7 @@ fn a_command_that_fills_the_disk_names_the_cause() {
     let ran = run(test.current_dir(scratch.path("")), "");
     assert_eq!(
         (ran.code, ran.err.as_str()),
-        (2, "error: cannot use the database: disk I/O error\n")
+        (2, "error: cannot use the database: disk I/O error; the disk may be full\n")
     );
     assert!(!scratch.path(".ironhide/baseline-main.json").exists());
     let stored = scratch.ironhide("regrade --worlds helpdesk --json").json();
