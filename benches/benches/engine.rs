@@ -9,6 +9,10 @@ use ironhide_engine::{Finder, Session};
 use ironhide_graders::Audience;
 use ironhide_workbench::{Batch, Library, Trace};
 
+// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     by_state_size(&mut criterion);

@@ -36,7 +36,14 @@ pub fn compare(rounds: usize, mut a: impl FnMut() -> f64, mut b: impl FnMut() ->
 pub fn build_binary() -> Outcome<PathBuf> {
     let arguments =
         ["build", "--quiet", "--release", "--package", "ironhide", "--message-format", "json"];
-    let built = Command::new(env!("CARGO")).args(arguments).stderr(Stdio::inherit()).output()?;
+    let mut cargo = Command::new(env!("CARGO"));
+    // Build scripts watch what Cargo sets for a benchmark, and would all run again.
+    for (name, _) in std::env::vars() {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    let built = cargo.args(arguments).stderr(Stdio::inherit()).output()?;
     let mut messages =
         serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>().flatten();
     Ok(messages

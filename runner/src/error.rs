@@ -31,7 +31,7 @@ impl Error {
 /// From an embedded service.
 impl From<ironhide_service::Error> for Error {
     fn from(error: ironhide_service::Error) -> Self {
-        Self::refusal(Some(error.error), &error.to_string())
+        Self::refusal(Some(error.error), error.to_string())
     }
 }
 
