@@ -89,6 +89,14 @@ def test_a_trace_may_be_text_as_windows_saves_it_or_an_sdks_objects(library):
     assert library.replay(EPISODE, messages)["digest"] == expected["digest"]
 
 
+def test_plain_values_are_written_as_the_json_module_would():
+    plain = {"a\n": [None, True, False, -(2**63), 0.1, 1e300, 25.0, "é\u2028\x00\"", {}, []]}
+    assert repr(json.loads(ironhide._native.plain_json(plain))) == repr(plain)
+    deep = json.loads("[" * 200 + "]" * 200)
+    for other in (2**63, float("inf"), "\ud800", {1: 2}, (1,), numpy.float64(1), deep):
+        assert ironhide._native.plain_json([other]) is None
+
+
 def test_each_bad_row_is_answered_in_its_place(library):
     cycle = {"id": "cycle"}
     cycle["env_trace"] = [cycle]

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Mapping
 from typing import Any, SupportsIndex
 
-from ._native import TraceError
+from ._native import TraceError, plain_json
 
 
 def _plain(value: Any) -> Any:
@@ -19,9 +19,8 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"a `{type(value).__name__}` has no form in JSON")
 
 
-# A cycle ends in a RecursionError all the same, and looking for one is a third of the work.
 _encode = json.JSONEncoder(
-    separators=(",", ":"), ensure_ascii=False, allow_nan=False, check_circular=False, default=_plain
+    separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=_plain
 ).encode
 
 
@@ -30,7 +29,9 @@ def as_json(value: object) -> bytes:
     if isinstance(value, bytes):
         return value
     try:
-        return (value if isinstance(value, str) else _encode(value)).encode()
+        if isinstance(value, str):
+            return value.encode()
+        return plain_json(value) or _encode(value).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise TraceError(f"it cannot be written as JSON: {error}") from None
 

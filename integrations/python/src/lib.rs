@@ -2,6 +2,7 @@
 //! and the Python half gives them their types.
 
 mod library;
+mod plain;
 mod rollout;
 mod threads;
 
@@ -23,7 +24,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         EpisodeError, Error, TraceError, WorldError, library::Library, library::read_worlds,
-        rollout::Rollout,
+        plain::plain_json, rollout::Rollout,
     };
 
     #[pymodule_export]
