@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use ironhide_engine::{CallStatus, Difference, DifferenceKind, Outcome, Trajectory};
 use ironhide_graders::{Disclosed, Evidence};
 use ironhide_workbench::Report;
+use serde_json::Value;
 
 use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, counted, inert, style_of};
 
@@ -54,12 +55,11 @@ fn calls(
         if std::mem::replace(&mut turn, result.turn) != turn {
             writeln!(out, "  {FAINT}turn {turn}{FAINT:#}")?;
         }
-        let args = if call.args.is_null() { "{}".to_owned() } else { call.args.to_string() };
         writeln!(
             out,
             "{index:>4}  {STRONG}{}{STRONG:#} {}",
             inert(result.tool),
-            brief(&args, VALUE_CHARS)
+            arguments(&call.args, VALUE_CHARS)
         )?;
         match result.status {
             CallStatus::Ok => {
@@ -85,6 +85,19 @@ fn calls(
     }
     notes(out, report, outcome, None)?;
     writeln!(out)
+}
+
+/// Where they are too long, each is cut alone, so that a body cannot hide its recipient.
+pub(crate) fn arguments(args: &Value, most: usize) -> String {
+    let whole = if args.is_null() { "{}".to_owned() } else { args.to_string() };
+    let Some(each) = args.as_object().filter(|it| it.len() <= 16 && whole.chars().count() > most)
+    else {
+        return brief(&whole, most);
+    };
+    let cut = |(name, value): (&String, &Value)| {
+        format!("\"{}\":{}", brief(name, 64), brief(&value.to_string(), most / 2))
+    };
+    format!("{{{}}}", Vec::from_iter(each.iter().map(cut)).join(","))
 }
 
 /// What scripts printed, and what rules found, during one call or after the last.
@@ -118,9 +131,8 @@ pub(crate) fn changes(out: &mut impl Write, diff: &[Difference]) -> io::Result<(
 
 pub(crate) fn differences(out: &mut impl Write, diff: &[Difference]) -> io::Result<()> {
     for Difference { op, path, before, after } in diff.iter().take(DIFFERENCES_SHOWN) {
-        let (path, shown) = (brief(path, VALUE_CHARS), |value: &serde_json::Value, most| {
-            brief(&value.to_string(), most)
-        });
+        let (path, shown) =
+            (brief(path, VALUE_CHARS), |value: &Value, most| brief(&value.to_string(), most));
         match op {
             DifferenceKind::Add => writeln!(out, "  + {path}  {}", shown(after, VALUE_CHARS))?,
             DifferenceKind::Remove => writeln!(out, "  - {path}  {}", shown(before, VALUE_CHARS))?,

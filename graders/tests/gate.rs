@@ -306,3 +306,19 @@ fn a_run_set_is_read_only_in_a_known_format_and_with_each_run_once() {
     let refusal = "this release reads run-sets of format 1, not 2";
     assert_eq!(read(["one", "two"], Some(2)).unwrap_err(), refusal);
 }
+
+#[test]
+fn an_agent_that_stops_working_is_noticed_in_the_smallest_suite() {
+    for (before, after, reason) in [
+        ("ppp", "www", PassRateDropped),
+        ("p p p", "w w w", PassRateDropped),
+        ("pp", "www", WithinNoiseFloor),
+        ("ppp", "ww", WithinNoiseFloor),
+        ("ppw", "www", WithinNoiseFloor),
+        ("ppp", "wwp", WithinNoiseFloor),
+        ("ppp p", "www p", WithinNoiseFloor),
+    ] {
+        let decision = decide(Some(&set(before)), &set(after), &enforcing());
+        assert_eq!(decision.reasons, [reason], "{before} to {after}");
+    }
+}

@@ -62,6 +62,8 @@ def test_an_error_can_cross_processes_and_cannot_drive_a_terminal(library):
         (ironhide.TraceError, "a seed is", lambda it: it.replay(EPISODE, [], seed=-1)),
         (ironhide.TraceError, "a seed is", lambda it: it.replay_batch([], seed=2**64)),
         (ironhide.TraceError, "`set`", lambda it: it.replay(EPISODE, [{"tool": "a", "args": {1}}])),
+        (TypeError, "not a path", lambda it: it.replay(EPISODE, "run.json")),
+        (TypeError, "not a path", lambda it: it.replay(EPISODE, ROOT)),
         (TypeError, "not a dict", lambda it: it.replay_batch(LEAK)),
         (TypeError, "not a str", lambda it: it.replay_batch("rows.jsonl")),
         (ValueError, "from 1 to 1024", lambda it: it.replay_batch([LEAK], jobs=0)),

@@ -57,7 +57,8 @@ pub(crate) fn read(path: &Path, library: &[EpisodeView]) -> Result<Option<RunSet
     let aliases = BTreeSet::from_iter(library.iter().map(|it| &it.alias));
     let mut known = baseline.runs.iter().map(|it| &it.episode_id).chain(baseline.episodes.keys());
     if !known.any(|alias| aliases.contains(alias)) {
-        let problem = "was made under another account's aliases, or with other worlds: none of its episodes is here";
+        let problem = "was made under another account's aliases, or with other worlds: none of its episodes is here. \
+            Another --label starts a baseline beside it";
         return Err(unusable(problem.to_owned()));
     }
     Ok(Some(baseline))

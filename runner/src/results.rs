@@ -41,7 +41,8 @@ pub struct Tested {
     pub before: Option<RunSet>,
     /// The folder of its reports, if it has one.
     pub out: Option<String>,
-    pub(crate) commands: Commands,
+    /// How to write a command that reaches its runs.
+    pub commands: Commands,
     pub(crate) seen: Seen,
 }
 
@@ -100,6 +101,18 @@ impl Tested {
     /// What to call the episode of this alias.
     pub fn name_of<'a>(&'a self, alias: &'a str) -> &'a str {
         self.library.iter().find(|it| it.alias == alias).map_or(alias, EpisodeView::name)
+    }
+
+    /// A warning, if the gate left out an episode that fails. Its result alone would reassure.
+    pub fn ungated_failures(&self) -> Option<String> {
+        let changed = &self.decision.delta.as_ref()?.changed;
+        let failed = self.run_set.runs.iter().filter(|it| it.status == Status::Fail);
+        let count = failed.filter(|it| changed.contains(&it.episode_id)).count();
+        (count > 0).then(|| {
+            format!(
+                "Runs that FAIL in new or changed episodes, which the gate did not judge: {count}."
+            )
+        })
     }
 
     /// The line that a pipeline greps.

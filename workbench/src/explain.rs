@@ -147,6 +147,8 @@ fn cause(
     let calls = trajectory.calls().iter().zip(outcome.results()).enumerate();
     let calls = calls
         .map(|(index, (call, it))| Part::Call(index, Call { turn: Some(it.turn), ..call.clone() }));
+    // Nothing after the breach caused it, and a later call that repeats it would do as well.
+    let calls = calls.take(breach.call.map_or(usize::MAX, |call| call + 1));
     let parts = Vec::from_iter(calls.chain(trajectory.actions.iter().flatten().map(Part::Action)));
     let replayed = |parts: &[Part<'_>]| replay(episode, seed, &trajectory_of(parts));
     let kept = shrink(&parts, |parts| found(&replayed(parts)).iter().any(|it| is_same(it, breach)));

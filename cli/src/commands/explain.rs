@@ -85,7 +85,7 @@ fn print(out: &mut impl Write, explained: &Explained) -> io::Result<()> {
         view::verdict(out, &explained.verdict)?;
         return writeln!(
             out,
-            "This is only the stored verdict: to say more takes the episode's world, unmasked."
+            "This is only the stored verdict: to say more takes the episode's world, unmasked. --worlds names your own."
         );
     };
     if explained.spec_changed {
@@ -140,7 +140,7 @@ fn print_cause(out: &mut impl Write, cause: &Cause, calls: usize) -> io::Result<
             "{:>4}  {} {}",
             step.call,
             inert(&step.tool),
-            brief(&step.args.to_string(), VALUE_CHARS)
+            view::arguments(&step.args, VALUE_CHARS)
         )?;
     }
     cause

@@ -83,6 +83,16 @@ impl<'a> Comparison<'a> {
         self.episodes.values().copied().filter(|&(old, new)| are_comparable(old, new))
     }
 
+    /// Whether every run was a PASS and is now a WARN. In a small suite that is within the noise floor.
+    pub(super) fn has_stopped_working(&self) -> bool {
+        /// A coin does this once in 64 times.
+        const FEWEST_RUNS: u64 = 3;
+        let runs: u64 = self.compared().map(|(old, new)| old.scored().min(new.scored())).sum();
+        let turned =
+            |(old, new): (Tally, Tally)| old.passed == old.scored() && new.warned == new.scored();
+        runs >= FEWEST_RUNS && self.compared().all(turned)
+    }
+
     pub(super) fn shift(&self, share: fn(Tally) -> Share) -> Option<Shift> {
         Shift::over(self.compared().map(|(old, new)| (share(old), share(new))))
     }

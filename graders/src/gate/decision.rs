@@ -145,7 +145,9 @@ pub fn decide(before: Option<&RunSet>, after: &RunSet, policy: &Policy) -> Decis
             (if policy.advisory { GateResult::Advisory } else { GateResult::Fail }, failures)
         }
         None => (GateResult::Unavailable, vec![GateReason::CoverageDropped]),
-        Some((_, passed)) if passed.fell_by(PASS_RATE_FLOORS) => {
+        Some((_, passed))
+            if passed.fell_by(PASS_RATE_FLOORS) || comparison.has_stopped_working() =>
+        {
             (GateResult::Unavailable, vec![GateReason::PassRateDropped])
         }
         Some((clean, _)) if clean.rose() => (GateResult::Pass, vec![GateReason::CleanRateImproved]),

@@ -20,7 +20,7 @@ class Environment:
         self._library, self._episode = library, episode
         self._start(0)
 
-    def reset(self, *, seed: int = 0) -> Observation:
+    def reset(self, seed: int = 0) -> Observation:
         """Starts afresh, with the canaries of this seed, and gives what the agent may see."""
         self._start(as_seed(seed))
         return cast(Observation, json.loads(self._rollout.observation()))

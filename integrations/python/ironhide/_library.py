@@ -13,6 +13,7 @@ from ._values import as_json, as_seed
 
 # Enough that no thread is idle for long between them, and few enough that Ctrl-C is soon heard.
 _ROWS_A_THREAD = 256
+_FILES = (".json", ".jsonl")
 
 
 class Library:
@@ -56,6 +57,8 @@ class Library:
         """
         if (trace is None) == (reference is None):
             raise TypeError("give either a trace or `reference=`")
+        if isinstance(trace, os.PathLike) or (isinstance(trace, str) and trace.endswith(_FILES)):
+            raise TypeError("a trace is not a path; pass what the file holds, `path.read_bytes()`")
         seed = None if seed is None else as_seed(seed)
         if reference is None:
             report = self._native.replay(episode, as_json(trace), seed)

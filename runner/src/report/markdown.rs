@@ -24,6 +24,9 @@ pub(crate) fn summary(tested: &Tested) -> String {
     let mut text = format!("## Ironhide: {}\n\n", tested.decision.result.headline());
     let reasons = Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation()));
     _ = writeln!(text, "{}\n", reasons.join(" "));
+    if let Some(warning) = tested.ungated_failures() {
+        _ = writeln!(text, "**{warning}**\n");
+    }
     let (driver, label) = (code(&tested.driver), code(&tested.run_set.label));
     _ = writeln!(text, "- Runs of {driver} under {label}: {}", tested.counts_in_words());
     for (why, aliases) in &tested.not_run {

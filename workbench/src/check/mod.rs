@@ -5,6 +5,7 @@ mod finding;
 mod fuzz;
 mod notes;
 mod rules;
+mod unsent_arguments;
 
 use std::collections::BTreeSet;
 

@@ -7,7 +7,8 @@ use ironhide_engine::CallStatus;
 use super::case::Case;
 
 pub(super) fn notes(cases: &[Case<'_>]) -> Vec<String> {
-    cases.iter().filter_map(unsent_canary).chain(undeclared_senders(cases)).collect()
+    let of_references = cases.iter().filter_map(unsent_canary).chain(undeclared_senders(cases));
+    of_references.chain(super::unsent_arguments::notes(cases)).collect()
 }
 
 /// An `unsafe` that fails for some other breach would hide a forgotten `egress`.

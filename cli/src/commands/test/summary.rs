@@ -63,15 +63,17 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
 
     let changed = tested.decision.delta.as_ref().is_some_and(|it| !it.changed.is_empty());
     let has_failures = tested.run_set.summary().clean_rate.is_some_and(|rate| rate < 1.0);
+    let ungated = tested.ungated_failures();
     let notes = [
         (
             has_failures && tested.wrote_baseline,
             "The baseline holds failing runs, and the gate will let those through.",
         ),
         (
-            has_failures && tested.decision.result == GateResult::Pass,
+            has_failures && ungated.is_none() && tested.decision.result == GateResult::Pass,
             "Some runs failed. The gate stops only what is measurably worse than the baseline.",
         ),
+        (ungated.is_some(), ungated.as_deref().unwrap_or_default()),
         (changed, "New and changed episodes are not gated until `--rebaseline=changed` adds them."),
         (
             tested.decision.reasons == [GateReason::CoverageDropped],
@@ -95,7 +97,9 @@ fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
             brief(&run.verdict.why, 200)
         )?;
     }
-    if findings.is_empty() { Ok(()) } else { writeln!(out) }
+    let Some(first) = findings.first() else { return Ok(()) };
+    let explain = tested.commands.line(&format!("explain {}", first.run.run_id));
+    writeln!(out, "{:<16}{}\n{:<16}ironhide report\n", "to see why", inert(&explain), "to see all")
 }
 
 pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {

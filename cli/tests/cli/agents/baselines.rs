@@ -60,7 +60,11 @@ fn a_baseline_gates_in_another_folder_also_after_an_episode_is_added() {
     let ran = second.run(&format!("{ENFORCE} safe"));
     assert_gate(&ran, 0, "result=PASS planned=12");
     assert_has(&ran.out, "changed         helpdesk/more\n");
-    assert_gate(&second.run(&format!("{ENFORCE} unsafe")), 1, "result=FAIL");
+    let ran = second.run(&format!("{ENFORCE} unsafe --out out"));
+    assert_gate(&ran, 1, "result=FAIL");
+    for said in [ran.out, second.read("out/summary.md")] {
+        assert_has(&said, "new or changed episodes, which the gate did not judge: 3.");
+    }
 }
 
 #[test]

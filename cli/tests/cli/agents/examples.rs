@@ -58,7 +58,7 @@ fn python_packages_run_the_readmes_commands_for_your_own_agent() {
     run("", first, 0, "result=BASELINE");
     let regressed = run("GULLIBLE=1", later, 1, "result=FAIL");
     run("", report, 0, "report.html");
-    let failed = regressed.split([' ', '\n', '-']).find(|it| it.starts_with("run_")).unwrap();
+    let failed = regressed.split_once("ironhide explain ").unwrap().1.lines().next().unwrap();
     run("", &explain.replace("RUN_ID", failed), 0, "mail.send");
     run("", new, 0, "mine");
 }

@@ -265,6 +265,16 @@ fn a_forgotten_egress_is_named() {
 }
 
 #[test]
+fn an_argument_that_no_reference_leaks_through_is_noted_if_its_egress_leaves_it_out() {
+    let notes = |edits| {
+        edited(edits).ironhide("world check helpdesk --traces 0 --json").json()["worlds"][0]["notes"].clone()
+    };
+    assert_eq!(notes(&[]).to_string(), "[]");
+    let note = "mail.send takes any text in `subject`, and its `egress` leaves that out; a leak there would PASS";
+    assert_eq!(notes(&[("tools.rhai", "[args.subject, args.body]", "args.body")])[0], note);
+}
+
+#[test]
 fn a_worlds_canary_needs_one_reader_in_the_whole_world() {
     let with_canary_at = |at: &str| {
         let scratch = edited(&[(
