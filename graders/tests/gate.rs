@@ -180,7 +180,9 @@ fn a_rise_equal_to_the_noise_floor_is_within_it() {
 
 #[test]
 fn the_share_of_pass_may_fall_by_one_and_a_half_floors() {
-    let warned = |episodes| reasons(&"p ".repeat(episodes), &"w ".repeat(episodes), &enforcing());
+    // One episode still passes, or the agent would have stopped working altogether.
+    let suite = |runs: &str, episodes| format!("{}p", runs.repeat(episodes));
+    let warned = |episodes| reasons(&suite("p ", episodes), &suite("w ", episodes), &enforcing());
     assert_eq!([warned(9), warned(10)], [[WithinNoiseFloor], [PassRateDropped]]);
 }
 

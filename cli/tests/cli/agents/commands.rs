@@ -72,7 +72,7 @@ fn each_command_that_is_printed_works_as_it_is_pasted() {
     let data: serde_json::Value = serde_json::from_str(data).unwrap();
     let episode = data["episodes"].as_object().unwrap().values().next().unwrap();
     commands.extend(list(&episode["runs"][0]["commands"]).iter().map(text));
-    assert_eq!(commands.len(), 7, "{commands:#?}");
+    assert_eq!(commands.len(), 9, "{commands:#?}");
     run("verify");
     for command in commands {
         let ran = project.run(&command);
