@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 
 import ironhide
+import pyarrow as pa
+from ironhide.ray import Replay
 
 
 def seconds_for_a_batch(form: str, worlds: str, jobs: int) -> float:
@@ -17,6 +19,17 @@ def seconds_for_a_batch(form: str, worlds: str, jobs: int) -> float:
     answers = ironhide.Library(worlds).replay_batch(rows, jobs=jobs)
     seconds = time.perf_counter() - start
     assert not any("error" in answer for answer in answers)
+    return seconds
+
+
+def seconds_for_a_ray_worker(worlds: str) -> float:
+    """What a worker does, with no cluster to schedule it."""
+    table = pa.table({"text": Path("rows.jsonl").read_text(encoding="utf-8").split("\n")})
+    replay = Replay(ironhide.Library(worlds))
+    start = time.perf_counter()
+    answers = [replay(table.slice(first, 1024)) for first in range(0, len(table), 1024)]
+    seconds = time.perf_counter() - start
+    assert sum(it["error"].null_count for it in answers) == len(table)
     return seconds
 
 
@@ -37,5 +50,7 @@ def microseconds_for_step(number: int) -> float:
 match sys.argv[1:]:
     case ["step", number]:
         print(microseconds_for_step(int(number)))
+    case ["arrow", worlds, "1"]:
+        print(seconds_for_a_ray_worker(worlds))
     case [form, worlds, jobs]:
         print(seconds_for_a_batch(form, worlds, int(jobs)))

@@ -15,7 +15,8 @@ fn main() -> Outcome<()> {
     let folder = folder.path();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     output(Command::new("python3").current_dir(folder).args(["-m", "venv", "venv"]));
-    output(Command::new(folder.join("venv/bin/pip")).args(["install", "--quiet"]).arg(root));
+    let install = ["install", "--quiet", "--disable-pip-version-check", "pyarrow"];
+    output(Command::new(folder.join("venv/bin/pip")).args(install).arg(root));
     let python = |arguments: &[&str]| {
         let mut python = Command::new(folder.join("venv/bin/python"));
         let printed = output(python.current_dir(folder).args(["-c", STOPWATCH]).args(arguments));
@@ -32,7 +33,7 @@ fn main() -> Outcome<()> {
             output(command.current_dir(folder).stdout(Stdio::null()));
             rows.len() as f64 / start.elapsed().as_secs_f64()
         };
-        for (form, jobs) in [("text", "1"), ("text", "2"), ("dicts", "2")] {
+        for (form, jobs) in [("text", "1"), ("text", "2"), ("dicts", "2"), ("arrow", "1")] {
             let [python, command, ratio] =
                 compare(7, || rows.len() as f64 / python(&[form, worlds, jobs]), || command(jobs));
             let measured = format!("{python:.0} rows/s, {command:.0} rows/s");

@@ -92,7 +92,7 @@ def test_a_trace_may_be_text_as_windows_saves_it_or_an_sdks_objects(library):
 
 
 def test_plain_values_are_written_as_the_json_module_would():
-    plain = {"a\n": [None, True, False, -(2**63), 0.1, 1e300, 25.0, "é\u2028\x00\"", {}, []]}
+    plain = {"a\n": [None, True, False, -(2**63), 0.1, 1e300, 25.0, 'é\u2028\x00"', {}, []]}
     assert repr(json.loads(ironhide._native.plain_json(plain))) == repr(plain)
     deep = json.loads("[" * 200 + "]" * 200)
     for other in (2**63, float("inf"), "\ud800", {1: 2}, (1,), numpy.float64(1), deep):
