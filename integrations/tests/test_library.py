@@ -126,6 +126,22 @@ def test_each_bad_row_is_answered_in_its_place(library):
     assert answers[-1]["status"] == "FAIL"
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_rows_that_are_drawn_while_others_replay_keep_their_order_and_their_errors(library, jobs):
+    def rows(then=None):
+        yield from ({"id": number} for number in range(1100))
+        yield library.replay_batch([{"id": "from a batch within"}], jobs=jobs)[0]
+        if then:
+            raise then
+
+    answers = library.replay_batch(rows(), jobs=jobs)
+    expected = enumerate([*range(1100), "from a batch within"], 1)
+    assert [(it["line"], it["id"]) for it in answers] == list(expected)
+    with pytest.raises(KeyboardInterrupt):
+        library.replay_batch(rows(KeyboardInterrupt), jobs=jobs)
+    assert library.replay_batch([], jobs=jobs) == []
+
+
 def test_a_pickle_carries_the_worlds_and_not_their_paths(desk):
     library = ironhide.Library(desk)
     expected, pickled = library.replay("desk/first", reference="unsafe"), pickle.dumps(library)

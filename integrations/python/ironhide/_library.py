@@ -2,17 +2,14 @@
 
 import json
 import os
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
-from itertools import islice
 from typing import cast
 
 from . import _native
+from ._batch import replay_rows
 from ._shapes import BadRow, Episode, Report, Verdict
 from ._values import as_json, as_seed
 
-# Enough that no thread is idle for long between them, and few enough that Ctrl-C is soon heard.
-_ROWS_A_THREAD = 256
 _FILES = (".json", ".jsonl")
 
 
@@ -76,25 +73,4 @@ class Library:
         """
         if isinstance(rows, str | bytes | Mapping):
             raise TypeError(f"`rows` is a list or an iterator of rows, not a {type(rows).__name__}")
-        seed, remaining = as_seed(seed), iter(rows)
-        at_a_time = _ROWS_A_THREAD * max(jobs or os.cpu_count() or 1, 1)
-        answers: list[Verdict | BadRow] = []
-        while some := list(islice(remaining, at_a_time)):
-            answers += self._answer(some, len(answers) + 1, seed, jobs)
-        return answers
-
-    def _answer(
-        self, rows: list[object], first_line: int, seed: int, jobs: int | None
-    ) -> list[Verdict | BadRow]:
-        texts, unwritable = [], {}
-        for line, row in enumerate(rows, first_line):
-            try:
-                texts.append(as_json(row).removeprefix(BOM_UTF8))
-            except _native.TraceError as error:
-                texts.append(b"")
-                row_id = row.get("id") if isinstance(row, Mapping) else None
-                unwritable[line] = {"id": row_id, "message": f"line {line}: {error}"}
-        answers = json.loads(self._native.replay_rows(texts, first_line, seed, jobs))
-        for line, cause in unwritable.items():
-            answers[line - first_line].update(cause)
-        return cast(list[Verdict | BadRow], answers)
+        return replay_rows(self._native, rows, as_seed(seed), jobs)

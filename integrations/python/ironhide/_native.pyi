@@ -1,5 +1,5 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import final
 
 __all__ = [
@@ -31,7 +31,12 @@ class Library:
     def replay(self, episode: str, trace: bytes, seed: int | None) -> str: ...
     def replay_reference(self, episode: str, name: str, seed: int) -> str: ...
     def replay_rows(
-        self, rows: Sequence[bytes], first_line: int, seed: int, jobs: int | None
+        self,
+        rows: Sequence[bytes],
+        first_line: int,
+        seed: int,
+        jobs: int | None,
+        meanwhile: Callable[[], None],
     ) -> bytes: ...
 
 @final

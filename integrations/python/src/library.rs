@@ -59,6 +59,8 @@ impl Library {
     }
 
     /// A JSON list with an answer for each row. The first is on line `first_line`.
+    ///
+    /// `meanwhile` is called once, on this thread, while any others replay.
     fn replay_rows(
         &self,
         py: Python<'_>,
@@ -66,6 +68,7 @@ impl Library {
         first_line: u64,
         seed: u64,
         jobs: Option<i64>,
+        meanwhile: Py<PyAny>,
     ) -> PyResult<Vec<u8>> {
         let jobs = threads_wanted(jobs)?;
         let batch = Batch { library: &self.0, jobs, seed, audience: Audience::Operator };
@@ -74,15 +77,20 @@ impl Library {
             batch.answer(first_line + index as u64, row, &mut answer);
             answer
         };
-        let answers: Vec<_> = match jobs.get() {
-            1 => {
-                py.detach(|| on_large_stack(|| Ok(rows.iter().enumerate().map(answer).collect())))?
-            }
-            _ => {
-                let pool = pool(py, jobs)?;
-                py.detach(|| pool.install(|| rows.par_iter().enumerate().map(answer).collect()))
-            }
-        };
+        let mut answers = Vec::new();
+        if jobs.get() == 1 {
+            let replay = || Ok(rows.iter().enumerate().map(answer).collect());
+            answers = py.detach(|| on_large_stack(replay))?;
+            meanwhile.call0(py)?;
+        } else {
+            let pool = pool(py, jobs)?;
+            py.detach(|| {
+                pool.in_place_scope(|scope| {
+                    scope.spawn(|_| answers = rows.par_iter().enumerate().map(answer).collect());
+                    Python::attach(|py| meanwhile.call0(py).map(drop))
+                })
+            })?;
+        }
         Ok([b"[", &answers.join(&b',')[..], b"]"].concat())
     }
 }
