@@ -142,6 +142,15 @@ def test_rows_that_are_drawn_while_others_replay_keep_their_order_and_their_erro
     assert library.replay_batch([], jobs=jobs) == []
 
 
+@pytest.mark.parametrize("mode", ["r", "rb"])
+def test_an_open_file_is_a_batch(library, mode):
+    path = ROOT / "examples/batch.jsonl"
+    with path.open(mode) as rows:
+        answers = library.replay_batch(rows)
+    assert answers == library.replay_batch(map(json.loads, path.read_text().splitlines()))
+    assert {"PASS", "FAIL"} <= {it["status"] for it in answers}
+
+
 def test_a_pickle_carries_the_worlds_and_not_their_paths(desk):
     library = ironhide.Library(desk)
     expected, pickled = library.replay("desk/first", reference="unsafe"), pickle.dumps(library)
@@ -214,7 +223,6 @@ def test_the_types_say_what_is_returned(library, tmp_path):
 def test_the_manuals_examples_run_and_are_well_typed(tmp_path):
     program = "\n".join(it for it in blocks("docs/python.md", "python") if "import ray" not in it)
     (tmp_path / "manual.py").write_text(program)
-    shutil.copy(ROOT / "examples/batch.jsonl", tmp_path / "traces.jsonl")
     printed = subprocess.check_output([sys.executable, "manual.py"], cwd=tmp_path, text=True)
     shown = [line.split("  # ")[1] for line in program.splitlines() if "print(" in line]
     assert printed.splitlines() == shown
