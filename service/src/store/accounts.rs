@@ -36,9 +36,10 @@ impl Store {
 
     /// The agent, if the key is its own or its account's.
     pub(crate) async fn agent_for(&self, key: &KeyHash, id: &str) -> sqlx::Result<Option<Agent>> {
+        // Every step runs this. Without the cast, SQLite plans the join anew for each id bound.
         const SQL: &str = "SELECT agents.name, contract_version, verified, secret, accounts.key_hash \
             FROM agents JOIN accounts ON accounts.id = account_id \
-            WHERE agents.id = $1 AND (agents.key_hash = $2 OR accounts.key_hash = $2)";
+            WHERE agents.id = CAST($1 AS TEXT) AND (agents.key_hash = $2 OR accounts.key_hash = $2)";
         let row: Option<(String, String, i64, String, String)> =
             self.read(SQL, &[id, key.as_str()]).await?.pop();
         let Some((name, contract_version, verified, secret, owner_hash)) = row else {
