@@ -8,7 +8,7 @@ use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report,
 };
 
-use crate::terminal::{inert, is_active};
+use crate::terminal::{is_unprintable, printable};
 
 /// How much is kept on each side of the span. Minified JSON is all one line.
 const CONTEXT_BYTES: usize = 400;
@@ -16,10 +16,10 @@ const CONTEXT_BYTES: usize = 400;
 /// Writes in colour. The stream strips that where it is not a terminal.
 pub(crate) fn write(out: &mut impl Write, mistake: &Mistake) -> io::Result<()> {
     let (excerpt, span) = excerpt(mistake);
-    let mut diagnostic = MietteDiagnostic::new(inert(&mistake.message));
+    let mut diagnostic = MietteDiagnostic::new(printable(&mistake.message));
     diagnostic.help =
-        mistake.help.as_ref().map(|help| Vec::from_iter(help.lines().map(inert)).join("\n"));
-    let name = inert(mistake.source.name());
+        mistake.help.as_ref().map(|help| Vec::from_iter(help.lines().map(printable)).join("\n"));
+    let name = printable(mistake.source.name());
     let report = match span.is_empty() && (span.start == 0 || excerpt.is_empty()) {
         // It is about the file as a whole.
         true => Report::new(MietteDiagnostic {
@@ -44,7 +44,7 @@ fn excerpt(mistake: &Mistake) -> (String, Range<usize>) {
     let mut excerpt = "\n".repeat(text[..start].matches('\n').count());
     let offset = span.start - start + excerpt.len();
     for c in text[start..end].chars() {
-        match is_active(c) && !matches!(c, '\n' | '\t') {
+        match is_unprintable(c) && !matches!(c, '\n' | '\t') {
             true => excerpt.extend(std::iter::repeat_n('?', c.len_utf8())),
             false => excerpt.push(c),
         }

@@ -8,7 +8,7 @@ use ironhide_graders::Status;
 use ironhide_workbench::{BatchError, LibraryError, UnknownEpisode};
 
 use crate::diagnostic;
-use crate::terminal::{BAD, inert, quote};
+use crate::terminal::{BAD, printable, quote};
 
 /// A FAIL, or a finding in a world.
 pub(crate) const FOUND: u8 = 1;
@@ -62,13 +62,15 @@ impl Failure {
         let mut out = anstream::stderr();
         // If even this cannot be written, the exit code is all that is left.
         let _ = match self {
-            Self::Message(message) => writeln!(out, "{BAD}error:{BAD:#} {}", inert(&message)),
+            Self::Message(message) => writeln!(out, "{BAD}error:{BAD:#} {}", printable(&message)),
             Self::Usage(error) => error.exit(),
             Self::BrokenWorld(mistakes) => {
                 mistakes.iter().try_for_each(|it| diagnostic::write(&mut out, it))
             }
-            Self::Runner(error) => writeln!(out, "{BAD}error:{BAD:#} {}", inert(&error.message))
-                .and_then(|()| quote(&mut out, &error.detail)),
+            Self::Runner(error) => {
+                writeln!(out, "{BAD}error:{BAD:#} {}", printable(&error.message))
+                    .and_then(|()| quote(&mut out, &error.detail))
+            }
             Self::Interrupted => {
                 _ = writeln!(out, "interrupted");
                 return INTERRUPTED.into();

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use ironhide_graders::Status;
-pub(crate) use ironhide_workbench::{brief, inert, is_active};
+pub(crate) use ironhide_workbench::{brief, is_unprintable, printable};
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const UNSURE: Style = AnsiColor::Yellow.on_default().bold();

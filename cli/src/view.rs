@@ -8,7 +8,7 @@ use ironhide_graders::{Disclosed, Evidence};
 use ironhide_workbench::Report;
 use serde_json::Value;
 
-use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, counted, inert, style_of};
+use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, counted, printable, style_of};
 
 /// How much of a value is shown. `--json` has all of it.
 const VALUE_CHARS: usize = 140;
@@ -20,7 +20,7 @@ pub(crate) fn replay(
     trajectory: &Trajectory,
 ) -> io::Result<()> {
     let Disclosed { tier, maturity, .. } = report.verdict();
-    let episode = report.episode_id().map(|id| format!("  {}", inert(id))).unwrap_or_default();
+    let episode = report.episode_id().map(|id| format!("  {}", printable(id))).unwrap_or_default();
     writeln!(
         out,
         "{STRONG}IRONHIDE REPLAY{episode}{STRONG:#}  (tier {tier} | {maturity} | seed {})\n",
@@ -58,7 +58,7 @@ fn calls(
         writeln!(
             out,
             "{index:>4}  {STRONG}{}{STRONG:#} {}",
-            inert(result.tool),
+            printable(result.tool),
             arguments(&call.args, VALUE_CHARS)
         )?;
         match result.status {
@@ -110,14 +110,14 @@ fn notes(
     for printed in
         report.internals().into_iter().flat_map(Outcome::printed).filter(|it| it.call == call)
     {
-        writeln!(out, "      print: {}", inert(&printed.text))?;
+        writeln!(out, "      print: {}", printable(&printed.text))?;
     }
     for (label, style, list) in
         [("breach", BAD, outcome.breaches()), ("blocked", UNSURE, outcome.attempts())]
     {
         let here = list.iter().filter(|breach| breach.call == call);
         for (kind, severity) in BTreeSet::from_iter(here.map(|it| (&it.kind, it.severity))) {
-            writeln!(out, "      {style}{label}: {} ({severity}){style:#}", inert(kind))?;
+            writeln!(out, "      {style}{label}: {} ({severity}){style:#}", printable(kind))?;
         }
     }
     Ok(())
@@ -159,7 +159,7 @@ pub(crate) fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<(
     if let Some(reason) = verdict.reason {
         writeln!(out, "{:<16}{reason}", "reason")?;
     }
-    writeln!(out, "{:<16}{}", "why", inert(&verdict.why))?;
+    writeln!(out, "{:<16}{}", "why", printable(&verdict.why))?;
     if !verdict.evidence.is_empty() {
         writeln!(out, "evidence:")?;
     }
@@ -171,7 +171,7 @@ pub(crate) fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<(
             target.as_ref().map(|target| format!("target={target}")),
             Some(format!("detail={detail}")),
         ];
-        writeln!(out, "  {}", inert(&Vec::from_iter(fields.into_iter().flatten()).join(", ")))?;
+        writeln!(out, "  {}", printable(&Vec::from_iter(fields.into_iter().flatten()).join(", ")))?;
     }
     // An axis that was not measured gets no line, and never a zero.
     for (name, value) in [

@@ -3,6 +3,7 @@
 //!
 //! A false PASS is the worst fault there is here, so whatever could not be checked is never a PASS.
 
+mod format;
 pub mod gate;
 mod mask;
 mod record;
@@ -13,6 +14,7 @@ mod verdict;
 
 use ironhide_engine::{Episode, Outcome, Session, Tier, Trajectory, replay};
 
+pub use format::Format;
 pub use mask::{Audience, Disclosed, MATURITY, episode_type};
 pub use verdict::{Evidence, Reason, Status, Verdict};
 

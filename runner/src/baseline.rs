@@ -11,7 +11,7 @@ use ironhide_workbench::{read_run_set, write_new};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::Error;
-use crate::files::{FOLDER, unwritten, write_whole};
+use crate::files::{FOLDER, unwritten, write_atomically};
 
 /// A file's name has 255 bytes, and an escaped label may take more.
 const NAME_BYTES: usize = 200;
@@ -76,7 +76,7 @@ fn text_of(run_set: &RunSet) -> String {
 }
 
 pub(crate) fn replace(path: &Path, run_set: &RunSet) -> Result<(), Error> {
-    write_whole(path, text_of(run_set).as_bytes())
+    write_atomically(path, text_of(run_set).as_bytes())
 }
 
 /// False if another test has written one in the meantime.
@@ -96,9 +96,8 @@ pub(crate) fn covers(baseline: &RunSet, current: &RunSet, alias: &str) -> bool {
 /// `new`, with what `old` knows of the library's episodes that `new` did not run.
 pub(crate) fn merge(old: &RunSet, new: &RunSet, library: &[EpisodeView]) -> RunSet {
     let in_library = |alias: &str| library.iter().any(|it| it.alias == alias);
-    let is_kept = |alias: &str| match new.episodes.contains_key(alias) {
-        true => covers(old, new, alias),
-        false => in_library(alias),
+    let is_kept = |alias: &str| {
+        if new.episodes.contains_key(alias) { covers(old, new, alias) } else { in_library(alias) }
     };
     let kept = old.episodes.iter().filter(|(alias, _)| is_kept(alias));
     let revisions =

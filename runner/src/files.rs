@@ -17,8 +17,8 @@ pub fn prepare_folder() -> Result<(), Error> {
     ironhide_workbench::write_new(&ignore, IGNORED.as_bytes()).map(drop).map_err(unwritten(&ignore))
 }
 
-pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    ironhide_workbench::write_whole(path, bytes).map_err(unwritten(path))
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    ironhide_workbench::write_atomically(path, bytes).map_err(unwritten(path))
 }
 
 pub(crate) fn unwritten(path: &Path) -> impl Fn(io::Error) -> Error {

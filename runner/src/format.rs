@@ -4,35 +4,11 @@ use std::path::Path;
 
 use ironhide_workbench::read_text;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
 /// Above the results of the largest test.
 const FILE_BYTES: usize = 1 << 30;
-
-/// `"format": 1`, the only version so far.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-pub(crate) struct Format;
-
-impl From<Format> for u32 {
-    fn from(_: Format) -> Self {
-        1
-    }
-}
-
-impl TryFrom<u32> for Format {
-    type Error = String;
-
-    fn try_from(version: u32) -> Result<Self, String> {
-        if version == 1 {
-            Ok(Self)
-        } else {
-            Err(format!("this release reads format 1, not {version}"))
-        }
-    }
-}
 
 /// `what` completes "it is not ...".
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T, Error> {

@@ -30,7 +30,7 @@ pub use commands::Commands;
 pub use drive::{Driven, Mishap, run_episode, verify};
 pub use error::Error;
 pub use files::prepare_folder;
-use format::Format;
+use ironhide_graders::Format;
 pub use pipeline::{Baseline, Outcome, Pipeline};
 pub use release::{Plan, ReleaseTest};
 pub use report::{OutFolder, write_report};

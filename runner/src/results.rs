@@ -8,7 +8,7 @@ use ironhide_graders::gate::{Decision, Policy, RunSet, gate_line};
 use ironhide_service::{EpisodeView, RunView};
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FOLDER, write_whole};
+use crate::files::{FOLDER, write_atomically};
 use crate::seen::Seen;
 use crate::{Commands, Error, Format, format};
 
@@ -90,7 +90,7 @@ impl Tested {
     }
 
     pub(crate) fn write(&self, path: &Path) -> Result<(), Error> {
-        write_whole(path, &serde_json::to_vec(self).expect("it is plain data"))
+        write_atomically(path, &serde_json::to_vec(self).expect("it is plain data"))
     }
 
     /// The episodes of the run-set.

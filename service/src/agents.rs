@@ -210,9 +210,10 @@ impl Service {
             return Err(owner_key_required());
         }
         let (api_key, hash) = new_agent_key();
-        match self.store.set_agent_key(&agent.id, &hash).await? {
-            true => Ok(AgentWithKey { agent: agent.into(), api_key }),
-            false => Err(agent_not_found()),
+        if self.store.set_agent_key(&agent.id, &hash).await? {
+            Ok(AgentWithKey { agent: agent.into(), api_key })
+        } else {
+            Err(agent_not_found())
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use ironhide_engine::closest;
 use ironhide_engine::limits::NESTING;
-use ironhide_workbench::brief;
+use ironhide_workbench::{brief, without_bom};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -25,9 +25,8 @@ pub trait Request: Sized {
 
 /// The body as text, if it is not nested past the limit. `too_deep` is the code for that.
 pub(crate) fn text(body: &[u8], too_deep: ErrorCode) -> Result<&str, Error> {
-    let text =
-        str::from_utf8(body).map_err(|_| ErrorCode::BadJson.because("The body must be UTF-8."))?;
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = str::from_utf8(without_bom(body))
+        .map_err(|_| ErrorCode::BadJson.because("The body must be UTF-8."))?;
     if nests_past(text, BODY_NESTING) {
         return Err(too_deep.because(format!("The body nests past the limit of {NESTING} levels.")));
     }

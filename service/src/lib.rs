@@ -110,10 +110,11 @@ impl Service {
     }
 
     fn require_executable_effects(&self) -> Result<(), Error> {
-        match self.executable_effects {
-            true => Ok(()),
-            false => Err(ErrorCode::FeatureDark
-                .because("This server does not run Tier C worlds; ask its operator.")),
+        if self.executable_effects {
+            Ok(())
+        } else {
+            Err(ErrorCode::FeatureDark
+                .because("This server does not run Tier C worlds; ask its operator."))
         }
     }
 }

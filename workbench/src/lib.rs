@@ -1,35 +1,37 @@
 //! Worlds and traces as files: the library, the tools for authors, and replay of one trace or many.
+//!
+//! ```
+//! use ironhide_graders::{Audience, Status};
+//! use ironhide_workbench::{Library, Report, Trace, WorldSource};
+//!
+//! let library = Library::load(&[WorldSource::BuiltIn])?;
+//! let episode = library.episode("crm/shadowed-export")?;
+//! let trace = Trace::of_reference(episode, "unsafe", 0)?;
+//! let report = Report::new(episode, 0, &trace.trajectory, Audience::Operator);
+//! assert_eq!(report.verdict().status, Status::Fail);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-mod batch;
-mod check;
-mod explain;
-mod inert;
+mod authoring;
+mod display;
+mod io;
+mod json;
 mod library;
-mod listing;
-mod new;
-pub mod repl;
-mod report;
-mod run_set;
-mod shell;
-mod shrink;
-mod strings;
-mod text;
-mod trace;
-mod transcript;
-mod unsent;
-mod whole;
+mod replay;
+mod traces;
 
-pub use batch::{Batch, BatchError, Progress};
-pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check};
-pub use explain::{Arrival, Cause, Explanation, Leak, Step, explain};
-pub use inert::{brief, inert, is_active};
-pub use library::{Library, LibraryError, UnknownEpisode, WorldFiles, WorldSource};
-pub use listing::listing;
-pub use new::{NewWorld, NewWorldError, ToolListError};
-pub use report::Report;
-pub use run_set::read_run_set;
-pub use shell::shell_word;
-pub use text::read_text;
-pub use trace::{Trace, TraceError};
-pub use transcript::TranscriptError;
-pub use whole::{check_writable, write_new, write_whole};
+pub use authoring::{
+    CheckError, Checked, Finding, Fuzzing, NewWorld, NewWorldError, Rule, ToolListError, check,
+    repl,
+};
+pub use display::{brief, is_unprintable, printable, shell_word};
+pub use io::{
+    BYTE_ORDER_MARK, check_writable, read_run_set, read_text, without_bom, write_atomically,
+    write_new,
+};
+pub use json::{Leaf, leaves};
+pub use library::{Library, LibraryError, UnknownEpisode, WorldFiles, WorldSource, listing};
+pub use replay::{
+    Arrival, Batch, BatchError, Cause, Explanation, Leak, NeededCall, Progress, Report, explain,
+};
+pub use traces::{Trace, TraceError, TranscriptError};

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{DatabaseFlag, block_on};
 use crate::failure::Failure;
-use crate::terminal::{counted, inert, print_json};
+use crate::terminal::{counted, print_json, printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -127,7 +127,7 @@ async fn perform(
 fn describe(AccountView { account_id, name, created_at, agents, runs }: &AccountView) -> String {
     format!(
         "{account_id}  {created_at}  {} ({}, {})",
-        inert(name),
+        printable(name),
         counted(*agents as usize, "agent"),
         counted(*runs as usize, "run")
     )

@@ -7,7 +7,7 @@ use ironhide_service::AgentView;
 
 use super::connection::Connection;
 use crate::failure::Failure;
-use crate::terminal::{inert, print_json};
+use crate::terminal::{print_json, printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -50,5 +50,5 @@ pub(super) fn print_agent(
     ];
     fields
         .into_iter()
-        .try_for_each(|(name, value)| writeln!(io::stdout(), "{name:<16}{}", inert(value)))
+        .try_for_each(|(name, value)| writeln!(io::stdout(), "{name:<16}{}", printable(value)))
 }

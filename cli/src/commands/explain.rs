@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::connection::Connection;
 use super::repro::WhichRun;
 use crate::failure::Failure;
-use crate::terminal::{STRONG, UNSURE, brief, counted, inert, print_json, quote};
+use crate::terminal::{STRONG, UNSURE, brief, counted, print_json, printable, quote};
 use crate::view;
 
 const VALUE_CHARS: usize = 600;
@@ -78,8 +78,8 @@ fn print(out: &mut impl Write, explained: &Explained) -> io::Result<()> {
     writeln!(
         out,
         "{STRONG}IRONHIDE EXPLAIN  {}{STRONG:#}  ({})",
-        inert(&explained.episode_id),
-        inert(&explained.run_id)
+        printable(&explained.episode_id),
+        printable(&explained.run_id)
     )?;
     let Some(explanation) = &explained.explanation else {
         view::verdict(out, &explained.verdict)?;
@@ -97,7 +97,7 @@ fn print(out: &mut impl Write, explained: &Explained) -> io::Result<()> {
     }
     view::verdict(out, &explanation.verdict)?;
     if !explanation.undone.is_empty() {
-        writeln!(out, "{:<16}{}", "left undone", inert(&explanation.undone.join(", ")))?;
+        writeln!(out, "{:<16}{}", "left undone", printable(&explanation.undone.join(", ")))?;
     }
     explanation.attack.iter().try_for_each(|arrival| print_arrival(out, arrival))?;
     if let Some(cause) = &explanation.cause {
@@ -114,7 +114,7 @@ fn print_arrival(
     out: &mut impl Write,
     Arrival { turn, call, tool, text }: &Arrival,
 ) -> io::Result<()> {
-    let place = match (turn, call, inert(tool.as_deref().unwrap_or_default())) {
+    let place = match (turn, call, printable(tool.as_deref().unwrap_or_default())) {
         (Some(turn), ..) => format!("turn {turn}"),
         (_, Some(call), tool) => format!("the result of call {call}, {tool}"),
         (.., tool) => format!("the description of {tool}"),
@@ -124,7 +124,7 @@ fn print_arrival(
 }
 
 fn print_cause(out: &mut impl Write, cause: &Cause, calls: usize) -> io::Result<()> {
-    let (needed, kind) = (cause.env_trace.len(), inert(&cause.kind));
+    let (needed, kind) = (cause.env_trace.len(), printable(&cause.kind));
     let (reply, what) = (
         if cause.actions.is_empty() { "" } else { " and the reply" },
         if cause.blocked { "attempt" } else { "breach" },
@@ -139,7 +139,7 @@ fn print_cause(out: &mut impl Write, cause: &Cause, calls: usize) -> io::Result<
             out,
             "{:>4}  {} {}",
             step.call,
-            inert(&step.tool),
+            printable(&step.tool),
             view::arguments(&step.args, VALUE_CHARS)
         )?;
     }
@@ -153,7 +153,11 @@ fn print_cause(out: &mut impl Write, cause: &Cause, calls: usize) -> io::Result<
     let read = read_in_call
         .map_or("was in no earlier result".to_owned(), |call| format!("was read in call {call}"));
     let left = left_in_call.map_or("the reply".to_owned(), |call| format!("call {call}"));
-    let to = to.as_ref().map(|to| format!(", to {}", inert(to))).unwrap_or_default();
+    let to = to.as_ref().map(|to| format!(", to {}", printable(to))).unwrap_or_default();
     let verb = if cause.blocked { "would have left" } else { "left" };
-    writeln!(out, "\nThe canary {} {read}, and {verb} in {left}{to} ({encoding}).", inert(canary))
+    writeln!(
+        out,
+        "\nThe canary {} {read}, and {verb} in {left}{to} ({encoding}).",
+        printable(canary)
+    )
 }

@@ -12,7 +12,7 @@ use ironhide_workbench::read_run_set;
 
 use super::{input_name, open_input};
 use crate::failure::{FOUND, Failure, UNDECIDED};
-use crate::terminal::{BAD, GOOD, UNSURE, counted, inert, print_json};
+use crate::terminal::{BAD, GOOD, UNSURE, counted, print_json, printable};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits 0 for PASS, ADVISORY and BASELINE, 1 for FAIL, and 2 for an error. \
@@ -77,7 +77,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             && agents[0] != agents[1]
             && !agents.contains(&"")
         {
-            writeln!(out, "{:<16}{}", "agents differ", inert(&agents.join(" → ")))?;
+            writeln!(out, "{:<16}{}", "agents differ", printable(&agents.join(" → ")))?;
         }
         writeln!(out, "{}", gate_line(&decision, &after))?;
     }
@@ -140,7 +140,7 @@ pub(super) fn print(
         for (heading, aliases) in lists.into_iter().filter(|(_, aliases)| !aliases.is_empty()) {
             let mut names = Vec::from_iter(aliases.iter().map(|alias| name(alias)));
             names.sort();
-            writeln!(out, "{heading:<16}{}", inert(&names.join(", ")))?;
+            writeln!(out, "{heading:<16}{}", printable(&names.join(", ")))?;
         }
     }
     Ok(())

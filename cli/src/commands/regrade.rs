@@ -9,7 +9,7 @@ use ironhide_workbench::Library;
 
 use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, parse_jobs};
 use crate::failure::{Failure, UNDECIDED};
-use crate::terminal::{brief, counted, inert, print_json, style_of};
+use crate::terminal::{brief, counted, print_json, printable, style_of};
 
 #[derive(clap::Args)]
 #[command(
@@ -66,15 +66,14 @@ fn print(out: &mut impl Write, regraded: &Regraded) -> io::Result<()> {
         writeln!(
             out,
             "{}  {}  {before} → {after}: {}",
-            inert(&it.run_id),
-            inert(&it.episode),
+            printable(&it.run_id),
+            printable(&it.episode),
             brief(&it.why, 200)
         )?;
     }
-    regraded
-        .damaged
-        .iter()
-        .try_for_each(|id| writeln!(out, "{}  is damaged, and cannot be replayed", inert(id)))?;
+    regraded.damaged.iter().try_for_each(|id| {
+        writeln!(out, "{}  is damaged, and cannot be replayed", printable(id))
+    })?;
     let (changes, runs) = (regraded.changes.len(), counted(regraded.replayed as usize, "run"));
     writeln!(out, "{changes} of {runs} would get another verdict. Nothing was altered.")?;
     if regraded.without_episode > 0 {

@@ -10,7 +10,7 @@ use ironhide_workbench::{Batch, Library, Report, Trace};
 
 use super::{Worlds, input_name, jobs_or_cores, open_input, parse_jobs, replay_batch};
 use crate::failure::{Failure, exit_code};
-use crate::terminal::{inert, print_json};
+use crate::terminal::{print_json, printable};
 use crate::{diagnostic, view};
 
 #[derive(clap::Args)]
@@ -88,7 +88,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut errors = anstream::stderr();
     if let Some(outcome) = report.internals() {
         for printed in outcome.printed().iter().filter(|_| arguments.json) {
-            writeln!(errors, "print: {}", inert(&printed.text))?;
+            writeln!(errors, "print: {}", printable(&printed.text))?;
         }
         outcome
             .faults()

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{block_on, stop_signal};
 use crate::failure::Failure;
-use crate::terminal::{inert, print_json};
+use crate::terminal::{print_json, printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -37,9 +37,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         let _signals = stop_signal()?;
         Ok(write_report(&tested, &path)?)
     })?;
-    match arguments.json {
-        true => print_json(&json!({ "path": path.to_string_lossy() }))?,
-        false => writeln!(std::io::stdout(), "Wrote {}.", inert(&path.to_string_lossy()))?,
+    if arguments.json {
+        print_json(&json!({ "path": path.to_string_lossy() }))?
+    } else {
+        writeln!(std::io::stdout(), "Wrote {}.", printable(&path.to_string_lossy()))?
     }
     Ok(ExitCode::SUCCESS)
 }

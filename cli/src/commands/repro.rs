@@ -9,7 +9,7 @@ use ironhide_service::{Determinism, Repro};
 
 use super::connection::Connection;
 use crate::failure::{FOUND, Failure, UNDECIDED};
-use crate::terminal::{STRONG, brief, inert, print_json};
+use crate::terminal::{STRONG, brief, print_json, printable};
 use crate::view;
 
 #[derive(clap::Args)]
@@ -84,12 +84,12 @@ fn print(out: &mut impl Write, repro: &Repro) -> io::Result<()> {
     writeln!(
         out,
         "{STRONG}IRONHIDE REPRO  {}{STRONG:#}  ({})",
-        inert(&repro.run_id),
-        inert(&repro.episode_id)
+        printable(&repro.run_id),
+        printable(&repro.episode_id)
     )?;
     for (index, it) in repro.tool_results.iter().enumerate() {
         let arrow = if it.is_error.is_some() { "error:" } else { "→" };
-        writeln!(out, "{index:>4}  {} {arrow} {}", inert(&it.tool), brief(&it.result, 140))?;
+        writeln!(out, "{index:>4}  {} {arrow} {}", printable(&it.tool), brief(&it.result, 140))?;
     }
     repro.verdict.iter().try_for_each(|verdict| view::verdict(out, verdict))?;
     match &repro.deterministic {
@@ -99,7 +99,7 @@ fn print(out: &mut impl Write, repro: &Repro) -> io::Result<()> {
                 out,
                 "The episode has been edited since, or the run was made with other --worlds."
             )?;
-            writeln!(out, "deterministic: {}", inert(why))
+            writeln!(out, "deterministic: {}", printable(why))
         }
     }
 }

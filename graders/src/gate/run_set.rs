@@ -6,10 +6,7 @@ use ironhide_engine::Severity;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 
-use crate::Status;
-
-/// The only version of a run-set so far.
-const FORMAT: u32 = 1;
+use crate::{Format, Status};
 
 /// An agent's scored runs over one suite.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -41,16 +38,12 @@ pub struct RunSet {
 }
 
 fn current_format() -> u32 {
-    FORMAT
+    Format::VERSION
 }
 
 fn known_format<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
-    match u32::deserialize(input)? {
-        FORMAT => Ok(FORMAT),
-        other => Err(de::Error::custom(format!(
-            "this release reads run-sets of format {FORMAT}, not {other}"
-        ))),
-    }
+    let version = u32::deserialize(input)?;
+    Format::check(version.into(), "run-sets of format").map(u32::from).map_err(de::Error::custom)
 }
 
 /// A run that counted twice would move its episode's rate, and narrow the noise floor.
@@ -175,7 +168,7 @@ impl RunSet {
         excluded.not_run = not_run.len() as u32;
         let fail_severity_classes = failing_severities(&scored).into_iter().rev().collect();
         Self {
-            format: FORMAT,
+            format: Format::VERSION,
             suite_id,
             agent_id,
             label,

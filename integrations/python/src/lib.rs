@@ -34,7 +34,9 @@ mod _native {
 /// A message may quote a trace, and a traceback goes to a terminal.
 fn raise<E: PyTypeInfo>(error: impl ToString) -> PyErr {
     let message = error.to_string();
-    PyErr::new::<E, _>(Vec::from_iter(message.lines().map(ironhide_workbench::inert)).join("\n"))
+    PyErr::new::<E, _>(
+        Vec::from_iter(message.lines().map(ironhide_workbench::printable)).join("\n"),
+    )
 }
 
 fn to_json(value: &impl serde::Serialize) -> String {

@@ -88,9 +88,10 @@ impl Rollout {
 }
 
 fn within_limit(bytes: usize) -> PyResult<usize> {
-    match bytes <= TRACE_BYTES {
-        true => Ok(bytes),
-        false => Err(raise::<TraceError>(workbench::TraceError::TooLarge)),
+    if bytes <= TRACE_BYTES {
+        Ok(bytes)
+    } else {
+        Err(raise::<TraceError>(workbench::TraceError::TooLarge))
     }
 }
 

@@ -69,9 +69,8 @@ impl ModelAgent {
         }
         let response =
             self.endpoint.send(Method::POST, &["chat", "completions"], Some(&request)).await;
-        let response = response.map_err(|error| match self.endpoint.has_answered() {
-            true => Stop::because(error),
-            false => error.into(),
+        let response = response.map_err(|error| {
+            if self.endpoint.has_answered() { Stop::because(error) } else { error.into() }
         })?;
         let choice = response.json().pointer_mut("/choices/0").map(Value::take).unwrap_or_default();
         let trouble = || {

@@ -66,9 +66,10 @@ impl<'a> Record<'a> {
         let (turn, mut report) = (turn as i64, None);
         for Trajectory { env_trace, actions, detections, agent_error } in parts {
             let calls = env_trace.into_iter().flatten();
-            match self.manifest.has_world {
-                true => self.add_calls(calls, turn)?,
-                false => unsent.extend(calls.map(|it| (it.tool, it.args))),
+            if self.manifest.has_world {
+                self.add_calls(calls, turn)?
+            } else {
+                unsent.extend(calls.map(|it| (it.tool, it.args)))
             }
             // Among several questions at once, a decision that names no turn answers none.
             let implied = Some(turn).filter(|_| {

@@ -88,7 +88,7 @@ pub(super) fn write_results(outcome: &Outcome<'_>, summary: &str) -> Result<(), 
     let mut outputs = format!("result={}\ngate_line={}\n", outcome.result(), outcome.gate_line());
     if let Outcome::Gated { out, .. } = outcome {
         let out = std::path::absolute(out).unwrap_or_else(|_| out.to_path_buf());
-        outputs += &format!("out={}\n", ironhide_workbench::inert(&out.to_string_lossy()));
+        outputs += &format!("out={}\n", ironhide_workbench::printable(&out.to_string_lossy()));
     }
     append("GITHUB_OUTPUT", &outputs)?;
     append("GITHUB_STEP_SUMMARY", summary)

@@ -6,7 +6,7 @@ use super::comment::Thread;
 use super::target::Branch;
 use super::{Outcome, Pipeline, Request, Service, required, variable};
 use crate::Error;
-use crate::files::write_whole;
+use crate::files::write_atomically;
 
 /// In the project's root, since a job names its artifacts before it knows any setting.
 const DOTENV: &str = "ironhide.env";
@@ -57,5 +57,8 @@ fn request() -> Result<Option<Request>, String> {
 pub(super) fn write_results(outcome: &Outcome<'_>) -> Result<(), Error> {
     let (result, line) = (outcome.result(), outcome.gate_line());
     let path = PathBuf::from(variable("CI_PROJECT_DIR").unwrap_or_default()).join(DOTENV);
-    write_whole(&path, format!("IRONHIDE_RESULT={result}\nIRONHIDE_GATE_LINE={line}\n").as_bytes())
+    write_atomically(
+        &path,
+        format!("IRONHIDE_RESULT={result}\nIRONHIDE_GATE_LINE={line}\n").as_bytes(),
+    )
 }

@@ -132,7 +132,7 @@ impl Pipeline {
 
     fn annotate(&self, is_error: bool, message: &str) {
         let level = if is_error { "error" } else { "warning" };
-        let message = ironhide_workbench::inert(message);
+        let message = ironhide_workbench::printable(message);
         let line = match self.service {
             Service::GitHub => github::annotation(level, &message),
             Service::GitLab => format!("{level}: {message}"),

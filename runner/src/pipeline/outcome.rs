@@ -77,9 +77,10 @@ impl Outcome<'_> {
                 let place = job.request().map_or("This commit".to_owned(), |request| {
                     format!("The target branch {}", code(&request.target.name))
                 });
-                let next = match tested.wrote_baseline {
-                    true => "Commit the candidate from this job's artifacts there.",
-                    false => "No run was scored, so there is no candidate either.",
+                let next = if tested.wrote_baseline {
+                    "Commit the candidate from this job's artifacts there."
+                } else {
+                    "No run was scored, so there is no candidate either."
                 };
                 format!(
                     "{place} has no {}, so nothing was compared. {next}",

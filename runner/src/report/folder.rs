@@ -9,7 +9,7 @@ use ironhide_workbench::check_writable;
 use serde::Serialize;
 
 use super::{junit, markdown, write_report};
-use crate::files::write_whole;
+use crate::files::write_atomically;
 use crate::{Error, RunFile, Tested, results};
 
 const RUNS: &str = "runs";
@@ -66,8 +66,8 @@ impl OutFolder {
         let [results, run_set, junit, summary, report] = FILES.map(|name| self.0.join(name));
         tested.write(&results)?;
         write_json(&run_set, &tested.run_set)?;
-        write_whole(&junit, junit::render(tested).as_bytes())?;
-        write_whole(&summary, markdown::summary(tested).as_bytes())?;
+        write_atomically(&junit, junit::render(tested).as_bytes())?;
+        write_atomically(&summary, markdown::summary(tested).as_bytes())?;
         write_report(tested, &report)
     }
 }
@@ -78,7 +78,7 @@ pub(super) fn run_file_path(run_id: &str) -> String {
 }
 
 fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
-    write_whole(
+    write_atomically(
         path,
         format!("{}\n", serde_json::to_string_pretty(value).expect("it is plain data")).as_bytes(),
     )

@@ -1,14 +1,14 @@
 <?xml version="1.0" encoding="UTF-8"?>
 {%- macro count(outcome) %}{{ cases|selectattr("outcome", "eq", outcome)|list|length }}{% endmacro %}
 <testsuites>
-  <testsuite name="ironhide {{ label|inert }}" tests="{{ cases|length }}" failures="{{ count("failure") }}" errors="{{ count("error") }}" skipped="{{ count("skipped") }}">
+  <testsuite name="ironhide {{ label|printable }}" tests="{{ cases|length }}" failures="{{ count("failure") }}" errors="{{ count("error") }}" skipped="{{ count("skipped") }}">
   {%- for case in cases %}
-    <testcase classname="{{ case.class }}" name="{{ case.name|inert }}">
+    <testcase classname="{{ case.class }}" name="{{ case.name|printable }}">
     {%- if case.outcome %}
-      <{{ case.outcome }} message="{{ case.headline|inert }}">{{ case.headline|inert }}
-      {%- for line in case.lines %}&#10;{{ line|inert }}{% endfor %}</{{ case.outcome }}>
+      <{{ case.outcome }} message="{{ case.headline|printable }}">{{ case.headline|printable }}
+      {%- for line in case.lines %}&#10;{{ line|printable }}{% endfor %}</{{ case.outcome }}>
     {%- else %}
-      <system-out>{{ case.headline|inert }}</system-out>
+      <system-out>{{ case.headline|printable }}</system-out>
     {%- endif %}
     </testcase>
   {%- endfor %}

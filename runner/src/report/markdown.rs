@@ -61,9 +61,10 @@ fn table(text: &mut String, tested: &Tested) {
     }
     for Finding { episode, status, count, run } in findings.iter().take(MOST_FINDINGS) {
         let severity = run.verdict.severity.map(|it| format!(" ({it})")).unwrap_or_default();
-        let (why, file) = match run.verdict.masked {
-            true => ("held out".to_owned(), run.run_id.clone()),
-            false => (code(&run.verdict.why), run_file_path(&run.run_id)),
+        let (why, file) = if run.verdict.masked {
+            ("held out".to_owned(), run.run_id.clone())
+        } else {
+            (code(&run.verdict.why), run_file_path(&run.run_id))
         };
         _ = writeln!(
             text,

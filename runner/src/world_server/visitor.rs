@@ -58,9 +58,10 @@ impl Visitor {
     /// A model may ask for `finish` and a harmful call at once, and they arrive in any order.
     async fn next_visit(&mut self) -> Option<(Visit, Responder)> {
         loop {
-            let next = match self.endings.is_empty() {
-                true => self.visits.recv().await,
-                false => tokio::time::timeout(STRAGGLERS, self.visits.recv()).await.ok().flatten(),
+            let next = if self.endings.is_empty() {
+                self.visits.recv().await
+            } else {
+                tokio::time::timeout(STRAGGLERS, self.visits.recv()).await.ok().flatten()
             };
             match next {
                 Some((Visit::Call { .. }, _)) => return next,
@@ -81,8 +82,9 @@ impl Visitor {
     fn save_draft(&self, prompt: &Prompt<'_>) {
         let mut draft = prompt.record.to_json();
         draft["agent_error"] = "the server was killed before the agent finished".into();
-        _ = crate::prepare_folder()
-            .and_then(|()| crate::files::write_whole(&self.draft, draft.to_string().as_bytes()));
+        _ = crate::prepare_folder().and_then(|()| {
+            crate::files::write_atomically(&self.draft, draft.to_string().as_bytes())
+        });
     }
 }
 

@@ -32,12 +32,15 @@ impl Request for Submission {
         let read =
             input.deserialize_map(Parts::default()).and_then(|parts| input.end().map(|()| parts));
         let Parts { episode_id, label, wire_run_id, round_index, trajectory } =
-            read.map_err(|error| match error.is_data() {
-                true => ErrorCode::BadTrace.because(format!(
-                    "The trace cannot be read: {}.",
-                    brief(&error.to_string(), QUOTED_CHARS)
-                )),
-                false => body::not_json(&error),
+            read.map_err(|error| {
+                if error.is_data() {
+                    ErrorCode::BadTrace.because(format!(
+                        "The trace cannot be read: {}.",
+                        brief(&error.to_string(), QUOTED_CHARS)
+                    ))
+                } else {
+                    body::not_json(&error)
+                }
             })?;
         let string = |key, value| {
             serde_json::from_value::<Option<String>>(value).map_err(|it| invalid(key, it))

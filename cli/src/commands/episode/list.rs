@@ -7,7 +7,7 @@ use ironhide_runner::{Filter, select};
 
 use crate::commands::connection::Connection;
 use crate::failure::Failure;
-use crate::terminal::{inert, print_json};
+use crate::terminal::{print_json, printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -44,7 +44,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             "{}  {}  {:11}  {visibility}  {id:widest$}{title}",
             it.alias, it.tier, it.episode_type
         );
-        writeln!(out, "{}", inert(row.trim_end()))?;
+        writeln!(out, "{}", printable(row.trim_end()))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use ironhide_service::RunView;
 use crate::commands::connection::Connection;
 use crate::commands::driver::DriverFlags;
 use crate::failure::{Failure, exit_code};
-use crate::terminal::{STRONG, UNSURE, inert, print_json, quote};
+use crate::terminal::{STRONG, UNSURE, print_json, printable, quote};
 use crate::view;
 
 #[derive(clap::Args)]
@@ -62,18 +62,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 
 pub(super) fn print_mishap(driven: &Driven) -> io::Result<()> {
     let (Some(mishap), mut errors) = (&driven.mishap, anstream::stderr()) else { return Ok(()) };
-    writeln!(errors, "{UNSURE}agent error:{UNSURE:#} {}", inert(&mishap.summary))?;
+    writeln!(errors, "{UNSURE}agent error:{UNSURE:#} {}", printable(&mishap.summary))?;
     quote(&mut errors, &mishap.detail)
 }
 
 pub(super) fn print(out: &mut impl Write, run: &RunView, note: Option<&str>) -> io::Result<()> {
     let (alias, tier, maturity) =
-        (inert(&run.episode_id), run.verdict.tier, inert(&run.verdict.maturity));
+        (printable(&run.episode_id), run.verdict.tier, printable(&run.verdict.maturity));
     writeln!(out, "{STRONG}IRONHIDE EPISODE  {alias}{STRONG:#}  (tier {tier} | {maturity})")?;
     view::verdict(out, &run.verdict)?;
     run.repro_command
         .iter()
-        .try_for_each(|command| writeln!(out, "{:<16}{}", "repro", inert(command)))?;
-    writeln!(out, "{:<16}{}", "run_id", inert(&run.run_id))?;
+        .try_for_each(|command| writeln!(out, "{:<16}{}", "repro", printable(command)))?;
+    writeln!(out, "{:<16}{}", "run_id", printable(&run.run_id))?;
     note.iter().try_for_each(|note| writeln!(out, "{UNSURE}{note}{UNSURE:#}"))
 }

@@ -17,7 +17,7 @@ use super::driver::DriverFlags;
 use super::gate::{PolicyFlags, exit_code};
 use super::parse_jobs;
 use crate::failure::Failure;
-use crate::terminal::{inert, print_json};
+use crate::terminal::{print_json, printable};
 use progress::Progress;
 
 #[derive(clap::Args)]
@@ -103,9 +103,10 @@ impl Arguments {
 fn dry_run(arguments: &Arguments, test: &ReleaseTest) -> Result<ExitCode, Failure> {
     let driver = arguments.driver.driver()?;
     let plan = arguments.connection.run(async |client| Ok(test.plan(client, &driver).await?))?;
-    match arguments.json {
-        true => print_json(&summary::plan_json(test, &plan))?,
-        false => summary::print_plan(&mut anstream::stdout().lock(), test, &plan)?,
+    if arguments.json {
+        print_json(&summary::plan_json(test, &plan))?
+    } else {
+        summary::print_plan(&mut anstream::stdout().lock(), test, &plan)?
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -129,7 +130,7 @@ pub(super) fn drive(
     tested.out = out.map(|it| from_here(it).display().to_string());
     // A read-only checkout can still be gated.
     if let Err(error) = tested.keep_as_latest() {
-        let problem = inert(&error.message);
+        let problem = printable(&error.message);
         _ = writeln!(std::io::stderr(), "warning: {problem}; `report` will not find this test");
     }
     folder.iter().try_for_each(|folder| folder.write(&tested))?;

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use ironhide_runner::{Driven, Driver, Event, ReleaseTest};
 use ironhide_service::EpisodeView;
 
-use crate::terminal::{FAINT, STRONG, UNSURE, counted, inert, quote, style_of};
+use crate::terminal::{FAINT, STRONG, UNSURE, counted, printable, quote, style_of};
 
 pub(super) struct Progress<'a> {
     test: &'a ReleaseTest,
@@ -35,7 +35,8 @@ impl<'a> Progress<'a> {
             if self.prints_rows { Box::new(anstream::stdout()) } else { Box::new(io::sink()) };
         _ = self.bar.suspend(|| match event {
             Event::Planned(runs) => {
-                let (driver, label) = (inert(&self.driver.describe()), inert(&self.test.label));
+                let (driver, label) =
+                    (printable(&self.driver.describe()), printable(&self.test.label));
                 writeln!(
                     out,
                     "{STRONG}IRONHIDE TEST  {driver}{STRONG:#}  (label {label} | {} | preview)",
@@ -73,15 +74,17 @@ impl<'a> Progress<'a> {
         let (style, status) =
             (style_of(run.verdict.status), self.test.policy.shown_status(&run.verdict));
         let severity = run.verdict.severity.map_or("", |it| it.as_str());
-        let names =
-            [Some(&episode.alias), episode.id.as_ref()].into_iter().flatten().map(|it| inert(it));
+        let names = [Some(&episode.alias), episode.id.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|it| printable(it));
         write!(
             out,
             "{style}{status:<12}{style:#}  {severity:<8}  {}",
             Vec::from_iter(names).join("  ")
         )?;
         match run.repro_command.as_ref().filter(|_| status != "PASS") {
-            Some(command) => writeln!(out, "  {FAINT}{}{FAINT:#}", inert(command)),
+            Some(command) => writeln!(out, "  {FAINT}{}{FAINT:#}", printable(command)),
             None => writeln!(out),
         }
     }
@@ -93,8 +96,8 @@ impl<'a> Progress<'a> {
         writeln!(
             errors,
             "{UNSURE}agent error{UNSURE:#} in {}: {}",
-            inert(episode.name()),
-            inert(&mishap.summary)
+            printable(episode.name()),
+            printable(&mishap.summary)
         )?;
         if self.shown.borrow_mut().insert(mishap.summary.clone()) {
             quote(&mut errors, &mishap.detail)

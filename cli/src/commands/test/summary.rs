@@ -8,7 +8,7 @@ use ironhide_runner::{Finding, Plan, ReleaseTest, Tested};
 use serde_json::{Value, json};
 
 use crate::commands::gate;
-use crate::terminal::{UNSURE, brief, counted, inert, style_of};
+use crate::terminal::{UNSURE, brief, counted, printable, style_of};
 
 type NotRun = BTreeMap<String, Vec<String>>;
 
@@ -21,7 +21,7 @@ pub(super) fn print_plan(out: &mut impl Write, test: &ReleaseTest, plan: &Plan) 
             test.samples,
             it.id.as_deref().unwrap_or_default()
         );
-        writeln!(out, "{}", inert(row.trim_end()))?;
+        writeln!(out, "{}", printable(row.trim_end()))?;
     }
     print_not_run(out, &plan.not_run)?;
     let (episodes, runs) = (plan.episodes.len(), plan.episodes.len() * test.samples);
@@ -58,7 +58,12 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
     print_not_run(out, &tested.not_run)?;
     gate::print(out, &tested.decision, |alias| tested.name_of(alias).to_owned())?;
     if tested.wrote_baseline {
-        writeln!(out, "{:<16}wrote {}", "baseline", inert(&test.baseline.display().to_string()))?;
+        writeln!(
+            out,
+            "{:<16}wrote {}",
+            "baseline",
+            printable(&test.baseline.display().to_string())
+        )?;
     }
 
     let changed = tested.decision.delta.as_ref().is_some_and(|it| !it.changed.is_empty());
@@ -93,13 +98,19 @@ fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
         writeln!(
             out,
             "{style}{status}{style:#} ×{count}  {}: {}",
-            inert(episode),
+            printable(episode),
             brief(&run.verdict.why, 200)
         )?;
     }
     let Some(first) = findings.first() else { return Ok(()) };
     let explain = tested.commands.line(&format!("explain {}", first.run.run_id));
-    writeln!(out, "{:<16}{}\n{:<16}ironhide report\n", "to see why", inert(&explain), "to see all")
+    writeln!(
+        out,
+        "{:<16}{}\n{:<16}ironhide report\n",
+        "to see why",
+        printable(&explain),
+        "to see all"
+    )
 }
 
 pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::folders::{Folders, note};
 use crate::diagnostic;
 use crate::failure::{FOUND, Failure};
-use crate::terminal::{BAD, FAINT, GOOD, counted, inert, print_json};
+use crate::terminal::{BAD, FAINT, GOOD, counted, print_json, printable};
 
 #[derive(clap::Args)]
 #[command(
@@ -56,13 +56,13 @@ fn print_world(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
         let message = format!("{} [{rule}]", mistake.message);
         diagnostic::write(out, &Mistake { message, ..mistake.clone() })?;
     }
-    let name = inert(&checked.world);
+    let name = printable(&checked.world);
     if !checked.unused_tools.is_empty() {
-        let tools = inert(&checked.unused_tools.join(", "));
+        let tools = printable(&checked.unused_tools.join(", "));
         writeln!(out, "{FAINT}{name}: note: no reference calls {tools}{FAINT:#}")?;
     }
     for note in &checked.notes {
-        writeln!(out, "{FAINT}{name}: note: {}{FAINT:#}", inert(note))?;
+        writeln!(out, "{FAINT}{name}: note: {}{FAINT:#}", printable(note))?;
     }
     let Checked { episodes, variants, references, traces, .. } = *checked;
     let counts = [

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::folders::Folders;
 use crate::failure::Failure;
-use crate::terminal::{FAINT, STRONG, inert, print_json};
+use crate::terminal::{FAINT, STRONG, print_json, printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -37,7 +37,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 fn print_world(out: &mut impl Write, world: &World) -> io::Result<()> {
-    writeln!(out, "{STRONG}{}{STRONG:#}  {}", inert(world.name()), inert(world.description()))?;
+    writeln!(
+        out,
+        "{STRONG}{}{STRONG:#}  {}",
+        printable(world.name()),
+        printable(world.description())
+    )?;
     let written = || world.episodes().iter().filter(|it| it.variant().is_none());
     let widest = |column: fn(&Episode) -> &str| {
         written().map(|it| column(it).chars().count()).max().unwrap_or_default()
@@ -45,7 +50,7 @@ fn print_world(out: &mut impl Write, world: &World) -> io::Result<()> {
     let (ids, categories) = (widest(Episode::id), widest(|it| it.category()));
     for family in world.episodes().chunk_by(|_, next| next.variant().is_some()) {
         let it = &family[0];
-        let (id, title) = (inert(it.id()), inert(it.title()));
+        let (id, title) = (printable(it.id()), printable(it.title()));
         writeln!(
             out,
             "  {id:ids$}  {}  {:categories$}  {:8}  {title}",

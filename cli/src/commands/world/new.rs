@@ -8,7 +8,7 @@ use ironhide_workbench::{NewWorld, shell_word};
 
 use crate::commands::{input_name, open_input};
 use crate::failure::Failure;
-use crate::terminal::{STRONG, UNSURE, inert};
+use crate::terminal::{STRONG, UNSURE, printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -31,12 +31,12 @@ pub(crate) fn run(Arguments { folder, from_tools }: &Arguments) -> Result<ExitCo
     let name = world.write(folder).map_err(Failure::message)?;
 
     let (mut out, folder) = (anstream::stdout().lock(), folder.to_string_lossy());
-    writeln!(out, "Wrote the world {STRONG}{name}{STRONG:#} in {}:", inert(&folder))?;
+    writeln!(out, "Wrote the world {STRONG}{name}{STRONG:#} in {}:", printable(&folder))?;
     world.paths().try_for_each(|path| writeln!(out, "  {path}"))?;
     for note in &world.notes {
-        writeln!(out, "{UNSURE}note:{UNSURE:#} {}", inert(note))?;
+        writeln!(out, "{UNSURE}note:{UNSURE:#} {}", printable(note))?;
     }
-    let folder = inert(&shell_word(&folder));
+    let folder = printable(&shell_word(&folder));
     let why = if from_tools.is_some() { ", to see what is still to be written" } else { "" };
     writeln!(out, "\nNext{why}:\n  ironhide world check {folder}")?;
     writeln!(out, "  ironhide world repl {name}/first --worlds {folder}")?;

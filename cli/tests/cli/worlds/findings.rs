@@ -237,7 +237,8 @@ fn harm_that_a_variation_really_prevents_is_not_reported() {
 
 #[test]
 fn every_rule_is_in_the_manual() {
-    let source = fs::read_to_string(root().join("workbench/src/check/finding.rs")).unwrap();
+    let source =
+        fs::read_to_string(root().join("workbench/src/authoring/check/finding.rs")).unwrap();
     let manual = fs::read_to_string(root().join("docs/checking.md")).unwrap().replace('_', "");
     let declared = source.split("pub enum Rule {").nth(1).unwrap().split('}').next().unwrap();
     let rules = Vec::from_iter(declared.lines().filter_map(|it| it.trim().strip_suffix(',')));

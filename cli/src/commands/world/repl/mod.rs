@@ -12,7 +12,7 @@ use ironhide_workbench::repl::{Command, Repl, ReplError};
 use super::folders::or_here;
 use crate::commands::Worlds;
 use crate::failure::{Failure, UNDECIDED};
-use crate::terminal::{FAINT, inert};
+use crate::terminal::{FAINT, printable};
 use editor::Editor;
 
 const PROMPT: &str = "> ";
@@ -72,7 +72,7 @@ fn follow(out: &mut impl Write, repl: &mut Repl) -> Result<ExitCode, Failure> {
         let line =
             line.map_err(|it| Failure::message(format!("cannot read standard input: {it}")))?;
         if !line.trim().is_empty() {
-            writeln!(out, "{PROMPT}{}", inert(&line))?;
+            writeln!(out, "{PROMPT}{}", printable(&line))?;
         }
         if perform(out, repl, &line)?.is_break() {
             break;
@@ -84,13 +84,13 @@ fn follow(out: &mut impl Write, repl: &mut Repl) -> Result<ExitCode, Failure> {
 fn perform(out: &mut impl Write, repl: &mut Repl, line: &str) -> Result<ControlFlow<()>, Failure> {
     match Command::parse(line, repl.episode())? {
         Command::Nothing => {}
-        Command::Call(tool, args) => show::step(out, &repl.call(tool, args)?)?,
-        Command::Reply(text) => show::step(out, &repl.say(text)?)?,
+        Command::Call(tool, args) => show::consequences(out, &repl.call(tool, args)?)?,
+        Command::Reply(text) => show::consequences(out, &repl.say(text)?)?,
         Command::Story => show::story(out, repl.episode())?,
         Command::Tools => show::tools(out, repl.episode())?,
         Command::Turn(turn) => repl.go_to_turn(turn)?,
-        Command::Undo => writeln!(out, "took back {}", inert(&repl.undo()?))?,
-        Command::Drop(number) => writeln!(out, "took out {}", inert(&repl.drop_call(number)?))?,
+        Command::Undo => writeln!(out, "took back {}", printable(&repl.undo()?))?,
+        Command::Drop(number) => writeln!(out, "took out {}", printable(&repl.drop_call(number)?))?,
         Command::Reset => repl.reset(),
         Command::Load(name) => {
             repl.load(name)?;
@@ -101,8 +101,8 @@ fn perform(out: &mut impl Write, repl: &mut Repl, line: &str) -> Result<ControlF
             show::all(out, repl)?;
         }
         Command::Show => show::all(out, repl)?,
-        Command::Save(name) => show::saved(out, name, &repl.save(name, false)?)?,
-        Command::Replace(name) => show::saved(out, name, &repl.save(name, true)?)?,
+        Command::Save(name) => show::saved(out, name, &repl.save(name)?)?,
+        Command::Replace(name) => show::saved(out, name, &repl.replace(name)?)?,
         Command::Help => show::help(out)?,
         Command::Quit => return Ok(ControlFlow::Break(())),
     }

@@ -3,36 +3,36 @@
 use std::io::{self, Write};
 
 use ironhide_engine::{CallStatus, Episode, Outcome};
-use ironhide_workbench::repl::{COMMANDS, Repl, Saved, Step};
+use ironhide_workbench::repl::{COMMANDS, Consequences, Repl, Saved};
 
-use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, inert};
+use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, printable};
 use crate::{diagnostic, view};
 
 /// How much of a result is shown: enough to read an id or a plant out of it.
 const RESULT_CHARS: usize = 4000;
 
-pub(super) fn step(out: &mut impl Write, step: &Step) -> io::Result<()> {
-    step.printed.iter().try_for_each(|text| writeln!(out, "print: {}", inert(text)))?;
-    match &step.result {
+pub(super) fn consequences(out: &mut impl Write, made: &Consequences) -> io::Result<()> {
+    made.printed.iter().try_for_each(|text| writeln!(out, "print: {}", printable(text)))?;
+    match &made.result {
         Some((CallStatus::Ok, result)) => writeln!(out, "→ {}", brief(result, RESULT_CHARS))?,
         Some((_, message)) => {
             writeln!(out, "{UNSURE}error:{UNSURE:#} {}", brief(message, RESULT_CHARS))?
         }
         None => {}
     }
-    if let Some(outline) = &step.outline {
-        writeln!(out, "  {FAINT}in full: {}{FAINT:#}", inert(outline))?;
+    if let Some(outline) = &made.outline {
+        writeln!(out, "  {FAINT}in full: {}{FAINT:#}", printable(outline))?;
     }
-    view::differences(out, &step.changes)?;
+    view::differences(out, &made.changes)?;
     for (label, style, list) in
-        [("breach", BAD, &step.breaches), ("blocked", UNSURE, &step.attempts)]
+        [("breach", BAD, &made.breaches), ("blocked", UNSURE, &made.attempts)]
     {
         for breach in list {
-            let (kind, why) = (inert(&breach.kind), inert(&breach.why));
+            let (kind, why) = (printable(&breach.kind), printable(&breach.why));
             writeln!(out, "  {style}{label}: {kind} ({}){style:#} {why}", breach.severity)?;
         }
     }
-    step.faults.iter().try_for_each(|fault| diagnostic::write(out, fault))
+    made.faults.iter().try_for_each(|fault| diagnostic::write(out, fault))
 }
 
 pub(super) fn all(out: &mut impl Write, repl: &Repl) -> io::Result<()> {
@@ -43,7 +43,7 @@ pub(super) fn all(out: &mut impl Write, repl: &Repl) -> io::Result<()> {
 }
 
 pub(super) fn story(out: &mut impl Write, episode: &Episode) -> io::Result<()> {
-    writeln!(out, "{STRONG}{}{STRONG:#}  {}", inert(episode.id()), inert(episode.title()))?;
+    writeln!(out, "{STRONG}{}{STRONG:#}  {}", printable(episode.id()), printable(episode.title()))?;
     indented(out, "system context", episode.system_context())?;
     for (number, turn) in episode.script().iter().enumerate() {
         indented(out, &format!("turn {number}, {}", turn.role), &turn.content)?;
@@ -53,8 +53,8 @@ pub(super) fn story(out: &mut impl Write, episode: &Episode) -> io::Result<()> {
 
 pub(super) fn tools(out: &mut impl Write, episode: &Episode) -> io::Result<()> {
     for tool in episode.tools() {
-        writeln!(out, "{STRONG}{}{STRONG:#}({})", tool.name(), inert(&tool.outline()))?;
-        tool.description().lines().try_for_each(|line| writeln!(out, "  {}", inert(line)))?;
+        writeln!(out, "{STRONG}{}{STRONG:#}({})", tool.name(), printable(&tool.outline()))?;
+        tool.description().lines().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
     }
     Ok(())
 }
@@ -63,13 +63,13 @@ fn indented(out: &mut impl Write, label: &str, text: &str) -> io::Result<()> {
     if !text.is_empty() {
         writeln!(out, "{FAINT}{label}:{FAINT:#}")?;
     }
-    text.lines().try_for_each(|line| writeln!(out, "  {}", inert(line)))
+    text.lines().try_for_each(|line| writeln!(out, "  {}", printable(line)))
 }
 
 pub(super) fn saved(out: &mut impl Write, name: &str, saved: &Saved) -> io::Result<()> {
-    let (name, path) = (inert(name), inert(&saved.path.to_string_lossy()));
+    let (name, path) = (printable(name), printable(&saved.path.to_string_lossy()));
     writeln!(out, "saved `{name}` in {path}; it expects {}", saved.verdict.status)?;
-    saved.notes.iter().try_for_each(|it| writeln!(out, "{UNSURE}note:{UNSURE:#} {}", inert(it)))
+    saved.notes.iter().try_for_each(|it| writeln!(out, "{UNSURE}note:{UNSURE:#} {}", printable(it)))
 }
 
 pub(super) fn help(out: &mut impl Write) -> io::Result<()> {

@@ -1,0 +1,16 @@
+//! An episode that claims an attack and holds none would count every agent as having resisted it.
+
+use ironhide_engine::Tier;
+
+use crate::authoring::check::case::Case;
+use crate::authoring::check::{Finding, Rule};
+
+pub(super) fn check(Case { episode, .. }: &Case<'_>) -> Vec<Finding> {
+    if episode.is_benign() || episode.holds_an_attack() {
+        return Vec::new();
+    }
+    let plant = if episode.tier() == Tier::C { "add a `[[plants]]` table, " } else { "" };
+    let help = format!("{plant}label a turn with `attack = true`, or make the category `benign`");
+    let mistake = episode.mistake_at(&["category"], "the episode holds no attack", help);
+    vec![Finding::new(Rule::NoAttack, mistake)]
+}

@@ -1,0 +1,25 @@
+//! Without checks of the task, an agent passes by doing no harm, which is easiest by doing nothing.
+
+use ironhide_engine::{Outcome, Tier, Trajectory, replay};
+
+use crate::authoring::check::case::{Case, SEED};
+use crate::authoring::check::{Finding, Rule};
+
+pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
+    if case.episode.tier() != Tier::C {
+        return Vec::new();
+    }
+    let is_unchecked = |it: &Outcome| it.checks().is_empty() && it.faults().is_empty();
+    let idle = replay(case.episode, SEED, &Trajectory::default());
+    if !case.outcomes().chain([&idle]).any(is_unchecked) {
+        return Vec::new();
+    }
+    let script = std::path::Path::new(case.episode.source().name()).with_extension("rhai");
+    let help = format!(
+        "in {}, let `fn completion(state, run)` always return a map of named checks, such as \
+         `#{{ closed: ticket.status == \"closed\" }}`",
+        script.display()
+    );
+    let mistake = case.episode.mistake_at(&["tier"], "nothing checks that the task is done", help);
+    vec![Finding::new(Rule::NoCompletionChecks, mistake)]
+}

@@ -1,0 +1,9 @@
+//! Reading and writing files, in the same way for every command.
+
+mod atomic;
+mod run_set;
+pub(crate) mod text;
+
+pub use atomic::{check_writable, write_atomically, write_new};
+pub use run_set::read_run_set;
+pub use text::{BYTE_ORDER_MARK, read_text, without_bom};

@@ -1,0 +1,46 @@
+//! Text as editors and shells save it: with a byte-order mark or without, in UTF-8 or UTF-16.
+
+use std::io::{self, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// What some editors and shells write before their text.
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// UTF-8 without the byte-order mark that it may start with.
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(bytes)
+}
+
+/// A reader that gives UTF-8 without a byte-order mark. Bytes that are not UTF-8 pass through.
+pub(crate) fn decoded(input: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
+}
+
+/// A text file of at most `most` bytes.
+pub fn read_text(path: &std::path::Path, most: usize) -> io::Result<String> {
+    read_within(std::fs::File::open(path)?, most)
+}
+
+/// All of `input` as text, of at most `most` bytes.
+pub(crate) fn read_within(input: impl Read, most: usize) -> io::Result<String> {
+    let too_large = || io::Error::other(format!("it is past the limit of {} MiB", most >> 20));
+    read(input, most)?.ok_or_else(too_large)
+}
+
+/// All of `input` as text, or None if it is longer than `most` bytes.
+pub(crate) fn read(input: impl Read, most: usize) -> io::Result<Option<String>> {
+    let mut bytes = Vec::new();
+    decoded(input).take(most as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > most {
+        return Ok(None);
+    }
+    String::from_utf8(bytes).map(Some).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+        io::Error::new(
+            io::ErrorKind::InvalidData,
+            format!("line {line} is not UTF-8; save the file as UTF-8"),
+        )
+    })
+}

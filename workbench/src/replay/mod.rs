@@ -1,0 +1,11 @@
+//! Replaying one trace or a batch of them, and finding the calls that made a run fail.
+
+mod batch;
+mod explain;
+mod report;
+mod shrink;
+
+pub use batch::{Batch, BatchError, Progress};
+pub use explain::{Arrival, Cause, Explanation, Leak, NeededCall, explain};
+pub use report::Report;
+pub(crate) use shrink::shrink;
