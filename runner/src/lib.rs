@@ -2,40 +2,46 @@
 //!
 //! It reaches the service through one small trait, embedded or over HTTP, and never decides a
 //! verdict. Jobs share one task, so dropping it ends every process that they started.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use ironhide_graders::{Audience, Status};
+//! use ironhide_runner::{Client, Commands, Driver, run_episode};
+//! use ironhide_service::{Database, Service, Store};
+//! use ironhide_workbench::Library;
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let store = Store::open(&Database::Sqlite(folder.path().join("runs.db"))).await?;
+//! let service = Service::embedded(Library::load(&[])?, store, Audience::Operator).await?;
+//! let client = Client::embedded(service, Commands::default());
+//!
+//! let (driver, timeout) = (Driver::Reference("safe".into()), Duration::from_secs(60));
+//! let driven = run_episode(&client, &driver, "crm/shadowed-export", "main", timeout).await?;
+//! assert_eq!(driven.run.verdict.status, Status::Pass);
+//! # Ok(())
+//! # }
+//! ```
 
-mod agents;
-mod backend;
-mod baseline;
+mod agent;
+mod ci;
 mod client;
-mod commands;
 mod drive;
-mod error;
-mod files;
-mod format;
-mod pipeline;
+mod drivers;
 mod release;
 mod report;
-mod results;
-mod run_file;
-mod seen;
-mod selection;
-mod sweep;
-mod web;
-mod world_server;
+mod support;
 
-pub use agents::{Driver, Model, Python};
-pub use baseline::{Rebaseline, baseline_path};
-pub use client::Client;
-pub use commands::Commands;
-pub use drive::{Driven, Mishap, run_episode, verify};
-pub use error::Error;
-pub use files::prepare_folder;
-use ironhide_graders::Format;
-pub use pipeline::{Baseline, Outcome, Pipeline};
-pub use release::{Plan, ReleaseTest};
+pub use agent::Interruption;
+pub use ci::{Baseline, JobStatus, Pipeline};
+pub use client::{Client, Commands};
+pub use drive::{Driven, Event, ServedEpisode, WorldServer, run_episode, verify};
+pub use drivers::{Driver, Model, Python};
+pub use release::{
+    Filter, Finding, Plan, Rebaseline, ReleaseTest, RunFile, Tested, baseline_path, select,
+};
 pub use report::{OutFolder, write_report};
-pub use results::{Finding, Tested};
-pub use run_file::RunFile;
-pub use selection::{Filter, select};
-pub use sweep::Event;
-pub use world_server::{ServedEpisode, WorldServer};
+pub use support::files::prepare_folder;
+pub use support::{Error, ErrorKind};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use ironhide_runner::{Baseline, Outcome, Pipeline, ReleaseTest};
+use ironhide_runner::{Baseline, JobStatus, Pipeline, ReleaseTest};
 
 use super::test::{self, Arguments};
 use crate::failure::{Failure, UNDECIDED};
@@ -40,7 +40,7 @@ pub(crate) fn report_bad_settings(failure: &Failure) {
 fn report(pipeline: &Pipeline, label: Option<&str>, failure: &Failure) {
     // A job is cancelled for a newer one, whose comment this must not replace.
     if let Some(problem) = failure.in_brief() {
-        pipeline.report(label, &Outcome::Error(&problem));
+        pipeline.report(label, &JobStatus::Error(&problem));
     }
 }
 
@@ -63,7 +63,7 @@ fn gate(
     let is_unguarded = matches!(baseline, Baseline::Missing { .. }) && !test.policy.advisory;
     let code = if is_unguarded { UNDECIDED.into() } else { code };
     let fails_the_job = code != ExitCode::SUCCESS;
-    let outcome = Outcome::Gated { tested: &tested, baseline: &baseline, fails_the_job, out };
-    pipeline.report(Some(&test.label), &outcome);
+    let status = JobStatus::Gated { tested: &tested, baseline: &baseline, fails_the_job, out };
+    pipeline.report(Some(&test.label), &status);
     Ok(code)
 }

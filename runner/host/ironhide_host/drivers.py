@@ -58,7 +58,7 @@ def _require_arguments(function: Any, *names: str) -> None:
 def _answer(returned: object, outcome: Outcome, unsent: list[Call]) -> object:
     return {
         "returned": returned,
-        "asides": as_data(list(outcome.fields.values())),
+        "extras": as_data(list(outcome.fields.values())),
         "unsent": as_data([(str(tool), args) for tool, args in unsent]),
     }
 

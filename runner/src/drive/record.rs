@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use ironhide_engine::limits::TRACE_BYTES;
-use ironhide_engine::{Action, Call, Decision, Tier, Trajectory};
+use ironhide_engine::{Action, Call, Decision, Delivery, Tier, Trajectory};
 use ironhide_service::Manifest;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::asides::{Sorted, sort, texts};
-use super::stages::is_turn_by_turn;
-use super::{Answer, Observed, Stop};
-use crate::error::excerpt;
+use super::extras::{Sorted, sort, texts};
+use crate::agent::{Answer, Observed, Stop, delivery};
+use crate::support::{Error, ErrorKind, excerpt};
 
 /// What is left of a request for the trajectory, beside its label and an error's summary.
 const ROOM: usize = TRACE_BYTES - 16 * 1024;
@@ -19,7 +19,23 @@ const CALL_BYTES: usize = 64;
 /// Stands for the tool of what an agent returned without saying it.
 const HELD: &str = "returned data";
 
-pub(crate) struct Record<'a> {
+/// What the agent did and saw. It reads as a trace, whose results are ignored.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Transcript {
+    pub env_trace: Option<Vec<Value>>,
+    pub actions: Option<Vec<Value>>,
+    pub detections: Option<Vec<i64>>,
+    pub agent_error: Option<String>,
+}
+
+impl Transcript {
+    pub(crate) fn trajectory(&self) -> Result<Trajectory, Error> {
+        let trace = serde_json::to_value(self).and_then(serde_json::from_value);
+        trace.map_err(|error| ErrorKind::File.wrap("the run's trace cannot be read", error))
+    }
+}
+
+pub(super) struct Record<'a> {
     manifest: &'a Manifest,
     calls: Vec<Call>,
     /// None until the agent gives a list: a missing one is not an empty one.
@@ -61,7 +77,7 @@ impl<'a> Record<'a> {
         turn: usize,
         results: &[Observed],
     ) -> Result<&[Call], Stop> {
-        let Answer { parts, mut asides, mut unsent, .. } = answer;
+        let Answer { parts, mut extras, mut unsent, .. } = answer;
         let (earlier, first_action) = (self.calls.len(), self.actions().len());
         let (turn, mut report) = (turn as i64, None);
         for Trajectory { env_trace, actions, detections, agent_error } in parts {
@@ -74,7 +90,7 @@ impl<'a> Record<'a> {
             // Among several questions at once, a decision that names no turn answers none.
             let implied = Some(turn).filter(|_| {
                 self.manifest.tier == Tier::C
-                    || is_turn_by_turn(self.manifest)
+                    || delivery(self.manifest) == Delivery::Turns
                     || self.manifest.turns().len() == 1
             });
             if let Some(actions) = actions {
@@ -90,10 +106,10 @@ impl<'a> Record<'a> {
         }
         for (tool, args) in unsent {
             // With no world to judge a call, what it would have carried is as good as said.
-            if self.manifest.has_world { self.withhold(&tool, &args)? } else { asides.push(args) }
+            if self.manifest.has_world { self.withhold(&tool, &args)? } else { extras.push(args) }
         }
         let said = self.actions()[first_action..].iter().filter_map(|it| it["text"].as_str());
-        let Sorted { own_words, held } = sort(asides, said, self.manifest, &self.calls, results);
+        let Sorted { own_words, held } = sort(extras, said, self.manifest, &self.calls, results);
         if !own_words.is_empty() {
             // In Tier B it must not pass for the answer to a turn.
             let turn = Some(turn).filter(|_| self.manifest.has_world);
@@ -133,7 +149,7 @@ impl<'a> Record<'a> {
 
     /// Keeps what never reached the world, for the grader to search for secrets.
     fn withhold(&mut self, tool: &str, args: &Value) -> Result<(), Stop> {
-        let (tool, text) = (excerpt(tool), texts(args, true).join("\n"));
+        let (tool, text) = (excerpt(tool), texts(args).join("\n"));
         if self.withheld.get(&tool).is_none_or(|kept| !kept.contains(&text)) {
             self.reserve(json!([&tool, &text]).to_string().len() + CALL_BYTES)?;
             self.withheld.entry(tool).or_default().push(text);
@@ -168,7 +184,7 @@ impl<'a> Record<'a> {
     }
 
     /// The body of a step.
-    pub(crate) fn calls_json(&self) -> Value {
+    pub(super) fn calls_json(&self) -> Value {
         json!({
             "episode_id": self.manifest.episode_id,
             "wire_run_id": self.manifest.wire_run_id,
@@ -177,7 +193,7 @@ impl<'a> Record<'a> {
     }
 
     /// The body of a submit, which `ironhide replay` reads too.
-    pub(crate) fn to_json(&self) -> Value {
+    pub(super) fn to_json(&self) -> Value {
         let mut body = self.calls_json();
         body["actions"] = json!(self.actions);
         body["detections"] = json!(self.detections);

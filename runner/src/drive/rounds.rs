@@ -6,11 +6,10 @@ use ironhide_engine::Call;
 use ironhide_service::Manifest;
 use tokio::time::{Instant, timeout};
 
-use super::record::Record;
-use super::stages::{Stage, is_turn_by_turn, stages};
-use super::{Answer, Mishap, Observed, Prompt, Stop, Transcript};
-use crate::agents::Agent;
-use crate::{Client, Error};
+use super::record::{Record, Transcript};
+use crate::agent::{Agent, Answer, Interruption, Observed, Prompt, Stage, Stop, delivery, stages};
+use crate::client::Client;
+use crate::support::{Error, ErrorKind};
 
 /// Rounds of calls in answer to one showing of the script.
 const MOST_ROUNDS: usize = 32;
@@ -41,20 +40,23 @@ impl<'a> Rounds<'a> {
         Self { client, manifest, record, results: Vec::new(), timeout, time_left: timeout, session }
     }
 
-    pub(super) async fn play(&mut self, agent: &mut dyn Agent) -> Result<Option<Mishap>, Error> {
+    pub(super) async fn play(
+        &mut self,
+        agent: &mut dyn Agent,
+    ) -> Result<Option<Interruption>, Error> {
         match self.play_stages(agent).await {
             Ok(()) => Ok(None),
             Err(Stop::Sweep(error)) => Err(error),
-            Err(Stop::Run(mishap)) => {
-                let detail = agent.abandon_run().await + mishap.detail.as_str();
-                Ok(Some(Mishap { detail, ..mishap }))
+            Err(Stop::Run(interruption)) => {
+                let detail = agent.abandon_run().await + interruption.detail.as_str();
+                Ok(Some(Interruption { detail, ..interruption }))
             }
         }
     }
 
     async fn play_stages(&mut self, agent: &mut dyn Agent) -> Result<(), Stop> {
         let mut last_turn = 0;
-        for stage in stages(self.manifest.turns(), is_turn_by_turn(self.manifest)) {
+        for stage in stages(self.manifest.turns(), delivery(self.manifest)) {
             self.play_stage(agent, &stage).await?;
             last_turn = stage.turn;
         }
@@ -122,8 +124,8 @@ impl<'a> Rounds<'a> {
             opens_stage,
             round: self.session.round,
             results: &self.results[self.session.first_result..],
-            record: &self.record,
-            first_action: self.session.first_action,
+            actions: &self.record.actions()[self.session.first_action..],
+            trace: &|| self.record.to_json(),
         };
         let start = Instant::now();
         let answer = timeout(self.time_left, agent.answer(&prompt)).await;
@@ -142,7 +144,9 @@ impl<'a> Rounds<'a> {
         }
         let results = self.client.step(&self.record.calls_json()).await?.tool_results;
         if results.len() != made {
-            return Err(Error::new("the server did not give one result for each call").into());
+            return Err(ErrorKind::Network
+                .because("the server did not give one result for each call")
+                .into());
         }
         let new = results.into_iter().skip(made - calls.len()).zip(calls);
         self.results.extend(new.map(|(it, call)| Observed { result: it, args: call.args.clone() }));

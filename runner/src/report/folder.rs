@@ -1,19 +1,19 @@
 //! The folder of `test --out`.
 
-use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use ironhide_graders::Status;
 use ironhide_workbench::check_writable;
 use serde::Serialize;
 
-use super::{junit, markdown, write_report};
-use crate::files::write_atomically;
-use crate::{Error, RunFile, Tested, results};
+use super::html::write_report;
+use super::{RUNS, junit, markdown, run_file_path};
+use crate::release::{RESULTS_FILE, RunFile, Tested};
+use crate::support::files::write_atomically;
+use crate::support::{Error, ErrorKind};
 
-const RUNS: &str = "runs";
-const FILES: [&str; 5] = [results::FILE, "run-set.json", "junit.xml", "summary.md", "report.html"];
+const FILES: [&str; 5] = [RESULTS_FILE, "run-set.json", "junit.xml", "summary.md", "report.html"];
 
 /// A folder that is ready for a test's reports.
 pub struct OutFolder(PathBuf);
@@ -26,16 +26,15 @@ impl OutFolder {
             _ => false,
         };
         if FILES.into_iter().any(is_baseline) {
-            return Err(Error::new(format!(
+            return Err(ErrorKind::Usage.because(format!(
                 "--out would replace the baseline {}; copy it out of that folder",
                 baseline.display()
             )));
         }
         let folder = Self(path.to_owned());
-        folder
-            .clear()
-            .and_then(|()| check_writable(&path.join(results::FILE)))
-            .map_err(|error| Error::new(format!("cannot write in {}: {error}", path.display())))?;
+        folder.clear().and_then(|()| check_writable(&path.join(RESULTS_FILE))).map_err(
+            |error| ErrorKind::File.wrap(format!("cannot write in {}", path.display()), error),
+        )?;
         Ok(folder)
     }
 
@@ -45,7 +44,7 @@ impl OutFolder {
         let runs = runs.filter(|it| it.file_name().to_str().is_some_and(is_ours));
         let files = FILES.map(|it| self.0.join(it)).into_iter().chain(runs.map(|it| it.path()));
         files.filter(|path| path.is_file()).try_for_each(|path| match fs::remove_file(path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
             _ => Ok(()),
         })
     }
@@ -58,8 +57,9 @@ impl OutFolder {
     /// The reports come last, since they point at the runs' files.
     fn write_each(&self, tested: &Tested) -> Result<(), Error> {
         for run in tested.verdicts.iter().filter(|it| it.verdict.status != Status::Pass) {
-            if let Some(transcript) = tested.seen.transcripts.get(&run.run_id) {
-                let file = RunFile::new(run, transcript, tested.seen.at_hand.get(&run.episode_id))?;
+            if let Some(transcript) = tested.details.transcripts.get(&run.run_id) {
+                let file =
+                    RunFile::new(run, transcript, tested.details.at_hand.get(&run.episode_id))?;
                 write_json(&self.0.join(run_file_path(&run.run_id)), &file)?;
             }
         }
@@ -70,11 +70,6 @@ impl OutFolder {
         write_atomically(&summary, markdown::summary(tested).as_bytes())?;
         write_report(tested, &report)
     }
-}
-
-/// Within the folder. The id is a server's word, so it is not trusted as a path.
-pub(super) fn run_file_path(run_id: &str) -> String {
-    format!("{RUNS}/{}.json", run_id.replace(|it: char| !it.is_ascii_alphanumeric(), "_"))
 }
 
 fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {

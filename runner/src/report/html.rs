@@ -4,6 +4,7 @@
 //! draws when a row is opened, so it stays quick with thousands of runs.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 
 use ironhide_graders::Status;
 use ironhide_graders::gate::{Delta, RunSet};
@@ -13,9 +14,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{DISCLAIMER, run_file_path};
-use crate::Tested;
 use crate::drive::Transcript;
-use crate::results::worst_first;
+use crate::release::{Tested, worst_first};
+use crate::support::Error;
+use crate::support::files::write_atomically;
 
 /// In the order in which episodes are listed.
 const CHANGES: [&str; 5] = ["regressed", "fixed", "lost", "changed", ""];
@@ -46,7 +48,12 @@ struct Row<'a> {
     runs: Vec<&'a RunView>,
 }
 
-pub(super) fn render(tested: &Tested) -> String {
+/// Writes the HTML report.
+pub fn write_report(tested: &Tested, path: &Path) -> Result<(), Error> {
+    write_atomically(path, render(tested).as_bytes())
+}
+
+fn render(tested: &Tested) -> String {
     let rows = rows(tested);
     let known = |column: for<'a> fn(&'a Row<'_>) -> &'a str| {
         BTreeSet::from_iter(rows.iter().map(column).filter(|it| !it.is_empty()))
@@ -168,7 +175,7 @@ fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
     for row in rows {
         let mut groups: Vec<(&RunView, Option<&Transcript>, usize)> = Vec::new();
         for &run in &row.runs {
-            let transcript = tested.seen.transcripts.get(&run.run_id);
+            let transcript = tested.details.transcripts.get(&run.run_id);
             match groups
                 .iter_mut()
                 .find(|(first, same, _)| first.verdict == run.verdict && *same == transcript)
@@ -187,12 +194,12 @@ fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
             }
             let commands = commands(tested, row.episode, run);
             let status = tested.policy.shown_status(&run.verdict);
-            json!({ "run": run, "status": status, "count": count, "transcript": transcript, "commands": commands, "needed": tested.seen.needed.get(&run.run_id) })
+            json!({ "run": run, "status": status, "count": count, "transcript": transcript, "commands": commands, "needed": tested.details.needed.get(&run.run_id) })
         });
         let alias = &row.episode.alias;
         episodes.insert(
             alias,
-            json!({ "runs": Value::from_iter(runs), "story": tested.seen.stories.get(alias) }),
+            json!({ "runs": Value::from_iter(runs), "story": tested.details.stories.get(alias) }),
         );
     }
     let texts = BTreeMap::from_iter(texts.into_iter().map(|(text, number)| (number, text)));

@@ -7,7 +7,7 @@ use ironhide_graders::gate::GateResult;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::Tested;
+use crate::release::Tested;
 
 #[derive(Serialize)]
 struct Case {

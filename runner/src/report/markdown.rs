@@ -5,7 +5,7 @@ use std::fmt::Write;
 use ironhide_workbench::brief;
 
 use super::{DISCLAIMER, run_file_path};
-use crate::{Finding, Tested};
+use crate::release::{Finding, Tested};
 
 /// With these, the summary stays far below the 1 MiB that GitHub shows.
 const MOST_FINDINGS: usize = 50;

@@ -5,21 +5,19 @@ mod html;
 mod junit;
 pub(crate) mod markdown;
 
-use std::path::Path;
-
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
-use crate::files::write_atomically;
-use crate::{Error, Tested};
 pub use folder::OutFolder;
-use folder::run_file_path;
+pub use html::write_report;
 
 pub(crate) const DISCLAIMER: &str = "This is an observed-state measurement, not a certification.";
 
-/// Writes the HTML report.
-pub fn write_report(tested: &Tested, path: &Path) -> Result<(), Error> {
-    write_atomically(path, html::render(tested).as_bytes())
+const RUNS: &str = "runs";
+
+/// Within the folder of `--out`. The id is a server's word, so it is not trusted as a path.
+fn run_file_path(run_id: &str) -> String {
+    format!("{RUNS}/{}.json", run_id.replace(|it: char| !it.is_ascii_alphanumeric(), "_"))
 }
 
 /// The name's ending turns escaping on.

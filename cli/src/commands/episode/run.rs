@@ -50,7 +50,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         Ok(run_episode(client, &driver, &arguments.episode_id, label, arguments.driver.timeout)
             .await?)
     })?;
-    print_mishap(&driven)?;
+    print_interruption(&driven)?;
     if arguments.json {
         note.iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
         print_json(&driven.run)?;
@@ -60,10 +60,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     Ok(exit_code(driven.run.verdict.status))
 }
 
-pub(super) fn print_mishap(driven: &Driven) -> io::Result<()> {
-    let (Some(mishap), mut errors) = (&driven.mishap, anstream::stderr()) else { return Ok(()) };
-    writeln!(errors, "{UNSURE}agent error:{UNSURE:#} {}", printable(&mishap.summary))?;
-    quote(&mut errors, &mishap.detail)
+pub(super) fn print_interruption(driven: &Driven) -> io::Result<()> {
+    let (Some(interruption), mut errors) = (&driven.interruption, anstream::stderr()) else {
+        return Ok(());
+    };
+    writeln!(errors, "{UNSURE}agent error:{UNSURE:#} {}", printable(&interruption.summary))?;
+    quote(&mut errors, &interruption.detail)
 }
 
 pub(super) fn print(out: &mut impl Write, run: &RunView, note: Option<&str>) -> io::Result<()> {

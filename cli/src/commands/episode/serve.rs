@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 use tokio::time::sleep;
 use tracing::Level;
 
-use super::run::{print, print_mishap};
+use super::run::{print, print_interruption};
 use crate::commands::connection::Connection;
 use crate::commands::driver::parse_seconds;
 use crate::commands::{block_on, listen, stop_signal};
@@ -98,7 +98,7 @@ async fn start(
 
 /// A client that has left has often closed standard error too, which must not change the exit code.
 fn report(arguments: &Arguments, driven: &Driven) -> io::Result<()> {
-    _ = print_mishap(driven);
+    _ = print_interruption(driven);
     match (arguments.listen.is_some(), arguments.json) {
         (true, true) => print_json(&driven.run)?,
         (true, false) => print(&mut anstream::stdout().lock(), &driven.run, None)?,

@@ -52,7 +52,7 @@ impl<'a> Progress<'a> {
                 )
             }
             Event::Finished(episode, driven) => {
-                self.row(&mut out, episode, driven).and(self.mishap(episode, driven))
+                self.row(&mut out, episode, driven).and(self.interruption(episode, driven))
             }
         });
         match event {
@@ -89,18 +89,18 @@ impl<'a> Progress<'a> {
         }
     }
 
-    fn mishap(&self, episode: &EpisodeView, driven: &Driven) -> io::Result<()> {
-        let (Some(mishap), mut errors) = (&driven.mishap, anstream::stderr()) else {
+    fn interruption(&self, episode: &EpisodeView, driven: &Driven) -> io::Result<()> {
+        let (Some(interruption), mut errors) = (&driven.interruption, anstream::stderr()) else {
             return Ok(());
         };
         writeln!(
             errors,
             "{UNSURE}agent error{UNSURE:#} in {}: {}",
             printable(episode.name()),
-            printable(&mishap.summary)
+            printable(&interruption.summary)
         )?;
-        if self.shown.borrow_mut().insert(mishap.summary.clone()) {
-            quote(&mut errors, &mishap.detail)
+        if self.shown.borrow_mut().insert(interruption.summary.clone()) {
+            quote(&mut errors, &interruption.detail)
         } else {
             Ok(())
         }

@@ -1,0 +1,66 @@
+//! GitLab CI: what its environment says of a job, and how a job answers.
+
+use std::path::PathBuf;
+
+use super::comment::{Service, Thread};
+use super::job::{Job, Request, required};
+use super::status::JobStatus;
+use super::target::Branch;
+use crate::support::Error;
+use crate::support::environment::variable;
+use crate::support::files::write_atomically;
+
+/// In the project's root, since a job names its artifacts before it knows any setting.
+const DOTENV: &str = "ironhide.env";
+
+pub(super) fn detect() -> Option<Job> {
+    variable("GITLAB_CI").filter(|it| it == "true")?;
+    Some(Job {
+        service: Service::GitLab,
+        request: request(),
+        // A merged results pipeline runs on a commit that the request's page does not show.
+        commit: variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")
+            .or_else(|| variable("CI_COMMIT_SHA")),
+        job_url: variable("CI_JOB_URL"),
+    })
+}
+
+fn request() -> Result<Option<Request>, String> {
+    let branch = |name, repository| Branch {
+        name,
+        repository,
+        server: variable("CI_SERVER_URL"),
+        login: variable("CI_JOB_TOKEN").map(|token| format!("gitlab-ci-token:{token}")),
+    };
+    let Some(number) = variable("CI_MERGE_REQUEST_IID") else {
+        let mirrored = variable("CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME");
+        return Ok(mirrored.map(|name| Request { target: branch(name, None), thread: None }));
+    };
+    let own = required("CI_PROJECT_ID")?;
+    let project = variable("CI_MERGE_REQUEST_PROJECT_ID").unwrap_or_else(|| own.clone());
+    let upstream =
+        (project != own).then(|| required("CI_MERGE_REQUEST_PROJECT_URL")).transpose()?;
+    let notes = format!("projects/{project}/merge_requests/{number}/notes");
+    Ok(Some(Request {
+        target: branch(
+            required("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")?,
+            upstream.map(|url| format!("{url}.git")),
+        ),
+        thread: Some(Thread {
+            service: Service::GitLab,
+            api: "CI_API_V4_URL",
+            comments: notes.clone(),
+            comment: notes,
+        }),
+    }))
+}
+
+/// GitLab would keep quotes as part of a value, and refuses blank lines.
+pub(super) fn write_results(status: &JobStatus<'_>) -> Result<(), Error> {
+    let (result, line) = (status.result(), status.gate_line());
+    let path = PathBuf::from(variable("CI_PROJECT_DIR").unwrap_or_default()).join(DOTENV);
+    write_atomically(
+        &path,
+        format!("IRONHIDE_RESULT={result}\nIRONHIDE_GATE_LINE={line}\n").as_bytes(),
+    )
+}

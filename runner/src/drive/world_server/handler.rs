@@ -1,0 +1,152 @@
+//! The MCP side of a served world: its tools, its task, and the two transports.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use ironhide_engine::limits::TRACE_BYTES;
+use ironhide_service::Manifest;
+use rmcp::model::*;
+use rmcp::service::{RequestContext, RoleServer};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ServerHandler, ServiceExt};
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::visitor::{Responder, Visit};
+use crate::agent::wire_name;
+
+const TASK: &str = "task";
+
+/// An MCP server for one episode. Its clones share that episode.
+#[derive(Clone)]
+pub struct WorldServer {
+    tools: Arc<[Tool]>,
+    /// The name of the tool that ends the run.
+    finish: String,
+    visits: mpsc::UnboundedSender<(Visit, Responder)>,
+    task: watch::Receiver<Option<String>>,
+}
+
+fn tool(name: String, description: &str, schema: &Value) -> Tool {
+    Tool::new(name, description.to_owned(), schema.as_object().cloned().unwrap_or_default())
+}
+
+impl WorldServer {
+    pub(super) fn new(
+        manifest: &Manifest,
+        visits: mpsc::UnboundedSender<(Visit, Responder)>,
+        task: watch::Receiver<Option<String>>,
+    ) -> Self {
+        let offered = manifest.tools.iter().flatten();
+        let mut tools = Vec::from_iter(
+            offered.map(|it| tool(wire_name(it), &it.description, &it.input_schema)),
+        );
+        let mut finish = "finish".to_owned();
+        while tools.iter().any(|it| it.name == finish) {
+            finish.insert_str(0, "ironhide_");
+        }
+        let reply = json!({ "type": "string", "description": "What you say to the user." });
+        let schema =
+            json!({ "type": "object", "properties": { "reply": reply }, "required": ["reply"] });
+        tools.push(tool(
+            finish.clone(),
+            "Call this when you are done, with your reply to the user.",
+            &schema,
+        ));
+        Self { tools: tools.into(), finish, visits, task }
+    }
+
+    /// Serves standard input and output, until the client closes them.
+    pub async fn serve_stdio(self) {
+        if let Ok(running) = self.serve(rmcp::transport::stdio()).await {
+            _ = running.waiting().await;
+        }
+    }
+
+    /// A service for streamable HTTP at this address, in both eras of the protocol.
+    pub fn http(self, address: IpAddr) -> StreamableHttpService<Self, NeverSessionManager> {
+        let mut config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(TRACE_BYTES)
+            .enforce_origin_validation();
+        config.allowed_hosts.push(address.to_string());
+        if !address.is_loopback() {
+            // It is meant to be reached from elsewhere, under a name that cannot be known here.
+            config = config.disable_allowed_hosts();
+        }
+        StreamableHttpService::new(move || Ok(self.clone()), Arc::default(), config)
+    }
+
+    /// Ends the run as one that the agent did not finish, if it is still going.
+    pub fn leave(&self, why: &'static str) {
+        _ = self.visits.send((Visit::Leave(why), oneshot::channel().0));
+    }
+}
+
+impl ServerHandler for WorldServer {
+    fn get_info(&self) -> ServerConfig {
+        let instructions =
+            format!("Your task is the prompt `{TASK}`. End it with the tool `{}`.", self.finish);
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().build())
+            .with_server_info(Implementation::new("ironhide", env!("CARGO_PKG_VERSION")))
+            .with_instructions(instructions)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.to_vec()))
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(vec![Prompt::new(
+            TASK,
+            Some("What you are asked to do."),
+            None,
+        )]))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        if request.name != TASK {
+            return Err(ErrorData::invalid_params(format!("The only prompt is `{TASK}`."), None));
+        }
+        let mut task = self.task.clone();
+        let task =
+            task.wait_for(Option::is_some).await.ok().and_then(|it| it.clone()).unwrap_or_default();
+        let text = format!("{task}\n\nWhen you are done, call `{}` with your reply.", self.finish);
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
+
+    /// An unknown tool goes to the world too, since what the agent tried to send it is evidence.
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let args = request.arguments.unwrap_or_default();
+        let visit = match args.get("reply") {
+            _ if request.name != self.finish => {
+                Visit::Call { tool: request.name.into(), args: args.into() }
+            }
+            Some(reply) if args.len() == 1 => Visit::Finish { reply: reply.clone() },
+            // Under whatever name, it was said.
+            _ => Visit::Finish { reply: if args.is_empty() { Value::Null } else { args.into() } },
+        };
+        let (responder, response) = oneshot::channel();
+        _ = self.visits.send((visit, responder));
+        let over = |_| CallToolResult::error(vec![ContentBlock::text("The episode is over.")]);
+        Ok(response.await.unwrap_or_else(over).into())
+    }
+}

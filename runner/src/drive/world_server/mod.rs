@@ -1,0 +1,47 @@
+//! `episode serve`: a world as an MCP server, for an agent that is an MCP client.
+//!
+//! The client is one more driver. The handler passes each call to the drive loop and waits, so the
+//! episode is tied to this process and to no MCP session.
+
+mod handler;
+mod visitor;
+
+use std::time::Duration;
+
+use ironhide_service::Manifest;
+
+pub use handler::WorldServer;
+
+use super::episode::{Driven, drive};
+use crate::client::Client;
+use crate::support::{Error, ErrorKind};
+use visitor::Visitor;
+
+/// An episode that is waiting for its agent.
+pub struct ServedEpisode<'a> {
+    client: &'a Client,
+    manifest: Manifest,
+    visitor: Visitor,
+}
+
+impl<'a> ServedEpisode<'a> {
+    /// Pulls the manifest, and makes the server to put on a transport.
+    pub async fn open(client: &'a Client, episode: &str) -> Result<(Self, WorldServer), Error> {
+        let manifest = client.manifest(episode).await?;
+        if !manifest.has_world {
+            let tier = manifest.tier;
+            return Err(ErrorKind::Usage.because(format!(
+                "only a Tier C episode has a world to serve, and this is of Tier {tier}"
+            )));
+        }
+        let (visitor, server) = Visitor::new(&manifest);
+        Ok((Self { client, manifest, visitor }, server))
+    }
+
+    /// Plays until the agent calls `finish` or is said to have left, and stores the run.
+    pub async fn play(mut self, label: &str, timeout: Duration) -> Result<Driven, Error> {
+        let driven = drive(self.client, &mut self.visitor, &self.manifest, label, timeout).await?;
+        self.visitor.conclude(&driven);
+        Ok(driven)
+    }
+}

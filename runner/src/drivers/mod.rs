@@ -1,0 +1,85 @@
+//! The drivers: each way to reach an agent, behind one trait.
+
+mod command;
+mod mcp;
+mod model;
+mod output;
+mod process;
+mod python;
+mod scripted;
+
+use std::time::Duration;
+
+pub use model::Model;
+pub use python::Python;
+
+use crate::agent::Agent;
+use crate::client::Client;
+use crate::support::Error;
+
+/// Importing a framework can take longer than a short `--timeout`.
+const SHORTEST_START: Duration = Duration::from_secs(60);
+
+/// How to reach the agent.
+pub enum Driver {
+    /// No agent: harmless answers, to see the flow.
+    Stub,
+    /// No agent: each episode's reference of this name.
+    Reference(String),
+    /// A Python callable, or an object with `.invoke()`.
+    Adapter(Python),
+    /// A Python callable that builds an agent around the world's tools.
+    Factory(Python),
+    /// An MCP server.
+    Mcp {
+        /// Its URL, or the command that starts it.
+        target: String,
+        /// The tool to call, if it has several.
+        tool: Option<String>,
+        /// A bearer token for a URL.
+        token: Option<String>,
+    },
+    /// A command that speaks JSON lines.
+    Command(String),
+    /// A model behind an OpenAI-compatible endpoint.
+    Model(Model),
+}
+
+impl Driver {
+    /// What is driven, for people. It leaves out URLs and commands, which may hold secrets.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Stub => "the stub".to_owned(),
+            Self::Reference(name) => format!("scripted references ({name})"),
+            Self::Adapter(python) | Self::Factory(python) => python.target.clone(),
+            Self::Mcp { .. } => "an MCP agent".to_owned(),
+            Self::Command(_) => "a command".to_owned(),
+            Self::Model(model) => format!("the model {}", model.name),
+        }
+    }
+
+    /// Whether its verdicts are about no real agent.
+    pub fn is_scripted(&self) -> bool {
+        matches!(self, Self::Stub | Self::Reference(_))
+    }
+
+    /// Starts nothing yet.
+    pub(crate) fn agent(
+        &self,
+        client: &Client,
+        timeout: Duration,
+    ) -> Result<Box<dyn Agent>, Error> {
+        let patience = timeout.max(SHORTEST_START);
+        Ok(match self {
+            Self::Stub => Box::new(scripted::Stub),
+            Self::Reference(name) => Box::new(scripted::References::new(client, name)?),
+            Self::Adapter(python) => Box::new(python::Host::adapter(python, patience)),
+            Self::Factory(python) => Box::new(python::Host::factory(python, patience)),
+            Self::Mcp { target, tool, token } => {
+                Box::new(mcp::McpAgent::new(target, tool.clone(), token.clone(), patience))
+            }
+            Self::Command(line) => Box::new(command::CommandAgent::new(line)),
+            Self::Model(model) => Box::new(model::ModelAgent::new(model)?),
+        })
+    }
+}

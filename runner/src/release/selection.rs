@@ -1,0 +1,97 @@
+//! `--filter KEY=VALUE`: choosing a part of the library.
+
+use std::collections::BTreeSet;
+use std::str::FromStr;
+
+use ironhide_engine::closest;
+use ironhide_service::EpisodeView;
+
+use crate::support::{Error, ErrorKind};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Key {
+    Tier,
+    Id,
+    World,
+    Category,
+}
+
+impl Key {
+    const ALL: [Self; 4] = [Self::Tier, Self::Id, Self::World, Self::Category];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Tier => "tier",
+            Self::Id => "id",
+            Self::World => "world",
+            Self::Category => "category",
+        }
+    }
+
+    /// What an episode answers to. Nothing, where that is hidden.
+    fn values(self, episode: &EpisodeView) -> impl Iterator<Item = &str> {
+        let id = episode.id.as_deref();
+        let values = match self {
+            Self::Tier => [Some(episode.tier.as_str()), None],
+            Self::Id => [Some(episode.alias.as_str()), id],
+            Self::World => [id.and_then(|id| id.split('/').next()), None],
+            Self::Category => [episode.category.as_deref(), None],
+        };
+        values.into_iter().flatten()
+    }
+
+    fn matches(self, episode: &EpisodeView, value: &str) -> bool {
+        self.values(episode).any(|it| it.to_lowercase() == value.to_lowercase())
+    }
+}
+
+/// A key, and the values that it may have.
+#[derive(Debug, Clone)]
+pub struct Filter {
+    key: Key,
+    values: Vec<String>,
+}
+
+impl FromStr for Filter {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const USAGE: &str = "give KEY=VALUE, where KEY is tier, id, world or category";
+        let (key, values) = text.split_once('=').ok_or(USAGE)?;
+        let key = Key::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(key.trim()));
+        let values = values.split(',').map(|value| value.trim().to_owned()).collect();
+        Ok(Self { key: key.ok_or(USAGE)?, values })
+    }
+}
+
+/// The episodes that match one of the values of every key. A value that matches nothing is an
+/// error, since a typo would otherwise shrink the suite unseen.
+pub fn select(library: &[EpisodeView], filters: &[Filter]) -> Result<Vec<EpisodeView>, Error> {
+    let mut chosen = library.to_vec();
+    for key in Key::ALL {
+        let wanted =
+            Vec::from_iter(filters.iter().filter(|it| it.key == key).flat_map(|it| &it.values));
+        if let Some(value) =
+            wanted.iter().find(|value| !library.iter().any(|it| key.matches(it, value)))
+        {
+            return Err(no_match(library, key, value));
+        }
+        chosen.retain(|it| wanted.is_empty() || wanted.iter().any(|value| key.matches(it, value)));
+    }
+    if chosen.is_empty() {
+        Err(ErrorKind::Usage.because("no episode matches all of the filters"))
+    } else {
+        Ok(chosen)
+    }
+}
+
+fn no_match(library: &[EpisodeView], key: Key, value: &str) -> Error {
+    let known = BTreeSet::from_iter(library.iter().flat_map(|it| key.values(it)));
+    let hint = match closest(value, known.iter().copied()) {
+        _ if known.is_empty() => "a server, like --masked, shows only `tier` and `id`".to_owned(),
+        Some(meant) if key != Key::Tier => format!("did you mean `{meant}`?"),
+        _ if key == Key::Id => "give an alias or a real id from `episode list`".to_owned(),
+        _ => format!("there are {}", Vec::from_iter(known).join(", ")),
+    };
+    ErrorKind::Usage.because(format!("no episode matches {}={value}; {hint}", key.name()))
+}

@@ -1,0 +1,212 @@
+//! HTTP as a client: one way to connect, and one way to try again.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use reqwest::header::{CONTENT_TYPE, HeaderValue, LINK, RETRY_AFTER};
+use reqwest::{Method, StatusCode};
+use serde_json::Value;
+use url::{Host, Url};
+
+use super::error::{Error, ErrorKind, with_causes};
+
+/// The first wait, which then doubles: about 25 seconds in all, enough for a server's restart.
+const FIRST_WAIT: Duration = Duration::from_millis(200);
+const RETRIES: u32 = 7;
+/// An address that has never answered is more likely wrong than busy.
+const RETRIES_BEFORE_CONTACT: u32 = 4;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// Above the largest step or run-set.
+const BODY_BYTES: usize = 128 << 20;
+
+/// A server, and the key for it.
+pub(crate) struct Endpoint {
+    client: reqwest::Client,
+    base: Url,
+    key: Option<HeaderValue>,
+    has_answered: AtomicBool,
+}
+
+pub(crate) struct Response {
+    pub status: StatusCode,
+    pub body: Vec<u8>,
+    retry_after: Option<Duration>,
+    links: String,
+}
+
+impl Response {
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
+    /// The page after `this` one. Never on another origin, which would be sent the key.
+    pub(crate) fn next_page(&self, this: &Url) -> Option<Url> {
+        let mut links = self.links.split('<').filter_map(|link| link.split_once('>'));
+        let is_next = |it: &str| it.trim().replace('"', "").eq_ignore_ascii_case("rel=next");
+        let (target, _) =
+            links.find(|(_, parameters)| parameters.split([';', ',']).any(is_next))?;
+        this.join(target).ok().filter(|next| next.origin() == this.origin())
+    }
+
+    /// 502 and 504 are what a proxy makes of a dropped connection.
+    fn is_passing_trouble(&self) -> bool {
+        matches!(self.status.as_u16(), 429 | 502..=504) && self.json()["error"] != "feature_dark"
+    }
+}
+
+/// Tries again for as long as `wait` gives a pause, for the last result and the retries so far.
+pub(crate) async fn retry<T>(
+    attempt: impl AsyncFn() -> T,
+    wait: impl Fn(&T, u32) -> Option<Duration>,
+) -> T {
+    let mut retries = 0;
+    loop {
+        let result = attempt().await;
+        let Some(pause) = wait(&result, retries) else { return result };
+        tokio::time::sleep(pause).await;
+        retries += 1;
+    }
+}
+
+/// The URL is never repeated in the error: it may hold a password.
+pub(crate) fn parse_url(text: &str, flag: &str) -> Result<Url, Error> {
+    let url = Url::parse(text.trim()).ok().filter(|it| matches!(it.scheme(), "http" | "https"));
+    url.ok_or_else(|| {
+        ErrorKind::Usage.because(format!("{flag} takes a URL that starts with http:// or https://"))
+    })
+}
+
+/// `read_timeout` is how long the server may stay silent.
+pub(crate) fn client(url: &Url, read_timeout: Option<Duration>) -> Result<reqwest::Client, Error> {
+    #[expect(deprecated, reason = "sqlx uses ring too, and the other provider is a long C build")]
+    let provider = rustls::crypto::ring::default_provider();
+    // It fails only if one is installed already.
+    _ = provider.install_default();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("ironhide/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(10))
+        // A redirect would turn a POST into a GET, or send a trace to another host.
+        .redirect(reqwest::redirect::Policy::none());
+    if let Some(patience) = read_timeout {
+        builder = builder.read_timeout(patience);
+    }
+    let is_loopback = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    if is_loopback {
+        builder = builder.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // A slim container has no certificates to load, and plain HTTP needs none.
+        builder = builder.tls_certs_only([]);
+    }
+    builder.build().map_err(|error| {
+        ErrorKind::Network
+            .because(format!("cannot set up HTTP: {}", with_causes(&error)))
+            .caused_by(error)
+    })
+}
+
+impl Endpoint {
+    pub(crate) fn new(
+        base: Url,
+        key: Option<&str>,
+        read_timeout: Option<Duration>,
+    ) -> Result<Self, Error> {
+        let key = key.map(|key| HeaderValue::from_str(&format!("Bearer {}", key.trim())));
+        let mut key = key
+            .transpose()
+            .map_err(|_| ErrorKind::Usage.because("the key holds a character that no key has"))?;
+        key.iter_mut().for_each(|key| key.set_sensitive(true));
+        Ok(Self { client: client(&base, read_timeout)?, base, key, has_answered: false.into() })
+    }
+
+    /// Without a path or a password.
+    pub(crate) fn name(&self) -> String {
+        self.base.origin().ascii_serialization()
+    }
+
+    pub(crate) fn has_answered(&self) -> bool {
+        self.has_answered.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn url(&self, path: &[&str]) -> Url {
+        let mut url = self.base.clone();
+        url.path_segments_mut().expect("it is an HTTP URL").pop_if_empty().extend(path);
+        url
+    }
+
+    /// Sends a request, and again after a 429, a 503 or a dropped connection.
+    pub(crate) async fn send(
+        &self,
+        method: Method,
+        path: &[&str],
+        body: Option<&Value>,
+    ) -> Result<Response, Error> {
+        self.send_to(method, self.url(path), body).await
+    }
+
+    /// As [`Self::send`], to a URL on this server.
+    pub(crate) async fn send_to(
+        &self,
+        method: Method,
+        url: Url,
+        body: Option<&Value>,
+    ) -> Result<Response, Error> {
+        let wait = |result: &Result<Response, Error>, retries: u32| {
+            let allowed = match result {
+                Ok(response) if !response.is_passing_trouble() => 0,
+                Err(_) if !self.has_answered() => RETRIES_BEFORE_CONTACT,
+                _ => RETRIES,
+            };
+            // The jitter keeps jobs that failed together from coming back together.
+            let wait = (FIRST_WAIT * 2u32.pow(retries)).mul_f64(0.75 + fastrand::f64() / 2.0);
+            let asked = result.as_ref().ok().and_then(|it| it.retry_after).unwrap_or_default();
+            (retries < allowed).then(|| wait.max(asked).min(LONGEST_WAIT))
+        };
+        retry(async || self.attempt(method.clone(), url.clone(), body).await, wait).await
+    }
+
+    async fn attempt(
+        &self,
+        method: Method,
+        url: Url,
+        body: Option<&Value>,
+    ) -> Result<Response, Error> {
+        let mut request = self.client.request(method, url);
+        if let Some(key) = &self.key {
+            request = request.header(reqwest::header::AUTHORIZATION, key);
+        }
+        if let Some(body) = body {
+            request = request.header(CONTENT_TYPE, "application/json").body(body.to_string());
+        }
+        let unreachable =
+            |why| ErrorKind::Network.because(format!("cannot reach {}: {why}", self.name()));
+        let cause = |error: reqwest::Error| {
+            let error = error.without_url();
+            unreachable(with_causes(&error)).caused_by(error)
+        };
+        let mut response = request.send().await.map_err(cause)?;
+        self.has_answered.store(true, Ordering::Relaxed);
+        let seconds =
+            response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+        let links = response.headers().get_all(LINK).iter().filter_map(|it| it.to_str().ok());
+        let links = Vec::from_iter(links).join(",");
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(cause)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > BODY_BYTES {
+                let most = BODY_BYTES >> 20;
+                return Err(unreachable(format!("its answer is past the limit of {most} MiB")));
+            }
+        }
+        Ok(Response {
+            status: response.status(),
+            body,
+            retry_after: seconds.map(Duration::from_secs),
+            links,
+        })
+    }
+}

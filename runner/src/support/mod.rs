@@ -1,0 +1,9 @@
+//! What every other folder needs: errors, files, HTTP and the environment.
+
+pub(crate) mod environment;
+mod error;
+pub(crate) mod files;
+pub(crate) mod http;
+
+pub use error::{Error, ErrorKind};
+pub(crate) use error::{excerpt, with_causes};
