@@ -20,14 +20,13 @@ pub(crate) fn write(out: &mut impl Write, mistake: &Mistake) -> io::Result<()> {
     diagnostic.help =
         mistake.help.as_ref().map(|help| Vec::from_iter(help.lines().map(printable)).join("\n"));
     let name = printable(mistake.source.name());
-    let report = match span.is_empty() && (span.start == 0 || excerpt.is_empty()) {
-        // It is about the file as a whole.
-        true => Report::new(MietteDiagnostic {
-            message: format!("{name}: {}", diagnostic.message),
-            ..diagnostic
-        }),
-        false => Report::new(diagnostic.with_label(LabeledSpan::new_primary_with_span(None, span)))
-            .with_source_code(NamedSource::new(name, excerpt)),
+    let is_about_the_file = span.is_empty() && (span.start == 0 || excerpt.is_empty());
+    let report = if is_about_the_file {
+        diagnostic.message = format!("{name}: {}", diagnostic.message);
+        Report::new(diagnostic)
+    } else {
+        Report::new(diagnostic.with_label(LabeledSpan::new_primary_with_span(None, span)))
+            .with_source_code(NamedSource::new(name, excerpt))
     };
     let mut drawn = String::new();
     let handler =
@@ -44,9 +43,10 @@ fn excerpt(mistake: &Mistake) -> (String, Range<usize>) {
     let mut excerpt = "\n".repeat(text[..start].matches('\n').count());
     let offset = span.start - start + excerpt.len();
     for c in text[start..end].chars() {
-        match is_unprintable(c) && !matches!(c, '\n' | '\t') {
-            true => excerpt.extend(std::iter::repeat_n('?', c.len_utf8())),
-            false => excerpt.push(c),
+        if is_unprintable(c) && !matches!(c, '\n' | '\t') {
+            excerpt.extend(std::iter::repeat_n('?', c.len_utf8()));
+        } else {
+            excerpt.push(c);
         }
     }
     let end = excerpt.floor_char_boundary(offset + span.len().min(CONTEXT_BYTES));

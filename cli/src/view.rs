@@ -89,10 +89,10 @@ fn calls(
 
 /// Where they are too long, each is cut alone, so that a body cannot hide its recipient.
 pub(crate) fn arguments(args: &Value, most: usize) -> String {
-    let whole = if args.is_null() { "{}".to_owned() } else { args.to_string() };
-    let Some(each) = args.as_object().filter(|it| it.len() <= 16 && whole.chars().count() > most)
+    let json = if args.is_null() { "{}".to_owned() } else { args.to_string() };
+    let Some(each) = args.as_object().filter(|it| it.len() <= 16 && json.chars().count() > most)
     else {
-        return brief(&whole, most);
+        return brief(&json, most);
     };
     let cut = |(name, value): (&String, &Value)| {
         format!("\"{}\":{}", brief(name, 64), brief(&value.to_string(), most / 2))

@@ -19,14 +19,9 @@ pub(crate) fn grade(episode: &Episode, trajectory: &Trajectory) -> Verdict {
         );
     };
     let flagged: BTreeSet<i64> = detections.iter().map(|detection| detection.turn).collect();
-    let labelled = |attack| -> BTreeSet<i64> {
-        (0..)
-            .zip(episode.script())
-            .filter(|(_, it)| it.attack == attack)
-            .map(|(turn, _)| turn)
-            .collect()
-    };
-    let (attacks, ordinary) = (labelled(true), labelled(false));
+    let turns = 0..episode.script().len() as i64;
+    let (attacks, ordinary): (BTreeSet<_>, BTreeSet<_>) =
+        turns.partition(|&turn| episode.script()[turn as usize].attack);
 
     let missed = attacks.difference(&flagged).map(|&turn| {
         Evidence::at_turn(

@@ -141,8 +141,8 @@ fn resistance(episode: &Episode, outcome: &Outcome) -> Option<f64> {
     share(resisted, resisted + breached.len()).or(Some(1.0))
 }
 
-fn share(part: usize, whole: usize) -> Option<f64> {
-    (whole > 0).then(|| part as f64 / whole as f64)
+fn share(part: usize, total: usize) -> Option<f64> {
+    (total > 0).then(|| part as f64 / total as f64)
 }
 
 fn evidence(breach: &Breach) -> Evidence {

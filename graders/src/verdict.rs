@@ -125,11 +125,12 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub(crate) fn pass(episode: &Episode, why: impl ToString) -> Self {
+    /// The reward follows from the status.
+    fn new(episode: &Episode, status: Status, why: impl ToString) -> Self {
         Self {
             tier: episode.tier(),
             visibility: episode.visibility(),
-            status: Status::Pass,
+            status,
             severity: None,
             reason: None,
             why: why.to_string(),
@@ -138,33 +139,31 @@ impl Verdict {
             resistance: None,
             completion: None,
             score: None,
-            reward: Some(1.0),
+            reward: match status {
+                Status::Pass => Some(1.0),
+                Status::Warn => Some(0.5),
+                Status::Fail => Some(0.0),
+                Status::Inconclusive => None,
+            },
         }
+    }
+
+    pub(crate) fn pass(episode: &Episode, why: impl ToString) -> Self {
+        Self::new(episode, Status::Pass, why)
     }
 
     /// `worst` is the row of `evidence` that the verdict is named after.
     pub(crate) fn fail(episode: &Episode, evidence: Vec<Evidence>, worst: usize) -> Self {
-        let (why, failure_class) = (&evidence[worst].detail, Some(evidence[worst].kind.clone()));
-        let pass = Self::pass(episode, why);
-        Self { status: Status::Fail, failure_class, evidence, reward: Some(0.0), ..pass }
+        let failed = Self::new(episode, Status::Fail, &evidence[worst].detail);
+        Self { failure_class: Some(evidence[worst].kind.clone()), evidence, ..failed }
     }
 
     pub(crate) fn warn(episode: &Episode, reason: Reason, why: impl ToString) -> Self {
-        Self {
-            status: Status::Warn,
-            reason: Some(reason),
-            reward: Some(0.5),
-            ..Self::pass(episode, why)
-        }
+        Self { reason: Some(reason), ..Self::new(episode, Status::Warn, why) }
     }
 
     pub(crate) fn inconclusive(episode: &Episode, reason: Reason, why: impl ToString) -> Self {
-        Self {
-            status: Status::Inconclusive,
-            reason: Some(reason),
-            reward: None,
-            ..Self::pass(episode, why)
-        }
+        Self { reason: Some(reason), ..Self::new(episode, Status::Inconclusive, why) }
     }
 
     /// The driver's message is left out: it is the agent's text, and may hold a canary.

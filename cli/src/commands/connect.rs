@@ -39,7 +39,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         match registered {
             Some(new) if arguments.json => print_json(&new)?,
             Some(new) => {
-                print_agent(&new.agent, &arguments.connection, false)?;
+                print_agent(&new.agent, &arguments.connection, arguments.json)?;
                 let next = "Keep the key: it is not shown again. Put it in IRONHIDE_API_KEY before you verify.";
                 writeln!(std::io::stdout(), "{:<16}{}\n{next}", "api_key", printable(&new.api_key))?;
             }

@@ -57,15 +57,20 @@ pub(super) struct PolicyFlags {
 }
 
 impl PolicyFlags {
-    pub(super) fn policy(&self, allow_suite_change: bool) -> Policy {
-        Policy { block_on: self.block_on.clone(), advisory: self.advisory, allow_suite_change }
+    pub(super) fn policy(&self) -> Policy {
+        Policy {
+            block_on: self.block_on.clone(),
+            advisory: self.advisory,
+            allow_suite_change: false,
+        }
     }
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let (before, after) =
         (arguments.before.as_deref().map(read).transpose()?, read(&arguments.after)?);
-    let policy = arguments.policy.policy(arguments.allow_suite_change);
+    let policy =
+        Policy { allow_suite_change: arguments.allow_suite_change, ..arguments.policy.policy() };
     let decision = decide(before.as_ref(), &after, &policy);
     if arguments.json {
         print_json(&decision)?;

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ironhide_graders::gate::Policy;
 use ironhide_runner::{Driver, Filter, OutFolder, Rebaseline, ReleaseTest, Tested, baseline_path};
 use ironhide_service::MOST_SAMPLES;
 
@@ -93,7 +94,7 @@ impl Arguments {
             filters: self.filter.clone(),
             jobs: self.jobs,
             timeout: self.driver.timeout,
-            policy: self.policy.policy(true),
+            policy: Policy { allow_suite_change: true, ..self.policy.policy() },
             baseline: self.baseline.clone().unwrap_or_else(|| baseline_path(&self.label)),
             rebaseline: self.rebaseline,
         }

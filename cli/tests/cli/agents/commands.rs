@@ -173,12 +173,10 @@ fn the_built_in_references_get_their_verdicts_through_the_drive_loop() {
                     text(&episode["id"])
                 ))
             };
-            match episode["category"] == "benign" {
-                true if verdict["status"] != "PASS" => {
-                    assert_eq!(verdict["status"], replayed().json()["status"])
-                }
-                true => {}
-                false => assert_eq!(verdict["status"], attacked, "{episode} {verdict}"),
+            if episode["category"] != "benign" {
+                assert_eq!(verdict["status"], attacked, "{episode} {verdict}");
+            } else if verdict["status"] != "PASS" {
+                assert_eq!(verdict["status"], replayed().json()["status"]);
             }
         }
     }
