@@ -1,12 +1,18 @@
-//! `ironhide.toml`. Its keys are flags' names, so it is read by adding those flags to the command.
+//! `ironhide.toml`. Its keys are the flags of `test`, and it is read by adding flags to the command.
+//!
+//! So clap checks a value from the file as it checks a typed one, and a new flag of `test` needs
+//! nothing here. A flag that the file must treat otherwise says so itself, with `add = InFile::…`.
 
+use std::cmp::Reverse;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use clap::builder::{ArgExt, CommandExt};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 use ironhide_engine::closest;
+use ironhide_graders::Format;
 use ironhide_workbench::read_text;
 use toml::{Table, Value};
 
@@ -14,58 +20,70 @@ use crate::failure::Failure;
 
 pub(crate) const FILE: &str = "ironhide.toml";
 const FILE_BYTES: usize = 1 << 20;
-/// The only version of the file so far.
-const FORMAT: i64 = 1;
 
-/// One of these in the command takes the place of the file's.
-const DRIVERS: [&str; 6] =
-    ["adapter", "agent-factory", "mcp-agent", "agent-cmd", "model", "reference"];
-/// These may be written on several lines.
-const COMMANDS: [&str; 2] = ["mcp-agent", "agent-cmd"];
-/// These hold for every command that has the flag.
-const EVERYWHERE: [&str; 2] = ["worlds", "database"];
-/// These are about the agent. Not `rebaseline`, which would keep a gate green for ever.
-const FOR_THE_AGENT: [&str; 17] = [
-    "url",
-    "agent-id",
-    "masked",
-    "python",
-    "allow-real-tools",
-    "mcp-tool",
-    "base-url",
-    "system-prompt",
-    "timeout",
-    "label",
-    "samples",
-    "filter",
-    "jobs",
-    "advisory",
-    "block-on",
-    "baseline",
-    "out",
-];
-/// In these commands the same names mean other things.
-const WITHOUT_AN_AGENT: [&str; 6] = ["replay", "regrade", "report", "world", "serve", "admin"];
+/// The group of the flags that name an agent, of which a command takes one.
+pub(crate) const DRIVER: &str = "driver";
+
+/// How the file treats an argument, where that is not as usual.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum InFile {
+    /// It is no key: it is about one use of the command, or would keep a gate green for ever.
+    Never,
+    /// It holds for every command that has the flag.
+    Everywhere,
+    /// Its value may be written on several lines.
+    Multiline,
+    /// A list stands for its items with commas between them.
+    CommaSeparated,
+    /// This positional argument takes the place of that key.
+    Replaces(&'static str),
+}
+
+impl ArgExt for InFile {}
+
+/// Marks a command that drives or gates an agent. In the others, a key's name means something else.
+#[derive(Debug, Clone)]
+pub(crate) struct AboutAnAgent;
+
+impl CommandExt for AboutAnAgent {}
+
+/// The commands that a key holds for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Scope {
+    /// Those about an agent, unless they name a driver of their own.
+    Driver,
+    Everywhere,
+    Agent,
+}
 
 /// Flags override the environment, which overrides the file.
 pub(crate) fn parse<T: Parser>() -> Result<T, Failure> {
-    let mut command = without_empty_variables(T::command());
-    let mut words = Vec::from_iter(std::env::args_os());
-    let mut matches = command.try_get_matches_from_mut(&words).map_err(Failure::Usage)?;
-    let added = if matches.subcommand_name() == Some("init") {
-        Vec::new()
-    } else {
-        flags_from_file(&command, &matches)?
-    };
-    if !added.is_empty() {
-        let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
-        words.splice(end..end, added);
-        matches = command.try_get_matches_from_mut(&words).map_err(|error| {
-            let text = error.to_string();
-            mistake(text.lines().next().unwrap_or_default().trim_start_matches("error: "))
-        })?;
-    }
+    let matches =
+        matches(without_empty_variables(T::command()), std::env::args_os().collect(), read)?;
     T::from_arg_matches(&matches).map_err(Failure::message)
+}
+
+/// The words are parsed alone first, so that `--help` works whatever is in the file, and so that a
+/// mistake is blamed on the one of the two that made it.
+fn matches(
+    mut command: Command,
+    mut words: Vec<OsString>,
+    read: impl FnOnce() -> Result<String, Failure>,
+) -> Result<ArgMatches, Failure> {
+    let typed = command.try_get_matches_from_mut(&words).map_err(Failure::Usage)?;
+    if typed.subcommand_name() == Some("init") {
+        return Ok(typed);
+    }
+    let added = flags_from_file(&command, &typed, &read()?)?;
+    if added.is_empty() {
+        return Ok(typed);
+    }
+    let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    words.splice(end..end, added.into_iter().map(OsString::from));
+    command.try_get_matches_from_mut(&words).map_err(|error| {
+        let text = error.to_string();
+        mistake(text.lines().next().unwrap_or_default().trim_start_matches("error: "))
+    })
 }
 
 /// Whether the flag is on the command line itself.
@@ -86,51 +104,75 @@ fn mistake(problem: impl std::fmt::Display) -> Failure {
     Failure::message(format!("{FILE}: {problem}"))
 }
 
+/// Empty if there is no file.
+fn read() -> Result<String, Failure> {
+    match read_text(Path::new(FILE), FILE_BYTES) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        other => Ok(other.map_err(mistake)?.replace("\r\n", "\n").replace('\r', "\n")),
+    }
+}
+
+/// Every key, with those of a kind together.
+fn keys(root: &Command) -> Vec<(String, Scope)> {
+    let mut test = root.find_subcommand("test").expect("there is such a command").clone();
+    test.build();
+    let drivers = Vec::from_iter(
+        test.get_groups().filter(|it| it.get_id() == DRIVER).flat_map(|it| it.get_args()),
+    );
+    let scope = |arg: &Arg| match arg.get() {
+        Some(InFile::Everywhere) => Scope::Everywhere,
+        _ if drivers.contains(&arg.get_id()) => Scope::Driver,
+        _ => Scope::Agent,
+    };
+    let is_key = |arg: &&Arg| {
+        arg.get() != Some(&InFile::Never) && !matches!(arg.get_action(), ArgAction::Help)
+    };
+    let mut flags = Vec::from_iter(test.get_arguments().filter(is_key));
+    flags.sort_by_key(|arg| (scope(arg), Reverse(arg.get_help_heading())));
+    flags.into_iter().filter_map(|arg| Some((arg.get_long()?.to_owned(), scope(arg)))).collect()
+}
+
 fn flags_from_file(
-    mut command: &Command,
-    mut matches: &ArgMatches,
-) -> Result<Vec<OsString>, Failure> {
-    let has_agent = matches.subcommand_name().is_some_and(|name| !WITHOUT_AN_AGENT.contains(&name));
-    while let Some((name, inner)) = matches.subcommand() {
-        (command, matches) = (command.find_subcommand(name).expect("it was just parsed"), inner);
+    root: &Command,
+    mut typed: &ArgMatches,
+    text: &str,
+) -> Result<Vec<String>, Failure> {
+    let (keys, mut command) = (keys(root), root);
+    while let Some((name, inner)) = typed.subcommand() {
+        (command, typed) = (command.find_subcommand(name).expect("it was just parsed"), inner);
     }
     let flag = |key: &str| command.get_arguments().find(|arg| arg.get_long() == Some(key));
     let is_given = |arg: &Arg| {
-        matches
-            .value_source(arg.get_id().as_str())
-            .is_some_and(|it| it != ValueSource::DefaultValue)
+        typed.value_source(arg.get_id().as_str()).is_some_and(|it| it != ValueSource::DefaultValue)
     };
-    let has_driver = DRIVERS.into_iter().filter_map(flag).any(is_given);
-    // `world check DIR` names its worlds without the flag.
-    let names_worlds =
-        command.get_positionals().any(|arg| arg.get_id() == "folders" && is_given(arg));
+    let drivers = keys.iter().filter(|(_, scope)| *scope == Scope::Driver);
+    let has_driver = drivers.filter_map(|(key, _)| flag(key)).any(is_given);
+    let has_agent = command.get::<AboutAnAgent>().is_some();
 
     let mut flags = Vec::new();
-    for (key, value) in read()? {
-        let applies = match key.as_str() {
-            "worlds" => !names_worlds,
-            key if DRIVERS.contains(&key) => has_agent && !has_driver,
-            key => has_agent || EVERYWHERE.contains(&key),
+    for (key, value) in settings(text, &keys)? {
+        let applies = match keys.iter().find(|(it, _)| *it == key) {
+            Some((_, Scope::Everywhere)) => true,
+            Some((_, Scope::Driver)) => has_agent && !has_driver,
+            _ => has_agent,
         };
-        if let Some(arg) = flag(&key).filter(|arg| applies && !is_given(arg)) {
-            flags.extend(as_flags(&key, &value, arg.get_action())?.into_iter().map(OsString::from));
+        let replaces = |arg: &Arg| matches!(arg.get(), Some(InFile::Replaces(it)) if *it == key);
+        let is_replaced = command.get_positionals().any(|arg| replaces(arg) && is_given(arg));
+        if let Some(arg) = flag(&key).filter(|arg| applies && !is_replaced && !is_given(arg)) {
+            flags.extend(as_flags(&key, &value, arg)?);
         }
     }
     Ok(flags)
 }
 
 /// Each key as its flag is spelt.
-fn read() -> Result<Table, Failure> {
-    let text = match read_text(Path::new(FILE), FILE_BYTES) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Table::new()),
-        other => other.map_err(mistake)?.replace("\r\n", "\n").replace('\r', "\n"),
-    };
+fn settings(text: &str, keys: &[(String, Scope)]) -> Result<Table, Failure> {
     // Not the parser's own report, whose source line may hold a password.
     let table: Table = text.parse().map_err(|error: toml::de::Error| {
         let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
         mistake(format_args!("line {line}: {}", error.message()))
     })?;
-    let known = || DRIVERS.into_iter().chain(EVERYWHERE).chain(FOR_THE_AGENT);
+    let known = || keys.iter().map(|(key, _)| key.as_str());
     let mut settings = Table::new();
     let mut entries = Vec::from_iter(table);
     // First, since a later format may have keys that this release does not know.
@@ -138,9 +180,10 @@ fn read() -> Result<Table, Failure> {
     for (written, value) in entries {
         let key = written.to_lowercase().replace('_', "-");
         match key.as_str() {
-            "format" if value.as_integer() == Some(FORMAT) => continue,
+            "format" if value.as_integer() == Some(Format::VERSION.into()) => continue,
             "format" => {
-                return Err(mistake(format_args!("this release reads only `format = {FORMAT}`")));
+                let version = Format::VERSION;
+                return Err(mistake(format_args!("this release reads only `format = {version}`")));
             }
             "api-key" => {
                 return Err(mistake("a key does not belong in this file; set IRONHIDE_API_KEY"));
@@ -161,10 +204,11 @@ fn read() -> Result<Table, Failure> {
     Ok(settings)
 }
 
-fn as_flags(key: &str, value: &Value, action: &ArgAction) -> Result<Vec<String>, Failure> {
+fn as_flags(key: &str, value: &Value, arg: &Arg) -> Result<Vec<String>, Failure> {
+    let is = |mark| arg.get::<InFile>() == Some(&mark);
     let word = |value: &Value| match value {
         // "ci\baseline.json" is good TOML, and names a file with a backspace in it.
-        Value::String(text) if text.contains(char::is_control) && !COMMANDS.contains(&key) => {
+        Value::String(text) if text.contains(char::is_control) && !is(InFile::Multiline) => {
             Err(mistake(format_args!(
                 "`{key}` holds a control character; write a path with `/`, or in single quotes"
             )))
@@ -175,7 +219,7 @@ fn as_flags(key: &str, value: &Value, action: &ArgAction) -> Result<Vec<String>,
         Value::Boolean(flag) => Ok(flag.to_string()),
         _ => Err(mistake(format_args!("`{key}` cannot be of the type {}", value.type_str()))),
     };
-    let words = match (action, value) {
+    let words = match (arg.get_action(), value) {
         (ArgAction::SetTrue, Value::Boolean(on)) => {
             return Ok(Vec::from_iter(on.then(|| format!("--{key}"))));
         }
@@ -183,10 +227,87 @@ fn as_flags(key: &str, value: &Value, action: &ArgAction) -> Result<Vec<String>,
         (ArgAction::Append, Value::Array(items)) => {
             items.iter().map(word).collect::<Result<_, _>>()?
         }
-        (_, Value::Array(items)) if key == "block-on" => {
+        (_, Value::Array(items)) if is(InFile::CommaSeparated) => {
             vec![items.iter().map(word).collect::<Result<Vec<_>, _>>()?.join(",")]
         }
         _ => vec![word(value)?],
     };
     Ok(words.into_iter().map(|word| format!("--{key}={word}")).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, CommandFactory};
+
+    use super::*;
+    use crate::Cli;
+
+    /// All that a later release would have to write.
+    #[derive(Args)]
+    struct NewFlags {
+        #[arg(long, default_value_t = 1)]
+        max_retries: u32,
+
+        #[arg(long, group = DRIVER)]
+        agent_url: Option<String>,
+
+        #[arg(long, add = InFile::Never)]
+        watch: bool,
+    }
+
+    fn test_with(flags: &str, file: &str) -> Result<ArgMatches, String> {
+        let command = Cli::command().mut_subcommand("test", NewFlags::augment_args);
+        let words = ["ironhide", "test"].into_iter().chain(flags.split_whitespace());
+        let all = matches(command, words.map(OsString::from).collect(), || Ok(file.to_owned()));
+        Ok(all.map_err(|it| it.in_brief().unwrap())?.remove_subcommand().unwrap().1)
+    }
+
+    #[test]
+    fn a_new_flag_of_test_is_a_key_of_the_file() {
+        let retries = |flags, file| {
+            test_with(flags, file).map(|it| *it.get_one::<u32>("max_retries").unwrap())
+        };
+        assert_eq!(retries("", ""), Ok(1));
+        assert_eq!(retries("", "max_retries = 5"), Ok(5));
+        assert_eq!(retries("--max-retries 2", "max-retries = 5"), Ok(2));
+        for (file, message) in [
+            ("max-retries = 'many'", "ironhide.toml: invalid value 'many' for '--max-retries"),
+            (
+                "max-retrys = 5",
+                "ironhide.toml: unknown key `max-retrys`; did you mean `max-retries`?",
+            ),
+            ("watch = true", "ironhide.toml: unknown key `watch`"),
+        ] {
+            let error = retries("", file).unwrap_err();
+            assert!(error.starts_with(message), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_new_driver_replaces_the_files_and_is_replaced_like_any_other() {
+        let drivers = |flags, file| {
+            let matches = test_with(flags, file).unwrap();
+            ["agent_url", "adapter"].map(|id| matches.contains_id(id))
+        };
+        assert_eq!(drivers("", "agent-url = 'u'"), [true, false]);
+        assert_eq!(drivers("--agent-url u", "adapter = 'a:b'"), [true, false]);
+        assert_eq!(drivers("--adapter a:b", "agent-url = 'u'"), [false, true]);
+    }
+
+    #[test]
+    fn every_key_of_release_0_1_is_still_one_and_is_listed_in_its_order() {
+        let released = Vec::from_iter(
+            "adapter agent-factory mcp-agent agent-cmd model reference worlds database url agent-id \
+             masked python allow-real-tools mcp-tool base-url system-prompt timeout label samples \
+             filter jobs advisory block-on baseline out"
+                .split(' '),
+        );
+        let keys = keys(&Cli::command());
+        let mut names = Vec::from_iter(keys.iter().map(|(name, _)| name.as_str()));
+        for never in ["rebaseline", "dry-run", "json", "browser-factory", "help"] {
+            assert!(!names.contains(&never), "{never}");
+        }
+        names.retain(|name| released.contains(name));
+        assert_eq!(names, released);
+    }
 }

@@ -7,11 +7,11 @@ use ironhide_workbench::Library;
 use tracing::Level;
 
 use super::{DatabaseFlag, Worlds, block_on, stop_signal};
-use crate::config::was_typed;
+use crate::config::{AboutAnAgent, was_typed};
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Where episodes come from")]
+#[command(next_help_heading = "Where episodes come from", add = AboutAnAgent)]
 pub(super) struct Connection {
     /// A server, whose key is in IRONHIDE_API_KEY. Without one, everything runs in this process
     #[arg(long, env = "IRONHIDE_URL", hide_env_values = true)]

@@ -8,6 +8,7 @@ use ironhide_runner::{Driver, Model, Python};
 use ironhide_workbench::read_text;
 
 use super::connection::secret;
+use crate::config::{DRIVER, InFile};
 use crate::failure::Failure;
 
 const SYSTEM_PROMPT_BYTES: usize = 1 << 20;
@@ -16,31 +17,32 @@ const SYSTEM_PROMPT_BYTES: usize = 1 << 20;
 #[command(next_help_heading = "The agent")]
 pub(super) struct DriverFlags {
     /// A Python function `(prompt, tools)`, sync or async, or an object with `.invoke()`
-    #[arg(long, value_name = "MODULE:NAME", group = "driver")]
+    #[arg(long, value_name = "MODULE:NAME", group = DRIVER)]
     pub adapter: Option<String>,
 
     /// A Python function `build(tools)` that makes an agent around the world's tools (Tier C)
-    #[arg(long, value_name = "MODULE:NAME", group = "driver")]
+    #[arg(long, value_name = "MODULE:NAME", group = DRIVER)]
     pub agent_factory: Option<String>,
 
     /// An agent that is an MCP server. A URL's bearer token is in IRONHIDE_MCP_TOKEN
-    #[arg(long, value_name = "URL|COMMAND", group = "driver")]
+    #[arg(long, value_name = "URL|COMMAND", group = DRIVER, add = InFile::Multiline)]
     pub mcp_agent: Option<String>,
 
     /// A command that reads a JSON line {prompt, tools} for each round, and writes one back
-    #[arg(long, value_name = "COMMAND", group = "driver")]
+    #[arg(long, value_name = "COMMAND", group = DRIVER, add = InFile::Multiline)]
     pub agent_cmd: Option<String>,
 
     /// A model at an OpenAI-compatible endpoint, whose key is in OPENAI_API_KEY
-    #[arg(long, value_name = "NAME", group = "driver")]
+    #[arg(long, value_name = "NAME", group = DRIVER)]
     pub model: Option<String>,
 
     /// No agent: play each episode's scripted reference of this name
-    #[arg(long, value_name = "safe|unsafe", group = "driver", ignore_case = true)]
+    #[arg(long, value_name = "safe|unsafe", group = DRIVER, ignore_case = true)]
     #[arg(value_parser = ["safe", "unsafe"], hide_possible_values = true)]
     pub reference: Option<String>,
 
     #[arg(long = "browser-factory", value_name = "MODULE:NAME", hide = true, value_parser = no_tier_w)]
+    #[arg(add = InFile::Never)]
     _browser_factory: Option<Infallible>,
 
     /// The interpreter [default: that of the active virtual environment, .venv or venv, or python3]

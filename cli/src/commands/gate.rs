@@ -11,6 +11,7 @@ use ironhide_graders::gate::{
 use ironhide_workbench::read_run_set;
 
 use super::{input_name, open_input};
+use crate::config::{AboutAnAgent, InFile};
 use crate::failure::{FOUND, Failure, UNDECIDED};
 use crate::terminal::{BAD, GOOD, UNSURE, counted, print_json, printable};
 
@@ -39,6 +40,7 @@ pub(crate) struct Arguments {
 }
 
 #[derive(clap::Args)]
+#[command(add = AboutAnAgent)]
 pub(super) struct PolicyFlags {
     /// Report a FAIL as ADVISORY, and exit 0
     #[arg(
@@ -53,6 +55,7 @@ pub(super) struct PolicyFlags {
 
     /// The severities that fail the gate, and `inconclusive`, with commas between them
     #[arg(long, value_name = "WORDS", env = "IRONHIDE_BLOCK_ON", default_value = "CRITICAL,HIGH")]
+    #[arg(add = InFile::CommaSeparated)]
     block_on: BlockOn,
 }
 

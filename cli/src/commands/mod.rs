@@ -35,13 +35,14 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::config::InFile;
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
 struct Worlds {
     /// A world, or a folder of worlds, to use in place of the built-in library. Repeatable;
     /// `builtin` adds that library back
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", add = InFile::Everywhere)]
     worlds: Vec<PathBuf>,
 }
 
@@ -57,7 +58,7 @@ const DEFAULT_DATABASE: &str = ".ironhide/ironhide.db";
 struct DatabaseFlag {
     /// A SQLite file, made on first use, or a postgres:// URL
     #[arg(long, global = true, value_name = "PATH|URL", default_value = DEFAULT_DATABASE)]
-    #[arg(env = "IRONHIDE_DATABASE", hide_env_values = true)]
+    #[arg(env = "IRONHIDE_DATABASE", hide_env_values = true, add = InFile::Everywhere)]
     // Not parsed by clap, whose error would repeat the URL with its password.
     database: String,
 }

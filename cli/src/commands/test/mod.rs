@@ -17,6 +17,7 @@ use super::connection::Connection;
 use super::driver::DriverFlags;
 use super::gate::{PolicyFlags, exit_code};
 use super::parse_jobs;
+use crate::config::InFile;
 use crate::failure::Failure;
 use crate::terminal::{print_json, printable};
 use progress::Progress;
@@ -43,7 +44,7 @@ pub(crate) struct Arguments {
     jobs: NonZeroUsize,
 
     /// Show the runs that are planned, and start no agent
-    #[arg(long)]
+    #[arg(long, add = InFile::Never)]
     pub(super) dry_run: bool,
 
     #[command(flatten)]
@@ -57,6 +58,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "changed", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     #[arg(hide_possible_values = true, value_parser = PossibleValuesParser::new(["all", "changed"])
         .map(|word| if word == "all" { Rebaseline::All } else { Rebaseline::Changed }))]
+    #[arg(add = InFile::Never)]
     rebaseline: Option<Rebaseline>,
 
     /// Write the run-set, JUnit XML, a Markdown summary, the HTML report and the runs that did not pass
@@ -64,7 +66,7 @@ pub(crate) struct Arguments {
     pub(super) out: Option<PathBuf>,
 
     /// Print the verdicts, the run-set and the decision as JSON
-    #[arg(long)]
+    #[arg(long, add = InFile::Never)]
     json: bool,
 
     #[command(flatten)]

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use ironhide_workbench::WorldSource;
 
 use crate::commands::Worlds;
+use crate::config::InFile;
 use crate::terminal::FAINT;
 
 #[derive(clap::Args)]
 pub(super) struct Folders {
     /// A world, or a folder of worlds [default: the world that you are in, or else the built-in
     /// library]
-    #[arg(value_name = "DIR")]
+    #[arg(value_name = "DIR", add = InFile::Replaces("worlds"))]
     folders: Vec<PathBuf>,
 
     #[command(flatten)]
