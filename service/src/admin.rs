@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::body::checked_name;
 use crate::secrets::{new_owner_key, random};
-use crate::{ContractVersion, Error, ErrorCode, Store};
+use crate::store::{AccountView, ContractVersion, Store};
+use crate::{Error, ErrorCode};
 
 /// The operator's hold on a store.
 pub struct Admin<'a>(pub &'a Store);
@@ -16,21 +17,6 @@ pub struct NewOwnerKey {
     pub account_id: String,
     /// The key.
     pub owner_key: String,
-}
-
-/// An account in figures.
-#[derive(Debug, Serialize)]
-pub struct AccountView {
-    /// Its id.
-    pub account_id: String,
-    /// Its name.
-    pub name: String,
-    /// When it was made.
-    pub created_at: String,
-    /// How many agents it has.
-    pub agents: i64,
-    /// How many runs they have.
-    pub runs: i64,
 }
 
 fn found(exists: bool, code: ErrorCode, what: &str, id: &str) -> Result<(), Error> {

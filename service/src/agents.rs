@@ -7,37 +7,8 @@ use utoipa::ToSchema;
 use crate::access::{agent_not_found, owner_key_required};
 use crate::body::{Fields, Request, invalid};
 use crate::secrets::{new_agent_key, random};
-use crate::store::Agent;
+use crate::store::{AgentView, ContractVersion};
 use crate::{AgentAccess, Error, ErrorCode, KeyAccess, Manifest, OwnerAccess, Service};
-
-/// The wire between a server and an agent.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ContractVersion {
-    /// Retired. Only the operator can pin it.
-    V1,
-    /// The default.
-    V2,
-}
-
-impl ContractVersion {
-    /// Its name on the wire.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::V1 => "v1",
-            Self::V2 => "v2",
-        }
-    }
-}
-
-impl std::str::FromStr for ContractVersion {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let known =
-            [Self::V1, Self::V2].into_iter().find(|it| it.as_str().eq_ignore_ascii_case(text));
-        known.ok_or("the versions are `v2`, and the retired `v1`")
-    }
-}
 
 /// A new agent.
 #[derive(ToSchema)]
@@ -99,25 +70,6 @@ impl Request for ConnectionAnswer {
             let message = r#"Answer with a list of the turns to flag, such as {"detections": [{"turn": 1}]}, or an empty one."#;
             ErrorCode::VerificationFailed.because(message)
         })
-    }
-}
-
-/// An agent, without its key.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct AgentView {
-    /// Its id.
-    pub agent_id: String,
-    /// Its name.
-    pub name: String,
-    /// The contract that it is on.
-    pub contract_version: String,
-    /// Whether it has passed the connection test under that contract.
-    pub verified: bool,
-}
-
-impl From<Agent> for AgentView {
-    fn from(Agent { id, name, contract_version, verified, .. }: Agent) -> Self {
-        Self { agent_id: id, name, contract_version, verified }
     }
 }
 

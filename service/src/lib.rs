@@ -2,6 +2,25 @@
 //!
 //! Nothing here knows HTTP. A use case takes proof of who is calling, which only a key can give,
 //! and returns what that customer may see.
+//!
+//! ```
+//! use ironhide_graders::{Audience, Status};
+//! use ironhide_service::{Database, Request, Service, Store, Submission};
+//! use ironhide_workbench::Library;
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let store = Store::open(&Database::Sqlite(folder.path().join("runs.db"))).await?;
+//! let service = Service::embedded(Library::load(&[])?, store, Audience::Operator).await?;
+//! let agent = service.as_local_agent().await?.verified()?;
+//!
+//! let idle = Submission::parse(br#"{"episode_id": "crm/shadowed-export", "env_trace": []}"#)?;
+//! let run = service.submit(&agent, idle).await?;
+//! assert_eq!(run.verdict.status, Status::Inconclusive);
+//! # Ok(())
+//! # }
+//! ```
 
 mod access;
 mod admin;
@@ -29,11 +48,8 @@ use ironhide_graders::Audience;
 use ironhide_workbench::Library;
 
 pub use access::{AgentAccess, KeyAccess, OwnerAccess, RunAccess, VerifiedAgent};
-pub use admin::{AccountView, Admin, NewOwnerKey};
-pub use agents::{
-    AgentChange, AgentList, AgentView, AgentWithKey, ConnectionAnswer, ContractVersion,
-    Registration,
-};
+pub use admin::{Admin, NewOwnerKey};
+pub use agents::{AgentChange, AgentList, AgentWithKey, ConnectionAnswer, Registration};
 pub use body::Request;
 pub use collect::{CollectRequest, Collection, MOST_RUNS, MOST_SAMPLES};
 pub use episodes::{EpisodeList, EpisodeView, ManifestRequest, Step, ToolResult};
@@ -44,7 +60,7 @@ pub use regrade::{Change, Regraded, Standing};
 pub use repro::{Determinism, OpenedRun, Repro};
 pub use runs::RunView;
 pub use secrets::EMBEDDED_SEED;
-pub use store::{Database, Store};
+pub use store::{AccountView, AgentView, ContractVersion, Database, Store};
 pub use submission::Submission;
 pub use suite::{SuiteRequest, SuiteView};
 

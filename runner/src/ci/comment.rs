@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_PAGES: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Service {
+pub(super) enum Provider {
     GitHub,
     GitLab,
 }
@@ -34,7 +34,7 @@ impl Marker {
 
 /// The comments of one request.
 pub(super) struct Thread {
-    pub service: Service,
+    pub provider: Provider,
     /// The variable that holds the API's address.
     pub api: &'static str,
     /// The path at which they are listed and added.
@@ -59,7 +59,7 @@ impl Thread {
         runtime.map_err(|error| ErrorKind::Ci.because(&error).caused_by(error))?.block_on(async {
             let api = Endpoint::new(url, Some(&token), Some(PATIENCE))?;
             let ours = self.find(&api, marker).await?;
-            let edit = if self.service == Service::GitHub { Method::PATCH } else { Method::PUT };
+            let edit = if self.provider == Provider::GitHub { Method::PATCH } else { Method::PUT };
             // Jobs that ran at once may each have added one, and none may be left green.
             for Posted { id, marker } in &ours {
                 self.write(&api, edit.clone(), &format!("{}/{id}", self.comment), marker, text)
@@ -88,7 +88,8 @@ impl Thread {
     async fn find(&self, api: &Endpoint, marker: &Marker) -> Result<Vec<Posted>, Error> {
         let me = self.own_id(api).await?;
         let is_ours = |comment: &&Value| {
-            let author = &comment[if self.service == Service::GitHub { "user" } else { "author" }];
+            let author =
+                &comment[if self.provider == Provider::GitHub { "user" } else { "author" }];
             me.map_or(author["type"] == "Bot", |id| author["id"] == id)
         };
         let posted = |comment: &Value| {
@@ -119,7 +120,7 @@ impl Thread {
     async fn own_id(&self, api: &Endpoint) -> Result<Option<u64>, Error> {
         let response = api.send(Method::GET, &["user"], None).await?;
         let is_withheld = matches!(response.status, StatusCode::FORBIDDEN | StatusCode::NOT_FOUND);
-        if self.service == Service::GitHub && is_withheld {
+        if self.provider == Provider::GitHub && is_withheld {
             return Ok(None);
         }
         Ok(self.accepted(response)?.json()["id"].as_u64())
@@ -135,9 +136,9 @@ impl Thread {
     }
 
     fn refusal(&self, problem: &str) -> Error {
-        let needs = match self.service {
-            Service::GitHub => "`pull-requests: write`, which a fork's pull request never has",
-            Service::GitLab => "the `api` scope, which CI_JOB_TOKEN does not have",
+        let needs = match self.provider {
+            Provider::GitHub => "`pull-requests: write`, which a fork's pull request never has",
+            Provider::GitLab => "the `api` scope, which CI_JOB_TOKEN does not have",
         };
         ErrorKind::Ci.because(format!("{problem}; the token needs {needs}"))
     }

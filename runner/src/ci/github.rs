@@ -5,7 +5,7 @@ use std::io::{Write, stderr};
 
 use serde_json::Value;
 
-use super::comment::{Service, Thread};
+use super::comment::{Provider, Thread};
 use super::job::{Job, Request, required};
 use super::status::JobStatus;
 use super::target::Branch;
@@ -20,7 +20,7 @@ pub(super) fn detect() -> Option<Job> {
     let head = event["pull_request"]["head"]["sha"].as_str().map(str::to_owned);
     let run = repository_url().ok().zip(variable("GITHUB_RUN_ID"));
     Some(Job {
-        service: Service::GitHub,
+        provider: Provider::GitHub,
         request: request(&event),
         commit: head.or_else(|| variable("GITHUB_SHA")),
         job_url: run.map(|(repository, run)| format!("{repository}/actions/runs/{run}")),
@@ -57,7 +57,7 @@ fn request(event: &Value) -> Result<Option<Request>, String> {
     };
     let number = pull["number"].as_u64().or(event["number"].as_u64());
     let thread = number.zip(variable("GITHUB_REPOSITORY")).map(|(number, repository)| Thread {
-        service: Service::GitHub,
+        provider: Provider::GitHub,
         api: "GITHUB_API_URL",
         comments: format!("repos/{repository}/issues/{number}/comments"),
         comment: format!("repos/{repository}/issues/comments"),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::comment::{Service, Thread};
+use super::comment::{Provider, Thread};
 use super::job::{Job, Request, required};
 use super::status::JobStatus;
 use super::target::Branch;
@@ -16,7 +16,7 @@ const DOTENV: &str = "ironhide.env";
 pub(super) fn detect() -> Option<Job> {
     variable("GITLAB_CI").filter(|it| it == "true")?;
     Some(Job {
-        service: Service::GitLab,
+        provider: Provider::GitLab,
         request: request(),
         // A merged results pipeline runs on a commit that the request's page does not show.
         commit: variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")
@@ -47,7 +47,7 @@ fn request() -> Result<Option<Request>, String> {
             upstream.map(|url| format!("{url}.git")),
         ),
         thread: Some(Thread {
-            service: Service::GitLab,
+            provider: Provider::GitLab,
             api: "CI_API_V4_URL",
             comments: notes.clone(),
             comment: notes,

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use tempfile::NamedTempFile;
 
-use super::comment::{Service, Thread};
+use super::comment::{Provider, Thread};
 use super::target::Branch;
 use crate::support::environment::variable;
 
 pub(super) struct Job {
-    pub service: Service,
+    pub provider: Provider,
     /// None on a push. An error is kept for `Pipeline::prepare`, so that it can be reported.
     pub request: Result<Option<Request>, String>,
     pub commit: Option<String>,

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use crate::release::{Rebaseline, ReleaseTest};
 use crate::support::{Error, ErrorKind};
-use comment::{Marker, Service};
+use comment::{Marker, Provider};
 pub use job::Baseline;
 use job::Job;
 pub use status::JobStatus;
@@ -58,7 +58,7 @@ impl Pipeline {
     /// Until this is dropped, nothing in the log is taken for a command to the service.
     #[must_use]
     pub fn pause_commands(&self) -> impl Sized {
-        (self.job.service == Service::GitHub).then(github::pause_commands)
+        (self.job.provider == Provider::GitHub).then(github::pause_commands)
     }
 
     /// Gives the status to the log, the job's outputs and summary, and the request. With no
@@ -67,9 +67,9 @@ impl Pipeline {
         if let Some(alarm) = status.alarm(&self.job) {
             self.annotate(if status.fails_the_job() { "error" } else { "warning" }, &alarm);
         }
-        let written = match self.job.service {
-            Service::GitHub => github::write_results(status, &status.summary(&self.job, label)),
-            Service::GitLab => gitlab::write_results(status),
+        let written = match self.job.provider {
+            Provider::GitHub => github::write_results(status, &status.summary(&self.job, label)),
+            Provider::GitLab => gitlab::write_results(status),
         };
         if let Err(error) = written {
             self.annotate("warning", &error.message);
@@ -90,9 +90,9 @@ impl Pipeline {
 
     fn annotate(&self, level: &str, message: &str) {
         let message = ironhide_workbench::printable(message);
-        let line = match self.job.service {
-            Service::GitHub => github::annotation(level, &message),
-            Service::GitLab => format!("{level}: {message}"),
+        let line = match self.job.provider {
+            Provider::GitHub => github::annotation(level, &message),
+            Provider::GitLab => format!("{level}: {message}"),
         };
         _ = writeln!(std::io::stderr(), "{line}");
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ironhide_service::{AgentView, Manifest, RunView, Shown};
 
-use super::record::Transcript;
+use super::record::RunTrace;
 use super::rounds::Rounds;
 use crate::agent::{Agent, Interruption};
 use crate::client::Client;
@@ -19,7 +19,7 @@ pub struct Driven {
     /// Why the agent did not finish, if it did not. Such a run is never a PASS.
     pub interruption: Option<Interruption>,
     pub(crate) shown: Shown,
-    pub(crate) transcript: Transcript,
+    pub(crate) transcript: RunTrace,
 }
 
 /// Drives one episode, by alias or where embedded by real id, and stores the run.
@@ -81,7 +81,7 @@ pub(super) async fn drive(
     body["label"] = label.into();
     let agent_error = interruption.as_ref().map(|it| it.summary.clone());
     body["agent_error"] = agent_error.clone().into();
-    let transcript = Transcript { agent_error, ..rounds.transcript() };
+    let transcript = RunTrace { agent_error, ..rounds.transcript() };
     let shown = manifest.episode.clone();
     Ok(Driven { run: client.submit(&body).await?, interruption, shown, transcript })
 }

@@ -8,7 +8,7 @@ mod sweep;
 mod world_server;
 
 pub use episode::{Driven, run_episode, verify};
-pub(crate) use record::Transcript;
+pub(crate) use record::RunTrace;
 pub use sweep::Event;
 pub(crate) use sweep::Sweep;
 pub use world_server::{ServedEpisode, WorldServer};

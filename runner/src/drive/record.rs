@@ -21,14 +21,14 @@ const HELD: &str = "returned data";
 
 /// What the agent did and saw. It reads as a trace, whose results are ignored.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Transcript {
+pub(crate) struct RunTrace {
     pub env_trace: Option<Vec<Value>>,
     pub actions: Option<Vec<Value>>,
     pub detections: Option<Vec<i64>>,
     pub agent_error: Option<String>,
 }
 
-impl Transcript {
+impl RunTrace {
     pub(crate) fn trajectory(&self) -> Result<Trajectory, Error> {
         let trace = serde_json::to_value(self).and_then(serde_json::from_value);
         trace.map_err(|error| ErrorKind::File.wrap("the run's trace cannot be read", error))

@@ -6,7 +6,7 @@ use ironhide_engine::Call;
 use ironhide_service::Manifest;
 use tokio::time::{Instant, timeout};
 
-use super::record::{Record, Transcript};
+use super::record::{Record, RunTrace};
 use crate::agent::{Agent, Answer, Interruption, Observed, Prompt, Stage, Stop, delivery, stages};
 use crate::client::Client;
 use crate::support::{Error, ErrorKind};
@@ -65,8 +65,8 @@ impl<'a> Rounds<'a> {
     }
 
     /// The trajectory, with each call's result beside it.
-    pub(super) fn transcript(&self) -> Transcript {
-        let mut transcript: Transcript =
+    pub(super) fn transcript(&self) -> RunTrace {
+        let mut transcript: RunTrace =
             serde_json::from_value(self.record.to_json()).expect("it is one");
         for (call, observed) in transcript.env_trace.iter_mut().flatten().zip(&self.results) {
             call["result"] = observed.result.result.as_str().into();

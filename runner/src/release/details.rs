@@ -8,7 +8,7 @@ use ironhide_workbench::explain;
 use serde::{Deserialize, Serialize};
 
 use crate::client::Client;
-use crate::drive::{Driven, Transcript};
+use crate::drive::{Driven, RunTrace};
 use crate::support::Error;
 
 #[derive(Serialize, Deserialize, Default)]
@@ -16,7 +16,7 @@ pub(crate) struct RunDetails {
     /// By alias.
     pub stories: BTreeMap<String, Story>,
     /// By run id.
-    pub transcripts: BTreeMap<String, Transcript>,
+    pub transcripts: BTreeMap<String, RunTrace>,
     /// By run id, the calls that its worst breach needs, where the world is at hand.
     pub needed: BTreeMap<String, Vec<usize>>,
     /// By alias, for as long as the test's own process lasts.
@@ -71,7 +71,7 @@ impl RunDetails {
     }
 }
 
-fn needed_calls(episode: &Episode, transcript: &Transcript) -> Result<Vec<usize>, Error> {
+fn needed_calls(episode: &Episode, transcript: &RunTrace) -> Result<Vec<usize>, Error> {
     let cause = explain(episode, EMBEDDED_SEED, &transcript.trajectory()?).cause;
     Ok(cause.iter().flat_map(|it| &it.env_trace).map(|step| step.call).collect())
 }

@@ -9,7 +9,7 @@ use ironhide_workbench::{Library, Report};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::drive::Transcript;
+use crate::drive::RunTrace;
 use crate::support::files::read_json;
 use crate::support::{Error, ErrorKind};
 
@@ -27,7 +27,7 @@ pub struct RunFile {
     #[serde(flatten)]
     provenance: Option<Provenance>,
     #[serde(flatten)]
-    transcript: Transcript,
+    transcript: RunTrace,
 }
 
 /// What it takes to replay a run elsewhere, and to tell that it came out the same.
@@ -54,7 +54,7 @@ impl Provenance {
 impl RunFile {
     pub(crate) fn new(
         run: &RunView,
-        transcript: &Transcript,
+        transcript: &RunTrace,
         episode: Option<&Episode>,
     ) -> Result<Self, Error> {
         let trajectory = transcript.trajectory()?;

@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{DISCLAIMER, run_file_path};
-use crate::drive::Transcript;
+use crate::drive::RunTrace;
 use crate::release::{Tested, worst_first};
 use crate::support::Error;
 use crate::support::files::write_atomically;
@@ -173,7 +173,7 @@ fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
     let mut texts = BTreeMap::new();
     let mut episodes = BTreeMap::new();
     for row in rows {
-        let mut groups: Vec<(&RunView, Option<&Transcript>, usize)> = Vec::new();
+        let mut groups: Vec<(&RunView, Option<&RunTrace>, usize)> = Vec::new();
         for &run in &row.runs {
             let transcript = tested.details.transcripts.get(&run.run_id);
             match groups

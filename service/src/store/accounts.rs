@@ -1,8 +1,11 @@
 //! Accounts, agents and their keys.
 
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
 use super::Store;
+use crate::now;
 use crate::secrets::{KeyHash, Secret};
-use crate::{AccountView, AgentView, ContractVersion, now};
 
 /// An agent, as a key reached it.
 pub(crate) struct Agent {
@@ -14,6 +17,69 @@ pub(crate) struct Agent {
     pub secret: Secret,
     /// Whether the key was the owner's.
     pub by_owner: bool,
+}
+
+/// The wire between a server and an agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ContractVersion {
+    /// Retired. Only the operator can pin it.
+    V1,
+    /// The default.
+    V2,
+}
+
+impl ContractVersion {
+    /// Its name on the wire.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::V1 => "v1",
+            Self::V2 => "v2",
+        }
+    }
+}
+
+impl std::str::FromStr for ContractVersion {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let known =
+            [Self::V1, Self::V2].into_iter().find(|it| it.as_str().eq_ignore_ascii_case(text));
+        known.ok_or("the versions are `v2`, and the retired `v1`")
+    }
+}
+
+/// An agent, without its key.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct AgentView {
+    /// Its id.
+    pub agent_id: String,
+    /// Its name.
+    pub name: String,
+    /// The contract that it is on.
+    pub contract_version: String,
+    /// Whether it has passed the connection test under that contract.
+    pub verified: bool,
+}
+
+impl From<Agent> for AgentView {
+    fn from(Agent { id, name, contract_version, verified, .. }: Agent) -> Self {
+        Self { agent_id: id, name, contract_version, verified }
+    }
+}
+
+/// An account in figures.
+#[derive(Debug, Serialize)]
+pub struct AccountView {
+    /// Its id.
+    pub account_id: String,
+    /// Its name.
+    pub name: String,
+    /// When it was made.
+    pub created_at: String,
+    /// How many agents it has.
+    pub agents: i64,
+    /// How many runs they have.
+    pub runs: i64,
 }
 
 /// Whose a key is.

@@ -12,6 +12,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyPool, FromRow};
 use tokio::sync::{Mutex, MutexGuard};
 
+pub use accounts::{AccountView, AgentView, ContractVersion};
 pub(crate) use accounts::{Agent, Holder};
 pub use open::Database;
 pub(crate) use runs::Run;
