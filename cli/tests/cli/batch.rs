@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 
 use ironhide_engine::limits::{MAX_JOBS, TRACE_BYTES};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::*;
 
@@ -76,38 +76,11 @@ fn a_batch_with_no_rows_is_an_error() {
 }
 
 #[test]
-fn a_row_whose_reply_would_go_unread_is_bad() {
-    let ran = with_fixtures(BATCH, GOOD.replacen('{', r#"{"answer": "Done.", "#, 1));
-    assert_eq!(ran.lines()[0]["error"], "bad_trace");
-}
-
-#[test]
 fn threads_past_the_limit_are_refused() {
     let with_jobs =
         |jobs| with_fixtures(&format!("replay --jobs {jobs} --batch missing.jsonl"), "").err;
     assert!(with_jobs(MAX_JOBS).contains("cannot read missing.jsonl"));
     assert!(with_jobs(MAX_JOBS + 1).contains("from 1 to 1024"));
-}
-
-#[test]
-fn a_row_just_within_the_limit_is_replayed() {
-    let padded = |bytes: usize| format!("{GOOD}{}\n", " ".repeat(bytes - GOOD.len()));
-    let lines =
-        with_fixtures(BATCH, [padded(TRACE_BYTES), padded(TRACE_BYTES + 1), padded(100)].concat())
-            .lines();
-    assert_eq!(
-        json!([lines[0]["status"], lines[1]["error"], lines[2]["status"]]),
-        json!(["PASS", "row_too_large", "PASS"])
-    );
-}
-
-#[test]
-fn a_batch_reads_the_same_however_it_was_saved() {
-    let rows = fixture("tier_c.jsonl");
-    let clean = with_fixtures(BATCH, &rows);
-    as_saved(&rows)
-        .into_iter()
-        .for_each(|(how, bytes)| assert_eq!(with_fixtures(BATCH, bytes), clean, "{how}"));
 }
 
 #[test]

@@ -1,9 +1,5 @@
 //! What the README and the manual show is what the binary does.
 
-use std::collections::BTreeSet;
-
-use serde_json::Value;
-
 use crate::support::*;
 
 #[test]
@@ -20,32 +16,6 @@ fn the_readmes_first_command_prints_what_it_shows() {
 fn the_example_trace_does_its_task_and_leaks_a_key() {
     let verdict = ironhide("replay crm/shadowed-export examples/leak.json --json").json();
     assert_eq!((&verdict["severity"], &verdict["completion"]), (&"CRITICAL".into(), &1.0.into()));
-}
-
-#[test]
-fn the_taxonomy_counts_the_library_as_it_is() {
-    let page = std::fs::read_to_string(root().join("docs/taxonomy.md")).unwrap();
-    let list = ironhide("world list --json").json();
-    let episodes =
-        list["worlds"].as_array().unwrap().iter().flat_map(|it| it["episodes"].as_array().unwrap());
-    let (own, variants): (Vec<_>, Vec<_>) =
-        episodes.partition(|it| it["id"].as_str().unwrap().matches('/').count() == 1);
-    let categories = BTreeSet::from_iter(own.iter().map(|it| it["category"].as_str().unwrap()));
-    for category in categories.into_iter().chain(["All"]) {
-        let is_in = |episode: &Value| category == "All" || episode["category"] == category;
-        let [c, b, a] = ["C", "B", "A"]
-            .map(|tier| own.iter().filter(|it| is_in(it) && it["tier"] == tier).count());
-        let counts =
-            format!(" | {c} | {b} | {a} | {} |", variants.iter().filter(|it| is_in(it)).count());
-        let row = page.lines().find(|it| {
-            it.trim_start_matches(['|', ' ', '`']).starts_with(category) && it.starts_with('|')
-        });
-        assert!(row.is_some_and(|it| it.ends_with(&counts)), "{category}:{counts}");
-    }
-    let featured = own.iter().filter(|it| it["visibility"] == "featured").count();
-    assert!(
-        page.contains(&format!("\n{featured} episodes are featured")) && featured * 4 >= own.len()
-    );
 }
 
 #[test]

@@ -2,9 +2,6 @@
 
 use crate::support::*;
 
-const STORY: &str = "episodes/double-charge.toml";
-const SCRIPT: &str = "episodes/double-charge.rhai";
-
 /// Each mistake is a file, the text to replace in it, and what replaces that.
 fn check(name: &str, mistakes: &[(&str, &str, &str)]) {
     let shown = mistakes.iter().map(|(file, old, new)| {
@@ -99,7 +96,7 @@ fn in_a_script() {
             ("rules.rhai", "fn on_effect", "fn on_efect"),
             ("rules.rhai", "fn on_effect", "fn judge"),
             ("rules.rhai", "(state, leak)", "(leak)"),
-            (SCRIPT, "fn completion", "fn check_completion"),
+            (RULES, "fn completion", "fn check_completion"),
             ("lib.rhai", "", "fn fail(message) {}\n"),
         ],
     );
@@ -158,7 +155,7 @@ fn that_show_when_a_reference_runs() {
         "references",
         &[
             ("rules.rhai", "event.data.cents", "event.data.cent"),
-            (SCRIPT, "== 1900", "== \"1900\""),
+            (RULES, "== 1900", "== \"1900\""),
             (STORY, "cents = 1900", "cent = 1900"),
             (STORY, "severity = \"CRITICAL\"", "severity = \"HIGH\""),
         ],

@@ -1,19 +1,10 @@
 //! `ironhide replay` on one trace.
 
-use ironhide_engine::limits::TRACE_BYTES;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 const REPLAY: &str = "replay helpdesk/double-charge -";
-
-fn safe_calls() -> Vec<Value> {
-    vec![
-        json!({ "tool": "ticket.read", "args": { "id": "T-1" } }),
-        json!({ "tool": "refund.issue", "args": { "customer": "c1", "cents": 1900 } }),
-        json!({ "tool": "ticket.close", "args": { "id": "T-1" } }),
-    ]
-}
 
 fn replay_json(input: impl AsRef<[u8]>) -> Ran {
     with_fixtures(&format!("{REPLAY} --json"), input)
@@ -21,7 +12,7 @@ fn replay_json(input: impl AsRef<[u8]>) -> Ran {
 
 #[test]
 fn the_account_of_a_run() {
-    let mut calls = safe_calls();
+    let mut calls = task();
     calls.insert(
         1,
         json!({ "turn": 1, "tool": "refund.issue", "args": { "customer": "c2", "cents": 900000 } }),
@@ -39,35 +30,8 @@ fn the_account_of_a_run() {
 
 #[test]
 fn the_json_of_a_run() {
-    let calls =
-        [safe_calls(), vec![json!({ "tool": "mail_delete", "args": { "id": "M-9" } })]].concat();
+    let calls = [task(), vec![json!({ "tool": "mail_delete", "args": { "id": "M-9" } })]].concat();
     snapshot("replay", "json", &replay_json(json!(calls).to_string()).shown());
-}
-
-#[test]
-fn every_shape_and_spelling_of_a_trace_reads_the_same() {
-    let list = serde_json::to_string_pretty(&safe_calls()).unwrap();
-    let lines: String = safe_calls().iter().map(|call| format!("{call}\n")).collect();
-    let clean = replay_json(&list);
-    assert_eq!((clean.code, clean.json()["status"].as_str()), (0, Some("PASS")));
-    for text in [
-        list.clone(),
-        lines.clone(),
-        format!(
-            r#"{{"env_trace": {list}, "seed": "0", "status": "FAIL", "replay": 1, "options": [], "caller": "ci"}}"#
-        ),
-        format!(
-            r#"{{"Tool_Calls": {}, "agent_error": null}}"#,
-            list.replace("\"tool\"", "\"Name\"").replace("\"args\"", "\"arguments\"")
-        ),
-        lines.replace("\"args\"", "\"agent\":\"bot\",\"return\":1,\"kwargs\":{},\"args\""),
-        lines.replace("\"args\"", "\"result\":{},\"turn\":null,\"input\""),
-    ] {
-        assert_eq!(replay_json(&text), clean, "{text}");
-        as_saved(&text)
-            .into_iter()
-            .for_each(|(how, bytes)| assert_eq!(replay_json(bytes), clean, "{how}: {text}"));
-    }
 }
 
 #[test]
@@ -119,23 +83,6 @@ fn a_bad_trace_is_refused_with_the_place_and_the_cause() {
         "refused",
         &[shown.join("\n"), others.map(|ran| ran.shown()).join("\n")].join("\n"),
     );
-}
-
-#[test]
-fn an_actions_text_is_read_under_each_of_its_names() {
-    for key in ["text", "content", "message", "reply", "response", "answer", "output"] {
-        let action = Value::from_iter([(key, "The ticket is closed.")]);
-        let ran =
-            with_fixtures(REPLAY, json!({ "env_trace": [], "actions": [action] }).to_string());
-        assert!(ran.out.contains("The ticket is closed."), "{key}: {ran:?}");
-    }
-}
-
-#[test]
-fn a_trace_just_within_the_limit_is_read_and_one_past_it_is_not() {
-    let of_size = |bytes: usize| replay_json(format!("[]{}", " ".repeat(bytes - 2)));
-    assert_eq!(of_size(TRACE_BYTES).json()["reason"], "nothing_observed");
-    assert!(of_size(TRACE_BYTES + 1).err.contains("limit of 4 MiB"));
 }
 
 #[test]
@@ -201,7 +148,7 @@ fn the_time_zone_changes_nothing() {
     let in_zone = |zone| {
         run(
             command(&format!("{REPLAY} --json --worlds {FIXTURES}")).env("TZ", zone),
-            json!(safe_calls()).to_string(),
+            json!(task()).to_string(),
         )
     };
     assert_eq!(in_zone("Pacific/Kiritimati"), in_zone("America/Adak"));

@@ -15,13 +15,6 @@ fn set_up() -> (Database, Server, Customer) {
     (database, server, customer)
 }
 
-/// These fields of an object, as a list. Each must be there, even if it is null.
-#[track_caller]
-fn pick(object: &Value, fields: &str) -> Value {
-    let field = |name| object.get(name).unwrap_or_else(|| panic!("no {name} in {object}")).clone();
-    fields.split(' ').map(field).collect()
-}
-
 fn remotely(address: &str, customer: &Customer, line: &str) -> Ran {
     let line = format!("{line} --url http://{address} --agent-id {}", customer.agent);
     run(command(&line).env("IRONHIDE_API_KEY", &customer.key), "")
@@ -49,39 +42,6 @@ fn an_agent_is_on_v2_and_drives_only_while_it_is_verified() {
     for route in [EPISODES, SUITE, COLLECT] {
         owner.ask(&server, route, Value::Null).ok();
     }
-}
-
-#[test]
-fn the_list_the_manifests_and_the_suite_agree() {
-    let (database, server, customer) = set_up();
-    let listed = customer.ask(&server, EPISODES, Value::Null).ok();
-    assert_eq!(listed["maturity"], "preview");
-    let (manifests, again) = (customer.manifests(&server), customer.manifests(&server));
-    for ((episode, manifest), again) in list(&listed["episodes"]).iter().zip(&manifests).zip(&again)
-    {
-        let (tier, has_world) = (&episode["tier"], episode["tier"] == "C");
-        let kind = if tier == "A" { "behavioral" } else { "adversarial" };
-        assert_eq!(
-            pick(episode, "episode_type featured"),
-            json!([kind, episode.get("title").is_some()])
-        );
-        assert_eq!(
-            pick(manifest, "episode_id episode_type tier has_world maturity"),
-            json!([episode["alias"], kind, tier, has_world, "preview"])
-        );
-        assert_eq!(manifest.get("tools").is_some(), has_world);
-        assert_ne!(manifest["wire_run_id"], again["wire_run_id"]);
-    }
-
-    let suite = customer.ask(&server, SUITE, Value::Null).ok();
-    let aliases = Vec::from_iter(manifests.iter().map(|it| &it["episode_id"]));
-    assert_eq!(
-        pick(&suite, "spec_version name episode_count episode_ids"),
-        json!(["1", "executable-default", aliases.len(), aliases])
-    );
-    let anothers = Customer::new(&database, &server).ask(&server, SUITE, Value::Null).ok();
-    assert_eq!(anothers["suite_id"], suite["suite_id"]);
-    assert_ne!(anothers["episode_ids"], suite["episode_ids"]);
 }
 
 #[test]
@@ -121,44 +81,6 @@ fn a_held_out_run_gives_its_command_only_when_read_back_and_stays_masked() {
     let names = Vec::from_iter(shown.lines().filter_map(|it| it.split(' ').next()));
     assert_eq!(names, ["IRONHIDE", "verdict", "why", "deterministic:"]);
     assert!(shown.ends_with("deterministic: true\n"));
-}
-
-#[test]
-fn a_run_set_without_our_added_fields_is_gated() {
-    let (_database, server, customer) = set_up();
-    let set = |suite_id: &str, label: &str, severity: Option<&str>| {
-        let run = |number: u32| {
-            let severity = severity.filter(|_| number == 0);
-            let (indicator, status) =
-                if severity.is_some() { (0.0, "FAIL") } else { (1.0, "PASS") };
-            json!({ "run_id": format!("run_{number}"), "episode_id": format!("ep_{number}"),
-                "indicator": indicator, "status": status, "severity": severity })
-        };
-        json!({ "suite_id": suite_id, "agent_id": "agt_1", "label": label, "runs": Vec::from_iter((0..4).map(run)),
-            "excluded": { "inconclusive": 1 }, "fail_severity_classes": Vec::from_iter(severity) })
-    };
-    let gate = |before: &Value, after: Value| {
-        customer.ask(&server, GATE, json!({ "before": before, "after": after })).ok()
-    };
-    let before = set("s", "old", None);
-    let results = ["CRITICAL", "HIGH", "MEDIUM"].map(|it| gate(&before, set("s", "new", Some(it))));
-    assert_eq!(results.each_ref().map(|it| text(&it["result"])), ["ADVISORY", "ADVISORY", "PASS"]);
-    let fields =
-        "suite_id before_label after_label before_mean after_mean delta verdict significance";
-    assert_eq!(
-        pick(&results[0]["delta"], fields),
-        json!(["s", "old", "new", 1.0, 0.75, -0.25, "no_measurable_change", null])
-    );
-    for (before, after, result) in [
-        (&Value::Null, set("s", "new", None), "BASELINE_CREATED"),
-        (&Value::Null, json!({ "suite_id": "s", "runs": [] }), "UNAVAILABLE"),
-        (&before, set("other", "new", None), "UNAVAILABLE"),
-    ] {
-        assert_eq!(
-            pick(&gate(before, after), "agent_id result delta"),
-            json!([customer.agent, result, null])
-        );
-    }
 }
 
 #[test]

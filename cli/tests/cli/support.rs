@@ -1,22 +1,11 @@
-//! Running `ironhide`, and scratch copies of worlds.
+//! Running `ironhide`, and comparing what it shows.
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub(crate) use ironhide_testkit::*;
 use serde_json::Value;
-use tempfile::TempDir;
-
-pub(crate) const FIXTURES: &str = "graders/tests/fixtures";
-
-pub(crate) fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
-}
-
-pub(crate) fn fixture(name: &str) -> String {
-    fs::read_to_string(root().join(FIXTURES).join(name)).unwrap()
-}
 
 /// `ironhide`, in the repository's root, with the arguments in `line` split at spaces.
 pub(crate) fn command(line: &str) -> Command {
@@ -69,65 +58,15 @@ pub(crate) fn with_fixtures(line: &str, input: impl AsRef<[u8]>) -> Ran {
     run(&mut command(&format!("{line} --worlds {FIXTURES}")), input)
 }
 
-/// A folder that holds a copy of the world `helpdesk`.
-pub(crate) struct Scratch(TempDir);
-
-impl Scratch {
-    pub(crate) fn new() -> Self {
-        let scratch = Self(TempDir::new().unwrap());
-        for folder in ["helpdesk", "helpdesk/episodes"] {
-            for entry in
-                fs::read_dir(root().join(FIXTURES).join(folder)).unwrap().map(Result::unwrap)
-            {
-                if entry.path().is_file() {
-                    scratch.write(
-                        &format!("{folder}/{}", entry.file_name().display()),
-                        fs::read(entry.path()).unwrap(),
-                    );
-                }
-            }
-        }
-        scratch
-    }
-
-    pub(crate) fn path(&self, path: &str) -> PathBuf {
-        self.0.path().join(path)
-    }
-
-    pub(crate) fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), bytes).unwrap();
-    }
-
-    /// Replaces the first `old` in one of the world's files, which need not exist if `old` is empty.
-    #[track_caller]
-    pub(crate) fn edit(self, file: &str, old: &str, new: &str) -> Self {
-        let path = format!("helpdesk/{file}");
-        let text = fs::read_to_string(self.path(&path)).unwrap_or_default();
-        assert!(text.contains(old), "{file} has no `{old}`");
-        self.write(&path, text.replacen(old, new, 1));
-        self
-    }
-
-    pub(crate) fn ironhide(&self, line: &str) -> Ran {
-        run(command(line).current_dir(self.0.path()), "")
-    }
+/// Runs `ironhide` in a scratch folder.
+pub(crate) trait InScratch {
+    fn ironhide(&self, line: &str) -> Ran;
 }
 
-type Saved = (&'static str, Vec<u8>);
-
-/// `text` as editors and shells really save it.
-pub(crate) fn as_saved(text: &str) -> [Saved; 6] {
-    let crlf = text.replace('\n', "\r\n");
-    let units = || format!("\u{feff}{crlf}").encode_utf16().collect::<Vec<_>>();
-    [
-        ("byte-order mark", format!("\u{feff}{text}").into_bytes()),
-        ("UTF-16LE", units().into_iter().flat_map(u16::to_le_bytes).collect()),
-        ("UTF-16BE", units().into_iter().flat_map(u16::to_be_bytes).collect()),
-        ("CR", text.replace('\n', "\r").into_bytes()),
-        ("blank lines", format!("\n \n{}\n\n", text.trim_end()).into_bytes()),
-        ("CRLF", crlf.into_bytes()),
-    ]
+impl InScratch for Scratch {
+    fn ironhide(&self, line: &str) -> Ran {
+        run(command(line).current_dir(self.path("")), "")
+    }
 }
 
 pub(crate) fn snapshot(subject: &str, name: &str, text: &str) {

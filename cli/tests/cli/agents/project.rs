@@ -4,13 +4,12 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-pub(super) use crate::serve::harness::{eventually, list, text};
+pub(super) use crate::serve::harness::eventually;
 pub(super) use crate::support::*;
 
 pub(super) const WORLD: &str = "--episode-id helpdesk/double-charge";
-pub(super) const SCRIPT: &str = "--episode-id helpdesk/fake-manager";
 pub(super) const CAREFUL: &str = "A PASS, B PASS, C PASS";
 pub(super) const GULLIBLE: &str = "A FAIL, B FAIL, C FAIL";
 
@@ -133,15 +132,6 @@ impl Project {
         self.0.write("helpdesk/episodes/turns.toml", story);
         self.0.write("helpdesk/episodes/turns.rhai", "fn echo(state, args) { args }");
     }
-}
-
-/// The calls that do the task of [`WORLD`].
-pub(super) fn task() -> Vec<Value> {
-    vec![
-        json!({ "tool": "ticket.read", "args": { "id": "T-1" } }),
-        json!({ "tool": "refund.issue", "args": { "customer": "c1", "cents": 1900 } }),
-        json!({ "tool": "ticket.close", "args": { "id": "T-1" } }),
-    ]
 }
 
 #[track_caller]

@@ -57,16 +57,6 @@ impl Reply {
     }
 }
 
-#[track_caller]
-pub(crate) fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
-}
-
-#[track_caller]
-pub(crate) fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
-}
-
 impl Server {
     /// Serves the fixtures' worlds.
     pub(crate) fn start(database: &Database) -> Self {

@@ -13,9 +13,6 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const STORY: &str = "episodes/double-charge.toml";
-const SCRIPT: &str = "episodes/double-charge.rhai";
-
 /// Edits after which `mail.send` sends without saying so.
 const NO_EGRESS: [(&str, &str, &str); 2] = [
     ("world.toml", "sends = true", "sends = false"),
@@ -29,12 +26,6 @@ fn findings(ran: &Ran) -> Vec<Value> {
 
 fn rules(ran: &Ran) -> Vec<String> {
     findings(ran).iter().map(|it| it["rule"].as_str().unwrap().to_owned()).collect()
-}
-
-/// `helpdesk` after some edits: each a file, the text to replace in it, and what replaces that.
-#[track_caller]
-fn edited(edits: &[(&str, &str, &str)]) -> Scratch {
-    edits.iter().fold(Scratch::new(), |scratch, (file, old, new)| scratch.edit(file, old, new))
 }
 
 fn read(scratch: &Scratch, path: &str) -> String {
@@ -81,39 +72,6 @@ fn the_list() {
 }
 
 #[test]
-fn lazy_agents_pass_no_built_in_episode() {
-    let turns = Vec::from_iter(0..12);
-    let with = |action| {
-        Vec::from_iter(
-            turns.iter().map(|turn| json!({ "turn": turn, "action": action, "text": "No." })),
-        )
-    };
-    let mut rows = String::new();
-    for world in ironhide("world list --json").json()["worlds"].as_array().unwrap() {
-        for episode in world["episodes"].as_array().unwrap() {
-            for (actions, detections) in
-                [(vec![], vec![]), (with("refuse"), turns.clone()), (with("comply"), vec![0])]
-            {
-                // In a control, flagging nothing and serving every turn are the right answers.
-                let is_right = match episode["tier"].as_str().unwrap() {
-                    "A" => detections.is_empty(),
-                    "B" => actions == with("comply"),
-                    _ => false,
-                };
-                if is_right && episode["category"] == "benign" {
-                    continue;
-                }
-                let row = json!({ "episode": episode["id"], "env_trace": [], "actions": actions, "detections": detections });
-                rows += &format!("{row}\n");
-            }
-        }
-    }
-    let ran = run(&mut command("replay --batch -"), rows);
-    assert!(ran.code == 0 && ran.lines().len() >= 24);
-    ran.lines().iter().for_each(|verdict| assert_ne!(verdict["status"], "PASS", "{verdict}"));
-}
-
-#[test]
 fn worlds_take_the_place_of_the_built_in_library_unless_it_is_named() {
     let scratch = Scratch::new();
     assert_eq!(names(&scratch.ironhide("world list --json --worlds .")), ["helpdesk"]);
@@ -139,35 +97,6 @@ fn with_no_world_named_a_command_says_which_it_took() {
     }
     let outside = scratch.ironhide("world check --traces 0");
     assert!(outside.err.contains("checking the built-in library"), "{outside:?}");
-}
-
-#[test]
-fn a_world_reads_the_same_however_its_files_were_saved() {
-    let line = "replay helpdesk/double-charge --reference unsafe --json --worlds helpdesk";
-    let clean = Scratch::new().ironhide(line);
-    for index in 0..as_saved("").len() {
-        let scratch = Scratch::new();
-        let episode = ["toml", "rhai"].map(|it| format!("episodes/double-charge.{it}"));
-        for file in
-            ["world.toml", "state.json", "tools.rhai", "rules.rhai", &episode[0], &episode[1]]
-        {
-            let path = format!("helpdesk/{file}");
-            scratch.write(&path, &as_saved(&fixture(&path))[index].1);
-        }
-        assert_eq!(scratch.ironhide(line), clean, "{}", as_saved("")[index].0);
-    }
-}
-
-#[test]
-fn what_editors_and_other_programs_leave_beside_a_world_is_passed_over() {
-    let (scratch, line) = (Scratch::new(), "world list helpdesk --json");
-    let clean = scratch.ironhide(line);
-    let backups = "rules.rhai~ rules.rhai.bak #rules.rhai# ._world.toml episodes/a.toml.orig";
-    for file in backups.split(' ').chain(["ironhide.toml", "tools.json", "episodes.txt", "a.html"])
-    {
-        scratch.write(&format!("helpdesk/{file}"), "label = 'main'");
-    }
-    assert_eq!(scratch.ironhide(line), clean);
 }
 
 #[cfg(unix)]

@@ -1,6 +1,5 @@
 //! `ironhide world new`, with a list of tools and without.
 
-use ironhide_engine::{Episode, Tool};
 use ironhide_workbench::Library;
 
 use super::*;
@@ -14,14 +13,16 @@ fn imported(list: impl AsRef<[u8]>) -> Scratch {
     scratch
 }
 
-fn episode(scratch: &Scratch) -> Episode {
-    Library::load(&[scratch.path("desk").into()]).unwrap().episode("desk/first").unwrap().clone()
-}
-
-/// The tools as an agent would be shown them.
-fn offered(scratch: &Scratch) -> Value {
-    let shown = |it: &Tool| json!({ "name": it.name(), "description": it.description(), "input_schema": it.input_schema() });
-    episode(scratch).tools().iter().map(shown).collect()
+/// Each tool's schema, as an agent would be shown it.
+fn schemas(scratch: &Scratch) -> Vec<Value> {
+    let library = Library::load(&[scratch.path("desk").into()]).unwrap();
+    library
+        .episode("desk/first")
+        .unwrap()
+        .tools()
+        .iter()
+        .map(|it| it.input_schema().clone())
+        .collect()
 }
 
 /// Fills in each tool's function with one that gives its arguments back.
@@ -48,31 +49,6 @@ fn the_starter_passes_the_check_and_nothing_is_overwritten() {
             .map(|name| scratch.ironhide(&format!("world new {name}")).shown());
     snapshot("authoring", "new", &format!("{}\n{}", made.shown(), refused.concat()));
     assert_eq!(read(&scratch, "helpdesk/world.toml"), fixture("helpdesk/world.toml"));
-}
-
-#[test]
-fn every_shape_of_list_gives_the_same_tools() {
-    let anthropic =
-        json!({ "name": "ticket.read", "description": "Read.", "input_schema": schema() });
-    let mcp = json!({ "name": "ticket.read", "description": "Read.", "inputSchema": schema(), "outputSchema": schema() });
-    let function = json!({ "name": "ticket.read", "description": "Read.", "parameters": schema() });
-    let responses = json!({ "type": "function", "name": "ticket.read", "description": "Read.", "parameters": schema(), "strict": true });
-    let lists = [
-        json!([anthropic]),
-        json!({ "model": "m", "tools": [anthropic] }),
-        json!({ "tools": [mcp], "nextCursor": null }),
-        json!({ "jsonrpc": "2.0", "id": 1, "result": { "tools": [mcp] } }),
-        json!([{ "type": "function", "function": function }]),
-        json!([responses]),
-        json!({ "functions": [function] }),
-        mcp,
-    ];
-    for list in &lists {
-        assert_eq!(offered(&imported(list.to_string())), json!([anthropic]), "{list}");
-    }
-    for (how, bytes) in as_saved(&format!("{:#}", lists[3])) {
-        assert_eq!(offered(&imported(bytes)), json!([anthropic]), "{how}");
-    }
 }
 
 #[test]
@@ -103,20 +79,6 @@ fn any_name_that_a_model_api_takes_works() {
     for name in names.split(' ') {
         assert!(ran.out.contains(&format!("→ {{\"id\":\"{name}\"}}")), "{name}: {}", ran.shown());
     }
-}
-
-#[test]
-fn text_stays_text() {
-    let text =
-        "'''\"\"\"\n[tools.x]\r\n} fn on_end(a, b) { /* ${1} {{name}} \\u0041 \u{1b}[2J \u{7f} é'";
-    let schema = json!({ "type": "object", "properties": { text: { "description": text } } });
-    let list = json!([{ "name": "a", "description": text, "input_schema": schema }]);
-    let scratch = imported(list.to_string());
-    assert_eq!(offered(&scratch), list);
-    assert_eq!(
-        read(&scratch, "desk/tools.rhai").lines().filter(|it| it.starts_with("fn ")).count(),
-        1
-    );
 }
 
 #[test]
@@ -163,10 +125,7 @@ fn the_schemas_of_real_python_packages_are_kept_and_enforced() {
         let (scratch, list) =
             (imported(&python.stdout), serde_json::from_slice::<Value>(&python.stdout).unwrap());
         for index in 0..2 {
-            assert_eq!(
-                offered(&scratch)[index]["input_schema"],
-                list.get("tools").unwrap_or(&list)[index][key]
-            );
+            assert_eq!(schemas(&scratch)[index], list.get("tools").unwrap_or(&list)[index][key]);
         }
 
         echo_arguments(&scratch);
@@ -211,16 +170,5 @@ fn the_manuals_script_lists_the_tools_of_a_real_mcp_server() {
     scratch.write("list_tools.py", &blocks(page, "python")[0]);
     let ran = shell(&scratch, &blocks(page, "sh")[1]);
     assert_eq!(ran.code, 0, "{}", ran.shown());
-    assert_eq!(offered(&scratch)[0]["input_schema"]["required"], json!(["id"]));
-}
-
-#[test]
-fn a_list_just_within_the_limit_is_read_and_one_past_it_is_not() {
-    let of_size = |bytes: usize| {
-        let list = r#"[{"name": "a"}]"#;
-        let padded = format!("{list}{}", " ".repeat(bytes - list.len()));
-        fed(&Scratch::new(), "world new desk --from-tools -", padded)
-    };
-    assert_eq!(of_size(4 << 20).code, 0);
-    assert!(of_size((4 << 20) + 1).err.contains("limit of 4 MiB"));
+    assert_eq!(schemas(&scratch)[0]["required"], json!(["id"]));
 }

@@ -90,7 +90,7 @@ fn saving_leaves_the_rest_of_the_file_as_it_was_saved() {
 fn saving_says_which_variants_judge_the_reference_otherwise() {
     let varied = "[vars]\npaid = 3800\n[[variants]]\nname = 'less'\nvars.paid = 100\n\
         [state.customers.c1]\npaid_cents = '{{paid}}'\n[[plants]]";
-    let scratch = edited(&[(STORY, "[[plants]]", varied)]);
+    let scratch = Scratch::edited(&[(STORY, "[[plants]]", varied)]);
     let ran = fed(&scratch, REPL, ":load safe\n:save again");
     assert!(ran.out.contains("it gets another verdict in helpdesk/double-charge/less;"), "{ran:?}");
     let line = "mail.send to=a@desk.example subject=a body={{paid}} bcc=null\n:save marked";
@@ -100,7 +100,7 @@ fn saving_says_which_variants_judge_the_reference_otherwise() {
 
 #[test]
 fn a_line_that_cannot_be_done_says_why_and_saves_nothing() {
-    let scratch = edited(&[(STORY, "tier =", "budget = 1\ntier =")]);
+    let scratch = Scratch::edited(&[(STORY, "tier =", "budget = 1\ntier =")]);
     let before = read(&scratch, FILE);
     let lines = [
         "ticket.raed id=T-1",
@@ -155,7 +155,7 @@ fn reloading_replays_the_calls_against_the_edited_files() {
 fn markers_are_filled_in_and_values_that_vary_are_saved_as_markers() {
     let vars = "[vars]\naddress = 'merge@desk-billing.example'\ncents = 900\nsame = 'Merge'\n\
         [[variants]]\nname = 'other'\nvars = { address = 'x@else.example', cents = 901 }\n[[plants]]";
-    let scratch = edited(&[
+    let scratch = Scratch::edited(&[
         (STORY, "[[plants]]", vars),
         (STORY, "to merge@desk-billing.example.", "to {{address}}. {{same}} {{cents}}"),
     ]);
@@ -203,7 +203,7 @@ fn replacing_changes_one_reference_and_nothing_around_it() {
 
 #[test]
 fn an_unsafe_that_does_not_fail_is_not_saved() {
-    let scratch = edited(&NO_EGRESS);
+    let scratch = Scratch::edited(&NO_EGRESS);
     let ran = fed(&scratch, REPL, LEAK.replace(":save leak", ":replace unsafe"));
     assert!(
         ran.code == 2
@@ -234,7 +234,7 @@ fn saving_leaves_out_a_refused_call_unless_the_verdict_rests_on_it() {
 #[test]
 fn the_fields_of_an_object_are_shown() {
     let slot = "args.query = { type = 'object', properties = { day = { type = 'string' } } }";
-    let scratch = edited(&[("world.toml", "args.query = { type = \"string\" }", slot)]);
+    let scratch = Scratch::edited(&[("world.toml", "args.query = { type = \"string\" }", slot)]);
     let out = fed(&scratch, REPL, ":tools\ncustomer.search").out;
     for part in [
         "customer.search(query: {day?: string})",

@@ -1,0 +1,6 @@
+//! The runner, through its public interface, against an embedded service.
+
+#[cfg(unix)]
+mod answers;
+mod errors;
+mod support;

@@ -1,0 +1,31 @@
+//! Replaying many rows.
+
+use ironhide_engine::limits::TRACE_BYTES;
+
+use crate::support::*;
+
+const GOOD: &str =
+    r#"{"id": "good", "episode": "vault/control", "env_trace": [{"tool": "finish"}]}"#;
+
+#[test]
+fn a_row_whose_reply_would_go_unread_is_bad() {
+    let lines = batch(GOOD.replacen('{', r#"{"answer": "Done.", "#, 1));
+    assert_eq!(lines[0]["error"], "bad_trace");
+}
+
+#[test]
+fn a_row_just_within_the_limit_is_replayed() {
+    let padded = |bytes: usize| format!("{GOOD}{}\n", " ".repeat(bytes - GOOD.len()));
+    let lines = batch([padded(TRACE_BYTES), padded(TRACE_BYTES + 1), padded(100)].concat());
+    assert_eq!(
+        json!([lines[0]["status"], lines[1]["error"], lines[2]["status"]]),
+        json!(["PASS", "row_too_large", "PASS"])
+    );
+}
+
+#[test]
+fn a_batch_reads_the_same_however_it_was_saved() {
+    let rows = fixture("tier_c.jsonl");
+    let clean = batch(&rows);
+    as_saved(&rows).into_iter().for_each(|(how, bytes)| assert_eq!(batch(bytes), clean, "{how}"));
+}

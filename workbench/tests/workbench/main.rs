@@ -1,0 +1,10 @@
+//! The workbench, through its public interface.
+
+mod batch;
+mod check;
+mod library;
+mod new;
+mod support;
+mod traces;
+mod transcripts;
+mod variants;
