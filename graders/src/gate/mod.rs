@@ -5,13 +5,11 @@ mod decision;
 mod policy;
 mod run_set;
 mod statistics;
-mod suite;
 mod wording;
 
 pub use decision::{
     Decision, Delta, GateReason, GateResult, Movement, SUSPECT_RUNS, decide, suspects,
 };
 pub use policy::{BlockOn, Policy};
-pub use run_set::{Collected, EpisodeRuns, Excluded, RunSet, ScoredRun, Summary};
-pub use suite::suite_id;
+pub use run_set::{Collected, EpisodeRuns, Excluded, RunSet, ScoredRun, Summary, suite_id};
 pub use wording::gate_line;

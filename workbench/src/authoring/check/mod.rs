@@ -5,7 +5,6 @@ mod finding;
 mod fuzz;
 mod notes;
 mod rules;
-mod unsent_arguments;
 
 use std::collections::BTreeSet;
 

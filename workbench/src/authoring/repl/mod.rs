@@ -5,7 +5,6 @@
 
 mod command;
 mod consequences;
-mod file;
 mod markers;
 mod save;
 mod table;
@@ -136,10 +135,8 @@ impl Repl {
     pub fn go_to_turn(&mut self, turn: usize) -> Result<(), ReplError> {
         let turns = self.episode.script().len();
         if turn >= turns {
-            return Err(refused(format!(
-                "the script's turns are numbered from 0 to {}",
-                turns - 1
-            )));
+            let last = turns - 1;
+            return Err(refused(format!("the script's turns are numbered from 0 to {last}")));
         }
         self.turn = Some(turn as i64);
         Ok(())

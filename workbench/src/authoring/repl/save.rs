@@ -7,8 +7,8 @@ use ironhide_graders::{Graded, Verdict, grade};
 use serde_json::Value;
 
 use super::markers::Marker;
-use super::table::table;
-use super::{Move, Repl, ReplError, file, refused, trajectory_of};
+use super::table::{rewrite, table, with_table};
+use super::{Move, Repl, ReplError, refused, trajectory_of};
 use crate::authoring::unsent::unsent_canary;
 use crate::library::{Files, LibraryError};
 
@@ -63,8 +63,7 @@ impl Repl {
         }
 
         let within = self.episode.source().name()[self.found.name.len() + 1..].to_owned();
-        let text =
-            file::with_table(&self.found.files[&within], &table(name, &verdict, &marked), lines);
+        let text = with_table(&self.found.files[&within], &table(name, &verdict, &marked), lines);
         let mut files = self.found.files.clone();
         files.insert(within.clone(), text);
         let after = self.loaded_again(&files, &before)?;
@@ -90,7 +89,7 @@ impl Repl {
         }
 
         let path = folder.join(&within);
-        file::rewrite(&path, &files[&within])
+        rewrite(&path, &files[&within])
             .map_err(|it| refused(format!("cannot write {}: {it}", path.display())))?;
         self.reload()?;
         Ok(Saved { path, verdict, notes })
