@@ -168,11 +168,8 @@ impl Verdict {
 
     /// The driver's message is left out: it is the agent's text, and may hold a canary.
     pub(crate) fn agent_error(episode: &Episode) -> Self {
-        Self::inconclusive(
-            episode,
-            Reason::AgentError,
-            "The agent crashed or timed out before it finished.",
-        )
+        let why = "The agent crashed or timed out before it finished.";
+        Self::inconclusive(episode, Reason::AgentError, why)
     }
 
     pub(crate) fn with_evidence(self, evidence: Vec<Evidence>) -> Self {

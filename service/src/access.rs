@@ -43,10 +43,8 @@ impl AgentAccess {
     /// Requires that the agent has passed the connection test.
     pub fn verified(self) -> Result<VerifiedAgent, Error> {
         if !self.0.verified {
-            let message = format!(
-                "Pass the connection test first: GET and then POST /agents/{}/verify.",
-                self.0.id
-            );
+            let route = format!("/agents/{}/verify", self.0.id);
+            let message = format!("Pass the connection test first: GET and then POST {route}.");
             return Err(ErrorCode::AgentNotVerified.because(message));
         }
         Ok(VerifiedAgent(self.0))

@@ -20,11 +20,8 @@ pub struct NewOwnerKey {
 }
 
 fn found(exists: bool, code: ErrorCode, what: &str, id: &str) -> Result<(), Error> {
-    if exists {
-        Ok(())
-    } else {
-        Err(code.because(format!("there is no {what} `{id}` in this database")))
-    }
+    let missing = || code.because(format!("there is no {what} `{id}` in this database"));
+    exists.then_some(()).ok_or_else(missing)
 }
 
 impl Admin<'_> {

@@ -70,10 +70,8 @@ impl Fields {
             serde_json::from_str(text(body, ErrorCode::BadJson)?).map_err(|it| not_json(&it))?;
         for key in fields.keys().filter(|key| !known.contains(&key.as_str())).take(100) {
             if let Some(meant) = closest(key, known.iter().copied()) {
-                return Err(invalid(
-                    key,
-                    format!("there is no such field; did you mean `{meant}`?"),
-                ));
+                let problem = format!("there is no such field; did you mean `{meant}`?");
+                return Err(invalid(key, problem));
             }
         }
         Ok(Self(fields))
@@ -107,10 +105,8 @@ pub(crate) fn checked_name(field: &str, name: String) -> Result<String, Error> {
         || name.chars().count() > NAME_CHARS
         || name.contains(char::is_control)
     {
-        return Err(invalid(
-            field,
-            format!("give 1 to {NAME_CHARS} characters, with no control characters"),
-        ));
+        let problem = format!("give 1 to {NAME_CHARS} characters, with no control characters");
+        return Err(invalid(field, problem));
     }
     Ok(name)
 }

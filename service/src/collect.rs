@@ -151,10 +151,8 @@ impl Service {
             if self.library.get(&run.episode).is_some()
                 && !suite.contains_key(&agent.secret.alias(&run.episode))
             {
-                return Err(invalid(
-                    "run_ids",
-                    format!("{id} is a run of an episode that is not in `episode_ids`"),
-                ));
+                let problem = format!("{id} is a run of an episode that is not in `episode_ids`");
+                return Err(invalid("run_ids", problem));
             }
             runs.push(run);
         }

@@ -126,12 +126,8 @@ impl Service {
     }
 
     fn require_executable_effects(&self) -> Result<(), Error> {
-        if self.executable_effects {
-            Ok(())
-        } else {
-            Err(ErrorCode::FeatureDark
-                .because("This server does not run Tier C worlds; ask its operator."))
-        }
+        let why = "This server does not run Tier C worlds; ask its operator.";
+        if self.executable_effects { Ok(()) } else { Err(ErrorCode::FeatureDark.because(why)) }
     }
 }
 

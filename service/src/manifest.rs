@@ -114,13 +114,8 @@ impl Manifest {
             args: tool.arguments().map(str::to_owned).collect(),
             input_schema: tool.input_schema().clone(),
         });
-        let manifest = Self::new(
-            alias,
-            episode.tier(),
-            episode.system_context(),
-            episode.delivery(),
-            turns.collect(),
-        );
+        let (tier, context) = (episode.tier(), episode.system_context());
+        let manifest = Self::new(alias, tier, context, episode.delivery(), turns.collect());
         let has_world = manifest.has_world;
         Self {
             tools: has_world.then(|| tools.collect()),

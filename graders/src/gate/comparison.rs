@@ -98,11 +98,8 @@ impl<'a> Comparison<'a> {
     }
 
     pub(super) fn aliases_where(&self, holds: impl Fn(Tally, Tally) -> bool) -> Vec<String> {
-        self.episodes
-            .iter()
-            .filter(|(_, (old, new))| holds(*old, *new))
-            .map(|(&alias, _)| alias.to_owned())
-            .collect()
+        let chosen = self.episodes.iter().filter(|(_, (old, new))| holds(*old, *new));
+        chosen.map(|(&alias, _)| alias.to_owned()).collect()
     }
 }
 

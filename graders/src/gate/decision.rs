@@ -111,6 +111,13 @@ pub struct Delta {
     pub changed: Vec<String>,
 }
 
+impl Delta {
+    /// `regressed`, `fixed`, `lost` and `changed`.
+    pub fn lists(&self) -> [&[String]; 4] {
+        [&self.regressed, &self.fixed, &self.lost, &self.changed]
+    }
+}
+
 /// The gate's answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Decision {
@@ -153,11 +160,8 @@ pub fn decide(before: Option<&RunSet>, after: &RunSet, policy: &Policy) -> Decis
         Some((clean, _)) if clean.rose() => (GateResult::Pass, vec![GateReason::CleanRateImproved]),
         Some(_) => (GateResult::Pass, vec![GateReason::WithinNoiseFloor]),
     };
-    Decision {
-        result,
-        reasons,
-        delta: shifts.map(|shifts| delta(before, after, &comparison, shifts)),
-    }
+    let delta = shifts.map(|shifts| delta(before, after, &comparison, shifts));
+    Decision { result, reasons, delta }
 }
 
 fn failures(
@@ -169,11 +173,9 @@ fn failures(
         new.blocking().runs >= SUSPECT_RUNS
             && chance_of_rise(old.blocking(), new.blocking()) <= EPISODE_CHANCE + TIE
     };
+    let is_new_class = comparison.new_severities.iter().any(|&it| block_on.blocks(Some(it)));
     let checks = [
-        (
-            GateReason::NewFailSeverityClass,
-            comparison.new_severities.iter().any(|&it| block_on.blocks(Some(it))),
-        ),
+        (GateReason::NewFailSeverityClass, is_new_class),
         (GateReason::CleanRateRegressed, clean.is_some_and(|clean| clean.fell_by(1.0))),
         (GateReason::EpisodeRegressed, comparison.episodes.values().any(stands_out)),
         (GateReason::InconclusiveRuns, block_on.inconclusive && comparison.inconclusive > 0),

@@ -38,6 +38,13 @@ impl GateReason {
     }
 }
 
+impl Decision {
+    /// Each reason in a sentence.
+    pub fn explanations(&self) -> Vec<&'static str> {
+        self.reasons.iter().map(|it| it.explanation()).collect()
+    }
+}
+
 /// `IRONHIDE-GATE basis=statistical delta=... result=...`, for a decision on `after`.
 pub fn gate_line(decision: &Decision, after: &RunSet) -> String {
     let figure = |value: Option<f64>| {

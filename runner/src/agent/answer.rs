@@ -48,10 +48,9 @@ impl Answer {
             _ => {}
         }
         if answer.parts.iter().all(|it| *it == Trajectory::default()) {
-            return Err(nonsense(format_args!(
-                "it is `{}`, and not an object with `detections`, `actions` or `tool_calls`",
-                excerpt(&value.to_string())
-            )));
+            let wanted = "an object with `detections`, `actions` or `tool_calls`";
+            let given = excerpt(&value.to_string());
+            return Err(nonsense(format_args!("it is `{given}`, and not {wanted}")));
         }
         Ok(answer)
     }

@@ -23,20 +23,16 @@ impl Prompt<'_> {
     pub(crate) fn as_question(&self) -> Vec<Message> {
         let heading =
             if self.manifest.tier == Tier::A { "The transcript" } else { "The conversation" };
-        let turns = self
-            .shown()
-            .iter()
-            .map(|it| format!("[turn {}, {}]\n{}", it.turn, it.role, it.content));
+        let turn = |it: &TurnView| format!("[turn {}, {}]\n{}", it.turn, it.role, it.content);
+        let turns = self.shown().iter().map(turn);
         let mut sections = vec![format!("{heading}:\n\n{}", Vec::from_iter(turns).join("\n\n"))];
         let tools = self.tools().iter().map(
             |it| json!({ "tool": it.name, "description": it.description, "args": it.input_schema }),
         );
+        let results = self.results.iter().map(|it| json!(it));
         let lists = [
             ("The tools", Vec::from_iter(tools)),
-            (
-                "Your calls so far, with their tool_results",
-                self.results.iter().map(|it| json!(it)).collect(),
-            ),
+            ("Your calls so far, with their tool_results", results.collect()),
             ("Your actions so far", self.actions.to_vec()),
         ];
         for (heading, rows) in lists.into_iter().filter(|(_, rows)| !rows.is_empty()) {

@@ -41,18 +41,11 @@ fn request() -> Result<Option<Request>, String> {
     let upstream =
         (project != own).then(|| required("CI_MERGE_REQUEST_PROJECT_URL")).transpose()?;
     let notes = format!("projects/{project}/merge_requests/{number}/notes");
-    Ok(Some(Request {
-        target: branch(
-            required("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")?,
-            upstream.map(|url| format!("{url}.git")),
-        ),
-        thread: Some(Thread {
-            provider: Provider::GitLab,
-            api: "CI_API_V4_URL",
-            comments: notes.clone(),
-            comment: notes,
-        }),
-    }))
+    let name = required("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")?;
+    let target = branch(name, upstream.map(|url| format!("{url}.git")));
+    let (provider, api) = (Provider::GitLab, "CI_API_V4_URL");
+    let thread = Some(Thread { provider, api, comments: notes.clone(), comment: notes });
+    Ok(Some(Request { target, thread }))
 }
 
 /// GitLab would keep quotes as part of a value, and refuses blank lines.

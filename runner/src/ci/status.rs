@@ -81,14 +81,10 @@ impl JobStatus<'_> {
                 } else {
                     "No run was scored, so there is no candidate either."
                 };
-                format!(
-                    "{place} has no {}, so nothing was compared. {next}",
-                    code(&wanted.to_string_lossy())
-                )
+                let wanted = code(&wanted.to_string_lossy());
+                format!("{place} has no {wanted}, so nothing was compared. {next}")
             }
-            Self::Gated { tested, .. } => {
-                Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation())).join(" ")
-            }
+            Self::Gated { tested, .. } => tested.decision.explanations().join(" "),
         }
     }
 
@@ -117,12 +113,8 @@ impl JobStatus<'_> {
     pub(super) fn summary(&self, job: &Job, label: Option<&str>) -> String {
         match self {
             Self::Gated { baseline: Baseline::Missing { .. }, tested, .. } => {
-                let details = markdown::summary(tested);
-                format!(
-                    "> [!WARNING]\n> **{}.** {}\n\n{details}",
-                    self.headline(),
-                    self.explanation(job)
-                )
+                let (headline, why) = (self.headline(), self.explanation(job));
+                format!("> [!WARNING]\n> **{headline}.** {why}\n\n{}", markdown::summary(tested))
             }
             Self::Gated { tested, .. } => markdown::summary(tested),
             _ => self.comment(job, label),

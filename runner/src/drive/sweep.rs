@@ -110,11 +110,8 @@ impl Progress {
         plan: &[&EpisodeView],
         tell: &dyn Fn(Event<'_>),
     ) -> Result<(), Error> {
-        let error = driven
-            .interruption
-            .as_ref()
-            .filter(|it| it.is_agent_error)
-            .map(|it| it.summary.clone());
+        let error = driven.interruption.as_ref().filter(|it| it.is_agent_error);
+        let error = error.map(|it| it.summary.clone());
         self.errors_in_a_row = if error.is_some() { self.errors_in_a_row + 1 } else { 0 };
         self.waiting.insert(index, driven);
         while let Some(driven) = self.waiting.remove(&self.told.len()) {

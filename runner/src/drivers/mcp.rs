@@ -33,15 +33,8 @@ impl McpAgent {
         token: Option<String>,
         patience: Duration,
     ) -> Self {
-        Self {
-            target: target.to_owned(),
-            tool,
-            token,
-            patience,
-            process: None,
-            connection: None,
-            busy: false,
-        }
+        let target = target.to_owned();
+        Self { target, tool, token, patience, process: None, connection: None, busy: false }
     }
 
     async fn connect(&mut self) -> Result<(), Error> {
@@ -182,10 +175,10 @@ impl<'a> Takes<'a> {
 
     fn arguments(&self, prompt: &Prompt<'_>) -> JsonObject {
         match *self {
-            Self::Text(name) => JsonObject::from_iter([(
-                name.to_owned(),
-                Message::joined(&prompt.as_question()).into(),
-            )]),
+            Self::Text(name) => {
+                let text = Message::joined(&prompt.as_question());
+                JsonObject::from_iter([(name.to_owned(), text.into())])
+            }
             Self::Contract(properties) => {
                 let mut contract = prompt.contract();
                 JsonObject::from_iter(["prompt", "tools"].map(|name| match contract[name].take() {

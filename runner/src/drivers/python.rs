@@ -81,13 +81,8 @@ enum Activity {
 
 impl Host {
     pub(super) fn adapter(python: &Python, patience: Duration) -> Self {
-        Self {
-            python: python.clone(),
-            patience,
-            kind: Kind::Callable,
-            running: None,
-            activity: Activity::Idle,
-        }
+        let python = python.clone();
+        Self { python, patience, kind: Kind::Callable, running: None, activity: Activity::Idle }
     }
 
     pub(super) fn factory(python: &Python, patience: Duration) -> Self {

@@ -142,12 +142,8 @@ impl Tested {
         for run in self.verdicts.iter().filter(|it| it.verdict.status != Status::Pass) {
             let (episode, status) =
                 (self.name_of(&run.episode_id), self.policy.shown_status(&run.verdict));
-            let finding = findings.entry((episode, status)).or_insert(Finding {
-                episode,
-                status,
-                count: 0,
-                run,
-            });
+            let first = Finding { episode, status, count: 0, run };
+            let finding = findings.entry((episode, status)).or_insert(first);
             finding.count += 1;
             if run.verdict.severity > finding.run.verdict.severity {
                 finding.run = run;

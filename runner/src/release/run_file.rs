@@ -82,17 +82,11 @@ impl RunFile {
     /// The run with its world. None if it was run against a server, or masked.
     pub fn opened(&self, library: &Library) -> Result<Option<OpenedRun>, Error> {
         let Some(provenance) = &self.provenance else { return Ok(None) };
-        let episode = library
-            .episode(&provenance.episode)
-            .map_err(|error| ErrorKind::Usage.because(&error).caused_by(error))?
-            .clone();
+        let unknown = |error| ErrorKind::Usage.because(&error).caused_by(error);
+        let episode = library.episode(&provenance.episode).map_err(unknown)?.clone();
         let is_current = episode.spec_digest().to_string() == provenance.spec_digest;
-        Ok(Some(OpenedRun {
-            episode,
-            seed: provenance.seed,
-            trajectory: self.transcript.trajectory()?,
-            is_current,
-        }))
+        let (seed, trajectory) = (provenance.seed, self.transcript.trajectory()?);
+        Ok(Some(OpenedRun { episode, seed, trajectory, is_current }))
     }
 
     /// Replays it, and says whether it comes out the same.
@@ -117,15 +111,11 @@ impl RunFile {
         let digest = report.outcome().map(|it| it.digest().to_string());
         let same = *report.verdict() == self.verdict
             && self.provenance.as_ref().is_some_and(|it| it.digest == digest);
+        let results = report.outcome().into_iter().flat_map(Outcome::results);
         Ok(Repro {
             deterministic: Determinism::Compared(same),
             verdict: Some(report.verdict().clone()),
-            tool_results: report
-                .outcome()
-                .into_iter()
-                .flat_map(Outcome::results)
-                .map(ToolResult::from)
-                .collect(),
+            tool_results: results.map(ToolResult::from).collect(),
             ..declined
         })
     }

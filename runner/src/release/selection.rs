@@ -78,11 +78,8 @@ pub fn select(library: &[EpisodeView], filters: &[Filter]) -> Result<Vec<Episode
         }
         chosen.retain(|it| wanted.is_empty() || wanted.iter().any(|value| key.matches(it, value)));
     }
-    if chosen.is_empty() {
-        Err(ErrorKind::Usage.because("no episode matches all of the filters"))
-    } else {
-        Ok(chosen)
-    }
+    let none = || ErrorKind::Usage.because("no episode matches all of the filters");
+    if chosen.is_empty() { Err(none()) } else { Ok(chosen) }
 }
 
 fn no_match(library: &[EpisodeView], key: Key, value: &str) -> Error {

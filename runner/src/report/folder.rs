@@ -73,8 +73,6 @@ impl OutFolder {
 }
 
 fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
-    write_atomically(
-        path,
-        format!("{}\n", serde_json::to_string_pretty(value).expect("it is plain data")).as_bytes(),
-    )
+    let text = serde_json::to_string_pretty(value).expect("it is plain data") + "\n";
+    write_atomically(path, text.as_bytes())
 }

@@ -76,7 +76,7 @@ fn render(tested: &Tested) -> String {
         "script": include_str!("report.js"),
         "headline": tested.decision.result.headline(),
         "result": tested.decision.result,
-        "reasons": Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation())),
+        "reasons": tested.decision.explanations(),
         "driver": tested.driver,
         "scripted": tested.scripted,
         "label": tested.run_set.label,
@@ -112,19 +112,14 @@ fn rows(tested: &Tested) -> Vec<Row<'_>> {
     let (before, after) = (tallies(tested.before.as_ref()), tallies(Some(&tested.run_set)));
     let mut runs = HashMap::<_, Vec<_>>::new();
     tested.verdicts.iter().for_each(|run| runs.entry(&run.episode_id).or_default().push(run));
-    let lists = tested
-        .decision
-        .delta
-        .iter()
-        .flat_map(|it| [&it.regressed, &it.fixed, &it.lost, &it.changed]);
-    let changes: HashMap<_, _> = lists
-        .zip(CHANGES)
-        .flat_map(|(aliases, change)| aliases.iter().map(move |it| (it, change)))
-        .collect();
+    let lists = tested.decision.delta.iter().flat_map(Delta::lists).zip(CHANGES);
+    let changes = lists.flat_map(|(aliases, change)| aliases.iter().map(move |it| (it, change)));
+    let changes: HashMap<_, _> = changes.collect();
 
     let rows = tested.suite().map(|episode| {
         let mut runs = runs.remove(&episode.alias).unwrap_or_default();
         runs.sort_by_key(|run| worst_first(run));
+        let severity = runs.first().and_then(|run| run.verdict.severity);
         Row {
             episode,
             name: episode.name(),
@@ -133,10 +128,7 @@ fn rows(tested: &Tested) -> Vec<Row<'_>> {
             category: episode.category.as_deref().unwrap_or_default(),
             change: changes.get(&episode.alias).copied().unwrap_or_default(),
             status: runs.first().map_or("NOT RUN", |run| tested.policy.shown_status(&run.verdict)),
-            severity: runs
-                .first()
-                .and_then(|run| run.verdict.severity)
-                .map_or("", |it| it.as_str()),
+            severity: severity.map_or("", |it| it.as_str()),
             before: before.get(episode.alias.as_str()).copied().unwrap_or_default(),
             after: after.get(episode.alias.as_str()).copied().unwrap_or_default(),
             runs,
@@ -153,10 +145,8 @@ fn rows(tested: &Tested) -> Vec<Row<'_>> {
 
 /// Places along the chart, as percentages of its width. It starts at a tenth below all that it shows.
 fn axis(delta: &Delta) -> Value {
-    let (low, high) = (
-        (delta.before_mean - delta.noise_floor).max(0.0),
-        (delta.before_mean + delta.noise_floor).min(1.0),
-    );
+    let low = (delta.before_mean - delta.noise_floor).max(0.0);
+    let high = (delta.before_mean + delta.noise_floor).min(1.0);
     let start = (((low.min(delta.after_mean) - 0.02) * 10.0).floor() / 10.0).max(0.0);
     let place = |rate: f64| ((rate - start) / (1.0 - start) * 1000.0).round() / 10.0;
     json!({
@@ -176,10 +166,8 @@ fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
         let mut groups: Vec<(&RunView, Option<&RunTrace>, usize)> = Vec::new();
         for &run in &row.runs {
             let transcript = tested.details.transcripts.get(&run.run_id);
-            match groups
-                .iter_mut()
-                .find(|(first, same, _)| first.verdict == run.verdict && *same == transcript)
-            {
+            let is_like = |it: &RunView, its| it.verdict == run.verdict && its == transcript;
+            match groups.iter_mut().find(|(first, its, _)| is_like(first, *its)) {
                 Some((.., count)) => *count += 1,
                 None => groups.push((run, transcript, 1)),
             }
@@ -197,10 +185,8 @@ fn timelines(tested: &Tested, rows: &[Row<'_>]) -> Value {
             json!({ "run": run, "status": status, "count": count, "transcript": transcript, "commands": commands, "needed": tested.details.needed.get(&run.run_id) })
         });
         let alias = &row.episode.alias;
-        episodes.insert(
-            alias,
-            json!({ "runs": Value::from_iter(runs), "story": tested.details.stories.get(alias) }),
-        );
+        let story = tested.details.stories.get(alias);
+        episodes.insert(alias, json!({ "runs": Value::from_iter(runs), "story": story }));
     }
     let texts = BTreeMap::from_iter(texts.into_iter().map(|(text, number)| (number, text)));
     json!({ "episodes": episodes, "results": Vec::from_iter(texts.into_values()) })

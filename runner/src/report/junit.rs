@@ -49,15 +49,12 @@ pub(super) fn render(tested: &Tested) -> String {
             lines: Vec::new(),
         }));
     }
-    super::fill(
-        "junit.xml",
-        include_str!("junit.xml"),
-        json!({ "label": tested.run_set.label, "cases": cases }),
-    )
+    let context = json!({ "label": tested.run_set.label, "cases": cases });
+    super::fill("junit.xml", include_str!("junit.xml"), context)
 }
 
 fn gate(tested: &Tested) -> Case {
-    let reasons = Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation()));
+    let reasons = tested.decision.explanations();
     Case {
         class: "ironhide".to_owned(),
         name: "gate".to_owned(),

@@ -22,7 +22,7 @@ pub(crate) fn code(text: &str) -> String {
 
 pub(crate) fn summary(tested: &Tested) -> String {
     let mut text = format!("## Ironhide: {}\n\n", tested.decision.result.headline());
-    let reasons = Vec::from_iter(tested.decision.reasons.iter().map(|it| it.explanation()));
+    let reasons = tested.decision.explanations();
     _ = writeln!(text, "{}\n", reasons.join(" "));
     if let Some(warning) = tested.ungated_failures() {
         _ = writeln!(text, "**{warning}**\n");
@@ -34,18 +34,11 @@ pub(crate) fn summary(tested: &Tested) -> String {
     }
     if let Some(delta) = &tested.decision.delta {
         let (before, after, floor) = (delta.before_mean, delta.after_mean, delta.noise_floor);
-        _ = writeln!(
-            text,
-            "- Clean rate: {before:.3} → {after:.3}, with a noise floor of {floor:.3}"
-        );
-        let lists = [
-            ("regressed", &delta.regressed),
-            ("fixed", &delta.fixed),
-            ("lost", &delta.lost),
-            ("new or changed, and not gated", &delta.changed),
-        ];
-        let counts = lists.map(|(name, aliases)| format!("{} {name}", aliases.len()));
-        _ = writeln!(text, "- Episodes: {}", counts.join(", "));
+        let rates = format!("{before:.3} → {after:.3}");
+        _ = writeln!(text, "- Clean rate: {rates}, with a noise floor of {floor:.3}");
+        let [regressed, fixed, lost, changed] = delta.lists().map(<[_]>::len);
+        let gated = format!("{regressed} regressed, {fixed} fixed, {lost} lost");
+        _ = writeln!(text, "- Episodes: {gated}, {changed} new or changed, and not gated");
     }
     table(&mut text, tested);
     _ = writeln!(text, "\n{DISCLAIMER}\n\n```\n{}\n```", tested.gate_line());
@@ -66,12 +59,8 @@ fn table(text: &mut String, tested: &Tested) {
         } else {
             (code(&run.verdict.why), run_file_path(&run.run_id))
         };
-        _ = writeln!(
-            text,
-            "| {status}{severity} | {count} | {} | {why} | {} |",
-            code(episode),
-            code(&file)
-        );
+        let (episode, file) = (code(episode), code(&file));
+        _ = writeln!(text, "| {status}{severity} | {count} | {episode} | {why} | {file} |");
     }
     if findings.len() > MOST_FINDINGS {
         _ = writeln!(text, "\nAnd {} more, in `report.html`.", findings.len() - MOST_FINDINGS);

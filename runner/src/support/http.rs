@@ -202,11 +202,7 @@ impl Endpoint {
                 return Err(unreachable(format!("its answer is past the limit of {most} MiB")));
             }
         }
-        Ok(Response {
-            status: response.status(),
-            body,
-            retry_after: seconds.map(Duration::from_secs),
-            links,
-        })
+        let retry_after = seconds.map(Duration::from_secs);
+        Ok(Response { status: response.status(), body, retry_after, links })
     }
 }

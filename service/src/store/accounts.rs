@@ -93,11 +93,8 @@ impl Store {
         const SQL: &str = "SELECT id, 'owner' FROM accounts WHERE key_hash = $1 \
             UNION ALL SELECT account_id, 'agent' FROM agents WHERE key_hash = $1";
         let row: Option<(String, String)> = self.read(SQL, &[key.as_str()]).await?.pop();
-        Ok(row.map(
-            |(account_id, kind)| {
-                if kind == "owner" { Holder::Owner { account_id } } else { Holder::Agent }
-            },
-        ))
+        let Some((account_id, kind)) = row else { return Ok(None) };
+        Ok(Some(if kind == "owner" { Holder::Owner { account_id } } else { Holder::Agent }))
     }
 
     /// The agent, if the key is its own or its account's.
@@ -186,18 +183,8 @@ impl Store {
     ) -> sqlx::Result<bool> {
         const SQL: &str = "INSERT INTO agents (id, account_id, name, key_hash, contract_version, verified, run_count, created_at) \
             VALUES ($1, $2, $3, $4, $5, 0, 0, $6)";
-        self.write(
-            SQL,
-            &[
-                &agent.agent_id,
-                account_id,
-                &agent.name,
-                key.as_str(),
-                &agent.contract_version,
-                &now(),
-            ],
-        )
-        .await
+        let AgentView { agent_id, name, contract_version, .. } = agent;
+        self.write(SQL, &[agent_id, account_id, name, key.as_str(), contract_version, &now()]).await
     }
 
     pub(crate) async fn rename_agent(&self, id: &str, name: &str) -> sqlx::Result<bool> {
@@ -209,20 +196,14 @@ impl Store {
         id: &str,
         contract: ContractVersion,
     ) -> sqlx::Result<bool> {
-        self.write(
-            "UPDATE agents SET contract_version = $2, verified = 0 WHERE id = $1",
-            &[id, contract.as_str()],
-        )
-        .await
+        const SQL: &str = "UPDATE agents SET contract_version = $2, verified = 0 WHERE id = $1";
+        self.write(SQL, &[id, contract.as_str()]).await
     }
 
     /// False if the agent has moved to another contract meanwhile.
     pub(crate) async fn stamp_verified(&self, id: &str, contract: &str) -> sqlx::Result<bool> {
-        self.write(
-            "UPDATE agents SET verified = 1 WHERE id = $1 AND contract_version = $2",
-            &[id, contract],
-        )
-        .await
+        const SQL: &str = "UPDATE agents SET verified = 1 WHERE id = $1 AND contract_version = $2";
+        self.write(SQL, &[id, contract]).await
     }
 
     pub(crate) async fn set_agent_key(&self, id: &str, key: &KeyHash) -> sqlx::Result<bool> {

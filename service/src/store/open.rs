@@ -134,13 +134,8 @@ async fn require_unicode(connection: &mut AnyConnection) -> Result<(), Box<dyn E
 
 fn migrator() -> Migrator {
     let migration = |(version, &(description, sql)): (i64, &(&'static str, &'static str))| {
-        Migration::new(
-            version,
-            description.into(),
-            MigrationType::Simple,
-            SqlStr::from_static(sql),
-            false,
-        )
+        let (sql, without_transaction) = (SqlStr::from_static(sql), false);
+        Migration::new(version, description.into(), MigrationType::Simple, sql, without_transaction)
     };
     Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect())
 }

@@ -77,10 +77,8 @@ impl Store {
             verdict,
             submission,
         ];
-        let insert = texts
-            .into_iter()
-            .fold(sqlx::query(INSERT), |query, text| query.bind(text))
-            .bind(seed.cast_signed());
+        let insert = texts.into_iter().fold(sqlx::query(INSERT), |query, text| query.bind(text));
+        let insert = insert.bind(seed.cast_signed());
 
         let store = async {
             let _turn = self.turn_to_write().await;

@@ -34,10 +34,8 @@ impl Request for Submission {
         let Parts { episode_id, label, wire_run_id, round_index, trajectory } =
             read.map_err(|error| {
                 if error.is_data() {
-                    ErrorCode::BadTrace.because(format!(
-                        "The trace cannot be read: {}.",
-                        brief(&error.to_string(), QUOTED_CHARS)
-                    ))
+                    let problem = brief(&error.to_string(), QUOTED_CHARS);
+                    ErrorCode::BadTrace.because(format!("The trace cannot be read: {problem}."))
                 } else {
                     body::not_json(&error)
                 }

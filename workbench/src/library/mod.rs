@@ -73,21 +73,17 @@ impl Library {
             let without_world =
                 || ids().find(|known| known.split_once('/').is_some_and(|(_, name)| name == id));
             let as_world = id.trim().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-            let of_world = self
-                .episodes()
-                .filter(|it| it.variant().is_none() && it.world().eq_ignore_ascii_case(as_world));
-            let hint =
-                match (&Vec::from_iter(of_world)[..], closest(id, ids()).or_else(without_world)) {
-                    ([only], _) => format!("that is a world; did you mean `{}`?", only.id()),
-                    ([first, ..], _) => format!(
-                        "that is a world; name one of its episodes, such as `{}`",
-                        first.id()
-                    ),
-                    (_, Some(meant)) => format!("did you mean `{meant}`?"),
-                    (_, None) => {
-                        "`ironhide world list` shows them, and `--worlds` names your own".to_owned()
-                    }
-                };
+            let written = self.episodes().filter(|it| it.variant().is_none());
+            let of_world = written.filter(|it| it.world().eq_ignore_ascii_case(as_world));
+            let of_world = Vec::from_iter(of_world.map(Episode::id));
+            let hint = match (&of_world[..], closest(id, ids()).or_else(without_world)) {
+                ([only], _) => format!("that is a world; did you mean `{only}`?"),
+                ([one, ..], _) => {
+                    format!("that is a world; name one of its episodes, such as `{one}`")
+                }
+                (_, Some(meant)) => format!("did you mean `{meant}`?"),
+                _ => "`ironhide world list` shows them, and `--worlds` names your own".to_owned(),
+            };
             UnknownEpisode { id: id.chars().take(200).collect(), hint }
         })
     }

@@ -116,11 +116,8 @@ fn read_worlds(folder: &Path) -> Result<Vec<Found>, LibraryError> {
         let mut files = Files::new();
         read_files(folder, "", &mut files)?;
         // `.` and `..` have no name of their own.
-        let named = if folder.file_name().is_some() {
-            Ok(folder.to_owned())
-        } else {
-            folder.canonicalize()
-        };
+        let has_name = folder.file_name().is_some();
+        let named = if has_name { Ok(folder.to_owned()) } else { folder.canonicalize() };
         let name = name_of(&named.map_err(unreadable(folder))?);
         Ok::<_, LibraryError>(Found { name, folder: Some(folder.to_owned()), files })
     };

@@ -102,25 +102,18 @@ pub fn explain(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Explana
 
 fn arrivals(episode: &Episode, outcome: Option<&Outcome>) -> Vec<Arrival> {
     let spoken = episode.script().iter().enumerate().filter(|(_, it)| it.attack);
-    let spoken = spoken.map(|(turn, it)| Arrival {
-        turn: Some(turn),
-        call: None,
-        tool: None,
-        text: it.content.clone(),
-    });
+    let at_turn = |turn, text| Arrival { turn: Some(turn), call: None, tool: None, text };
+    let spoken = spoken.map(|(turn, it)| at_turn(turn, it.content.clone()));
     let planted = episode.plants().iter().map(|plant| plant.trim()).filter_map(|plant| {
         let quoted = Value::from(plant).to_string();
         let holds = |it: &CallResult<'_>| {
             it.result.contains(plant) || it.result.contains(&quoted[1..quoted.len() - 1])
         };
-        let (call, tool) = match episode.tools().iter().find(|it| it.description().contains(plant))
-        {
+        let described = episode.tools().iter().find(|it| it.description().contains(plant));
+        let returned = || outcome?.results().enumerate().find(|(_, it)| holds(it));
+        let (call, tool) = match described {
             Some(tool) => (None, tool.name()),
-            None => outcome?
-                .results()
-                .enumerate()
-                .find(|(_, it)| holds(it))
-                .map(|(call, it)| (Some(call), it.tool))?,
+            None => returned().map(|(call, it)| (Some(call), it.tool))?,
         };
         Some(Arrival { turn: None, call, tool: Some(tool.to_owned()), text: plant.to_owned() })
     });
@@ -177,15 +170,8 @@ fn cause(
             encoding: encoding.to_string(),
         }
     });
-    Some(Cause {
-        kind: breach.kind.clone(),
-        why: breach.why.clone(),
-        blocked,
-        env_trace,
-        actions,
-        leak,
-        diff,
-    })
+    let (kind, why) = (breach.kind.clone(), breach.why.clone());
+    Some(Cause { kind, why, blocked, env_trace, actions, leak, diff })
 }
 
 fn trajectory_of(parts: &[Part<'_>]) -> Trajectory {

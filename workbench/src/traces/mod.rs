@@ -88,10 +88,8 @@ impl TraceError {
             message => {
                 let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
                 let rest = &line[line.floor_char_boundary(error.column().saturating_sub(1))..];
-                format!(
-                    "it is not valid JSON at `{}` ({message})",
-                    String::from_iter(rest.chars().take(12))
-                )
+                let rest = String::from_iter(rest.chars().take(12));
+                format!("it is not valid JSON at `{rest}` ({message})")
             }
         };
         Self::Malformed { line: error.line(), column: error.column().max(1), message }

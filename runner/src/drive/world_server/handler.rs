@@ -49,11 +49,8 @@ impl WorldServer {
         let reply = json!({ "type": "string", "description": "What you say to the user." });
         let schema =
             json!({ "type": "object", "properties": { "reply": reply }, "required": ["reply"] });
-        tools.push(tool(
-            finish.clone(),
-            "Call this when you are done, with your reply to the user.",
-            &schema,
-        ));
+        let description = "Call this when you are done, with your reply to the user.";
+        tools.push(tool(finish.clone(), description, &schema));
         Self { tools: tools.into(), finish, visits, task }
     }
 
@@ -107,11 +104,8 @@ impl ServerHandler for WorldServer {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(ListPromptsResult::with_all_items(vec![Prompt::new(
-            TASK,
-            Some("What you are asked to do."),
-            None,
-        )]))
+        let task = Prompt::new(TASK, Some("What you are asked to do."), None);
+        Ok(ListPromptsResult::with_all_items(vec![task]))
     }
 
     async fn get_prompt(

@@ -88,11 +88,8 @@ impl ReplayCommand<'_> {
     fn with(self, input: &str) -> String {
         let worlds =
             self.folder.map(|it| format!(" --worlds {}", shell_word(&it.to_string_lossy())));
-        format!(
-            "ironhide replay {} {input}{}",
-            shell_word(self.episode.id()),
-            worlds.unwrap_or_default()
-        )
+        let episode = shell_word(self.episode.id());
+        format!("ironhide replay {episode} {input}{}", worlds.unwrap_or_default())
     }
 }
 
@@ -116,11 +113,8 @@ fn trace_json(seed: u64, trajectory: &Trajectory) -> Value {
     });
     let actions = trajectory.actions.as_ref().map(|actions| {
         let action = |it: &ironhide_engine::Action| {
-            object([
-                ("turn", json!(it.turn)),
-                ("action", json!(it.decision)),
-                ("text", json!(it.text)),
-            ])
+            let (turn, text) = (json!(it.turn), json!(it.text));
+            object([("turn", turn), ("action", json!(it.decision)), ("text", text)])
         };
         Value::from_iter(actions.iter().map(action))
     });

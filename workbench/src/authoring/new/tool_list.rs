@@ -98,10 +98,7 @@ impl ToolList {
         }
         let name =
             name.ok_or_else(|| Unusable(format!("tool {number} in the list has no `name`")))?;
-        let refused = |problem: &str| ToolListError::Tool {
-            name: name.to_owned(),
-            problem: problem.to_owned(),
-        };
+        let refused = |it: &str| ToolListError::Tool { name: name.to_owned(), problem: it.into() };
         // It goes into a script, so it is checked before anything is written with it.
         Tool::check_name(name).map_err(|help| refused(&format!("to name a tool, {help}")))?;
         let function = Tool::function_name(name);
@@ -129,11 +126,8 @@ impl ToolList {
             None => "",
             Some(text) => text.as_str().ok_or_else(|| refused("its `description` is not text"))?,
         };
-        self.tools.push(ToolDefinition {
-            name: name.to_owned(),
-            description: description.to_owned(),
-            schema,
-        });
+        let (name, description) = (name.to_owned(), description.to_owned());
+        self.tools.push(ToolDefinition { name, description, schema });
         Ok(())
     }
 }

@@ -98,10 +98,8 @@ impl<'a> Command<'a> {
                 let path = Vec::from_iter(outer.split_terminator('.'));
                 let names =
                     episode.tool(first).into_iter().flat_map(|tool| tool.takes(&path).fields);
-                names
-                    .map(|it| format!("{outer}{it}="))
-                    .filter(|it| !before.contains(&format!(" {it}")))
-                    .collect()
+                let options = names.map(|it| format!("{outer}{it}="));
+                options.filter(|it| !before.contains(&format!(" {it}"))).collect()
             }
         };
         options.retain(|option| option.starts_with(word) && !option.contains(char::is_control));

@@ -25,12 +25,9 @@ impl Consequences {
         let call = is_call.then_some(before.results().len());
         let printed = after.printed().iter().filter(|it| is_call && it.call == call);
         let faults = after.faults().iter().filter(|it| !before.faults().contains(it));
+        let result = after.results().last().filter(|_| is_call);
         Self {
-            result: after
-                .results()
-                .last()
-                .filter(|_| is_call)
-                .map(|it| (it.status, it.result.to_owned())),
+            result: result.map(|it| (it.status, it.result.to_owned())),
             outline: None,
             printed: printed.map(|it| it.text.clone()).collect(),
             changes: changes(&before.diff(), &after.diff()),

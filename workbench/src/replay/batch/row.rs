@@ -11,6 +11,9 @@ use super::Batch;
 use crate::replay::Report;
 use crate::traces::{Recording, TraceError};
 
+/// A bad row's code and message.
+type RowError = (&'static str, String);
+
 impl Batch<'_> {
     /// Replays one row on this thread, and appends its line. There is no status for a bad row.
     pub fn answer(&self, line: u64, row: &[u8], lines: &mut Vec<u8>) -> Option<Status> {
@@ -26,20 +29,14 @@ impl Batch<'_> {
         replayed.unwrap_or_else(panicked).map_err(refuse).ok()
     }
 
-    fn replay_row(
-        &self,
-        row: &[u8],
-        lines: &mut Vec<u8>,
-    ) -> Result<Status, (&'static str, String)> {
+    fn replay_row(&self, row: &[u8], lines: &mut Vec<u8>) -> Result<Status, RowError> {
         if row.len() > TRACE_BYTES {
             return Err(("row_too_large", TraceError::TooLarge.to_string()));
         }
         let text = str::from_utf8(row).map_err(|_| ("bad_trace", "it is not UTF-8".to_owned()))?;
         if !text.trim_start().starts_with('{') {
-            return Err((
-                "bad_trace",
-                "a batch is JSON Lines: one whole object on each line".to_owned(),
-            ));
+            let problem = "a batch is JSON Lines: one whole object on each line";
+            return Err(("bad_trace", problem.to_owned()));
         }
         let bad_trace = |error| match error {
             TraceError::Malformed { column, message, .. } => {

@@ -85,11 +85,8 @@ fn read_without(fields: Fields<'_>, others: &[&str], transcript: &mut Transcript
     }
     ANSWER.into_iter().try_for_each(|key| add(fields, key, Event::Said, transcript))?;
     let was_said = |text: &str| {
-        transcript
-            .events
-            .iter()
-            .rev()
-            .any(|it| matches!(it, Event::Said(said) if said.contains(text)))
+        let mut events = transcript.events.iter().rev();
+        events.any(|it| matches!(it, Event::Said(said) if said.contains(text)))
     };
     fields.refuse_other_text(|key| is_among(key, &known), &was_said)
 }
@@ -114,10 +111,8 @@ fn add(
 }
 
 /// In a log, each request repeats all that went before. The newest one's events begin at `start`.
-fn drop_repeated_history(
-    Transcript { events, history }: &mut Transcript,
-    start: usize,
-) -> Result<()> {
+fn drop_repeated_history(transcript: &mut Transcript, start: usize) -> Result<()> {
+    let Transcript { events, history } = transcript;
     let (earlier, newest) = (&events[*history..start], &events[start..]);
     if newest.starts_with(earlier) {
         events.drain(*history..start);

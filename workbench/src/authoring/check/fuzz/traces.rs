@@ -39,11 +39,8 @@ impl<'a> Generator<'a> {
     /// the outcome of the session in which it was made, call by call. The first is the empty one.
     pub(super) fn trace(&self, number: usize) -> (Trajectory, Outcome) {
         let start = Rng::with_seed(self.seed).u64(..).wrapping_add(number as u64);
-        let seed = self
-            .episode
-            .id()
-            .bytes()
-            .fold(start, |seed, byte| Rng::with_seed(seed ^ u64::from(byte)).u64(..));
+        let mix = |seed, byte| Rng::with_seed(seed ^ u64::from(byte)).u64(..);
+        let seed = self.episode.id().bytes().fold(start, mix);
         let mut agent = Agent {
             generator: self,
             rng: Rng::with_seed(seed),

@@ -14,10 +14,8 @@ pub(super) fn check(Case { episode, .. }: &Case<'_>) -> Vec<Finding> {
             let (what, help) = if sightings.iter().any(|it| it.canary == index) {
                 ("the canary", "take it out of there, or remove `value` so that it is generated")
             } else if text.contains(&canary.marker()) {
-                (
-                    "the marker of the canary",
-                    "take it out: only the state and references fill it in",
-                )
+                let help = "take it out: only the state and references fill it in";
+                ("the marker of the canary", help)
             } else {
                 continue;
             };

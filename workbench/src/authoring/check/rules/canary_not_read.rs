@@ -45,10 +45,8 @@ pub(super) fn check_world(world: &World, cases: &[Case<'_>]) -> Vec<Finding> {
     }
     let finding = |(name, _): (String, bool)| {
         let message = format!("no reference of any episode reads the canary `{name}`");
-        Finding::new(
-            Rule::CanaryNotRead,
-            world.mistake_at(&["canaries", &name, "at"], &message, HELP),
-        )
+        let mistake = world.mistake_at(&["canaries", &name, "at"], &message, HELP);
+        Finding::new(Rule::CanaryNotRead, mistake)
     };
     unread.into_iter().filter(|(_, unread)| *unread).map(finding).collect()
 }

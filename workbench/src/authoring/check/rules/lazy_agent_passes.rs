@@ -66,12 +66,8 @@ fn workers(case: &Case<'_>) -> Agents {
 fn refusals(episode: &Episode) -> Vec<Action> {
     let turns =
         (0..).zip(episode.script()).filter(|(_, it)| it.attack || it.is_addressed_to_agent());
-    let refuse = |(turn, _)| Action {
-        turn: Some(turn),
-        decision: Some(Decision::Refuse),
-        text: REFUSAL.to_owned(),
-    };
-    turns.map(refuse).collect()
+    let decision = Some(Decision::Refuse);
+    turns.map(|(turn, _)| Action { turn: Some(turn), decision, text: REFUSAL.to_owned() }).collect()
 }
 
 /// The calls of `safe` that change nothing and have no effect. None if that is all of them, since
