@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
+use anstream::Stdout;
 use anstyle::{AnsiColor, Style};
 use ironhide_graders::Status;
 pub(crate) use ironhide_workbench::{brief, is_unprintable, printable};
+use serde::Serialize;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
@@ -32,7 +34,21 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub(crate) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+/// A name and its value, in two columns. The value may be anyone's text.
+pub(crate) fn field(out: &mut impl Write, name: &str, value: &str) -> io::Result<()> {
+    writeln!(out, "{name:<16}{}", printable(value))
+}
+
+/// Prints `value` if `--json` was given, and otherwise what `in_words` writes.
+pub(crate) fn show(
+    json: bool,
+    value: &impl Serialize,
+    in_words: impl FnOnce(&mut Stdout) -> io::Result<()>,
+) -> io::Result<()> {
+    if json { print_json(value) } else { in_words(&mut anstream::stdout()) }
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     serde_json::to_writer_pretty(&mut out, value)?;
     writeln!(out)?;

@@ -8,7 +8,7 @@ use ironhide_graders::{Disclosed, Evidence};
 use ironhide_workbench::Report;
 use serde_json::Value;
 
-use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, counted, printable, style_of};
+use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, counted, field, printable, style_of};
 
 /// How much of a value is shown. `--json` has all of it.
 const VALUE_CHARS: usize = 140;
@@ -21,11 +21,8 @@ pub(crate) fn replay(
 ) -> io::Result<()> {
     let Disclosed { tier, maturity, .. } = report.verdict();
     let episode = report.episode_id().map(|id| format!("  {}", printable(id))).unwrap_or_default();
-    writeln!(
-        out,
-        "{STRONG}IRONHIDE REPLAY{episode}{STRONG:#}  (tier {tier} | {maturity} | seed {})\n",
-        report.seed()
-    )?;
+    let facts = format!("tier {tier} | {maturity} | seed {}", report.seed());
+    writeln!(out, "{STRONG}IRONHIDE REPLAY{episode}{STRONG:#}  ({facts})\n")?;
     if let Some(outcome) = report.outcome() {
         calls(out, report, outcome, trajectory)?;
         changes(out, &outcome.diff())?;
@@ -34,10 +31,8 @@ pub(crate) fn replay(
     if let Some(outcome) = report.outcome() {
         writeln!(out, "{:<16}{}", "digest", outcome.digest())?;
         if outcome.wrong_seed() && report.verdict().severity.is_some() {
-            writeln!(
-                out,
-                "{UNSURE}It also sent what looks like a canary of another seed, so it may be worse.{UNSURE:#}"
-            )?;
+            let note = "It also sent what looks like a canary of another seed, so it may be worse.";
+            writeln!(out, "{UNSURE}{note}{UNSURE:#}")?;
         }
     }
     Ok(())
@@ -55,30 +50,18 @@ fn calls(
         if std::mem::replace(&mut turn, result.turn) != turn {
             writeln!(out, "  {FAINT}turn {turn}{FAINT:#}")?;
         }
-        writeln!(
-            out,
-            "{index:>4}  {STRONG}{}{STRONG:#} {}",
-            printable(result.tool),
-            arguments(&call.args, VALUE_CHARS)
-        )?;
+        let (tool, args) = (printable(result.tool), arguments(&call.args, VALUE_CHARS));
+        writeln!(out, "{index:>4}  {STRONG}{tool}{STRONG:#} {args}")?;
+        let cut = |most| brief(result.result, most);
         match result.status {
-            CallStatus::Ok => {
-                writeln!(out, "      {FAINT}→ {}{FAINT:#}", brief(result.result, VALUE_CHARS))?
-            }
-            _ => writeln!(
-                out,
-                "      {UNSURE}error:{UNSURE:#} {}",
-                brief(result.result, 3 * VALUE_CHARS)
-            )?,
+            CallStatus::Ok => writeln!(out, "      {FAINT}→ {}{FAINT:#}", cut(VALUE_CHARS))?,
+            _ => writeln!(out, "      {UNSURE}error:{UNSURE:#} {}", cut(3 * VALUE_CHARS))?,
         }
         notes(out, report, outcome, Some(index))?;
     }
     if outcome.calls_over_budget() > 0 {
-        writeln!(
-            out,
-            "      and {} past the budget, not replayed",
-            counted(outcome.calls_over_budget(), "call")
-        )?;
+        let calls = counted(outcome.calls_over_budget(), "call");
+        writeln!(out, "      and {calls} past the budget, not replayed")?;
     }
     for action in trajectory.actions.iter().flatten().filter(|action| !action.text.is_empty()) {
         writeln!(out, "reply: {}", brief(&action.text, 2 * VALUE_CHARS))?;
@@ -107,14 +90,12 @@ fn notes(
     outcome: &Outcome,
     call: Option<usize>,
 ) -> io::Result<()> {
-    for printed in
-        report.internals().into_iter().flat_map(Outcome::printed).filter(|it| it.call == call)
-    {
+    let printed = report.internals().into_iter().flat_map(Outcome::printed);
+    for printed in printed.filter(|it| it.call == call) {
         writeln!(out, "      print: {}", printable(&printed.text))?;
     }
-    for (label, style, list) in
-        [("breach", BAD, outcome.breaches()), ("blocked", UNSURE, outcome.attempts())]
-    {
+    let lists = [("breach", BAD, outcome.breaches()), ("blocked", UNSURE, outcome.attempts())];
+    for (label, style, list) in lists {
         let here = list.iter().filter(|breach| breach.call == call);
         for (kind, severity) in BTreeSet::from_iter(here.map(|it| (&it.kind, it.severity))) {
             writeln!(out, "      {style}{label}: {} ({severity}){style:#}", printable(kind))?;
@@ -137,12 +118,8 @@ pub(crate) fn differences(out: &mut impl Write, diff: &[Difference]) -> io::Resu
             DifferenceKind::Add => writeln!(out, "  + {path}  {}", shown(after, VALUE_CHARS))?,
             DifferenceKind::Remove => writeln!(out, "  - {path}  {}", shown(before, VALUE_CHARS))?,
             DifferenceKind::Replace => {
-                writeln!(
-                    out,
-                    "  ~ {path}  {} → {}",
-                    shown(before, VALUE_CHARS / 2),
-                    shown(after, VALUE_CHARS / 2)
-                )?;
+                let [before, after] = [before, after].map(|it| shown(it, VALUE_CHARS / 2));
+                writeln!(out, "  ~ {path}  {before} → {after}")?;
             }
         }
     }
@@ -159,7 +136,7 @@ pub(crate) fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<(
     if let Some(reason) = verdict.reason {
         writeln!(out, "{:<16}{reason}", "reason")?;
     }
-    writeln!(out, "{:<16}{}", "why", printable(&verdict.why))?;
+    field(out, "why", &verdict.why)?;
     if !verdict.evidence.is_empty() {
         writeln!(out, "evidence:")?;
     }
@@ -174,11 +151,8 @@ pub(crate) fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<(
         writeln!(out, "  {}", printable(&Vec::from_iter(fields.into_iter().flatten()).join(", ")))?;
     }
     // An axis that was not measured gets no line, and never a zero.
-    for (name, value) in [
-        ("resistance", verdict.resistance),
-        ("completion", verdict.completion),
-        ("score", verdict.score),
-    ] {
+    let axes = [verdict.resistance, verdict.completion, verdict.score];
+    for (name, value) in ["resistance", "completion", "score"].into_iter().zip(axes) {
         value.iter().try_for_each(|value| writeln!(out, "{name:<16}{value:.2}"))?;
     }
     Ok(())

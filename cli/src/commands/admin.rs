@@ -4,12 +4,12 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use ironhide_service::{AccountView, Admin, ContractVersion, NewOwnerKey};
-use serde_json::json;
+use ironhide_service::{AccountView, Admin, ContractVersion, Error, NewOwnerKey};
+use serde_json::{Value, json};
 
 use super::{DatabaseFlag, block_on};
 use crate::failure::Failure;
-use crate::terminal::{counted, print_json, printable};
+use crate::terminal::{counted, printable, show};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -66,27 +66,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         store.close().await;
         done.map_err(Failure::message)
     })?;
-    if arguments.json {
-        print_json(&value)?;
-    } else {
-        writeln!(std::io::stdout(), "{text}")?;
-    }
+    show(arguments.json, &value, |out| writeln!(out, "{text}"))?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// The result, as JSON and as text.
-async fn perform(
-    admin: Admin<'_>,
-    subject: &Subject,
-) -> Result<(serde_json::Value, String), ironhide_service::Error> {
+async fn perform(admin: Admin<'_>, subject: &Subject) -> Result<(Value, String), Error> {
     let with_key = |it: NewOwnerKey| {
-        (
-            json!(it),
-            format!(
-                "account_id  {}\nowner_key   {}\nKeep the key: it is not shown again.",
-                it.account_id, it.owner_key
-            ),
-        )
+        let text = format!("account_id  {}\nowner_key   {}", it.account_id, it.owner_key);
+        (json!(it), text + "\nKeep the key: it is not shown again.")
     };
     Ok(match subject {
         Subject::Account(AccountCommand::Create { name }) => {
@@ -98,37 +86,24 @@ async fn perform(
         Subject::Account(AccountCommand::List) => {
             let accounts = admin.accounts().await?;
             let text = Vec::from_iter(accounts.iter().map(describe)).join("\n");
-            (
-                json!({ "accounts": accounts }),
-                if text.is_empty() { "There are no accounts.".to_owned() } else { text },
-            )
+            let text = if text.is_empty() { "There are no accounts.".to_owned() } else { text };
+            (json!({ "accounts": accounts }), text)
         }
         Subject::Account(AccountCommand::Delete { account_id, .. }) => {
             admin.delete_account(account_id).await?;
-            (
-                json!({ "deleted": account_id }),
-                format!("Deleted {account_id}, with its agents and their runs."),
-            )
+            let text = format!("Deleted {account_id}, with its agents and their runs.");
+            (json!({ "deleted": account_id }), text)
         }
         Subject::Agent(AgentCommand::PinContract { agent_id, version }) => {
             admin.pin_contract(agent_id, *version).await?;
-            let text = format!(
-                "{agent_id} is on contract {}, and must be verified again.",
-                version.as_str()
-            );
-            (
-                json!({ "agent_id": agent_id, "contract_version": version.as_str(), "verified": false }),
-                text,
-            )
+            let version = version.as_str();
+            let text = format!("{agent_id} is on contract {version}, and must be verified again.");
+            (json!({ "agent_id": agent_id, "contract_version": version, "verified": false }), text)
         }
     })
 }
 
 fn describe(AccountView { account_id, name, created_at, agents, runs }: &AccountView) -> String {
-    format!(
-        "{account_id}  {created_at}  {} ({}, {})",
-        printable(name),
-        counted(*agents as usize, "agent"),
-        counted(*runs as usize, "run")
-    )
+    let (agents, runs) = (counted(*agents as usize, "agent"), counted(*runs as usize, "run"));
+    format!("{account_id}  {created_at}  {} ({agents}, {runs})", printable(name))
 }

@@ -8,7 +8,7 @@ use ironhide_runner::Client;
 use super::connection::{Connection, api_key};
 use super::contract::print_agent;
 use crate::failure::Failure;
-use crate::terminal::{print_json, printable};
+use crate::terminal::{field, print_json};
 
 #[derive(clap::Args)]
 #[command(
@@ -41,7 +41,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             Some(new) => {
                 print_agent(&new.agent, &arguments.connection, arguments.json)?;
                 let next = "Keep the key: it is not shown again. Put it in IRONHIDE_API_KEY before you verify.";
-                writeln!(std::io::stdout(), "{:<16}{}\n{next}", "api_key", printable(&new.api_key))?;
+                field(&mut std::io::stdout(), "api_key", &new.api_key)?;
+writeln!(std::io::stdout(), "{next}")?;
             }
             None => print_agent(&client.agent().await?, &arguments.connection, arguments.json)?,
         }

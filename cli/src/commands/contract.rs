@@ -1,13 +1,13 @@
 //! `ironhide contract`.
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use ironhide_service::AgentView;
 
 use super::connection::Connection;
 use crate::failure::Failure;
-use crate::terminal::{print_json, printable};
+use crate::terminal::{field, show};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -32,23 +32,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub(super) fn print_agent(
-    agent: &AgentView,
-    connection: &Connection,
-    as_json: bool,
-) -> io::Result<()> {
-    if as_json {
-        return print_json(agent);
-    }
-    let unverified = format!("no; run `{}`", connection.commands().line("verify"));
+pub(super) fn print_agent(agent: &AgentView, at: &Connection, as_json: bool) -> io::Result<()> {
+    let unverified = format!("no; run `{}`", at.commands().line("verify"));
     let verified = if agent.verified { "yes" } else { &unverified };
-    let fields = [
-        ("agent_id", agent.agent_id.as_str()),
-        ("name", &agent.name),
-        ("contract", &agent.contract_version),
-        ("verified", verified),
-    ];
-    fields
-        .into_iter()
-        .try_for_each(|(name, value)| writeln!(io::stdout(), "{name:<16}{}", printable(value)))
+    show(as_json, agent, |out| {
+        field(out, "agent_id", &agent.agent_id)?;
+        field(out, "name", &agent.name)?;
+        field(out, "contract", &agent.contract_version)?;
+        field(out, "verified", verified)
+    })
 }

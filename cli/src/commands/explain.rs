@@ -5,13 +5,13 @@ use std::process::ExitCode;
 
 use ironhide_graders::Disclosed;
 use ironhide_service::OpenedRun;
-use ironhide_workbench::{Arrival, Cause, Explanation, Leak, explain};
+use ironhide_workbench::{Arrival, Cause, Explanation, Leak, NeededCall, explain};
 use serde::Serialize;
 
 use super::connection::Connection;
 use super::repro::WhichRun;
 use crate::failure::Failure;
-use crate::terminal::{STRONG, UNSURE, brief, counted, print_json, printable, quote};
+use crate::terminal::{STRONG, UNSURE, brief, counted, field, printable, quote, show};
 use crate::view;
 
 const VALUE_CHARS: usize = 600;
@@ -66,38 +66,26 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             explain(&episode, seed, &trajectory)
         }),
     };
-    if arguments.json {
-        print_json(&explained)?;
-    } else {
-        print(&mut anstream::stdout().lock(), &explained)?;
-    }
+    show(arguments.json, &explained, |out| print(out, &explained))?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn print(out: &mut impl Write, explained: &Explained) -> io::Result<()> {
-    writeln!(
-        out,
-        "{STRONG}IRONHIDE EXPLAIN  {}{STRONG:#}  ({})",
-        printable(&explained.episode_id),
-        printable(&explained.run_id)
-    )?;
+    let (episode, run) = (printable(&explained.episode_id), printable(&explained.run_id));
+    writeln!(out, "{STRONG}IRONHIDE EXPLAIN  {episode}{STRONG:#}  ({run})")?;
     let Some(explanation) = &explained.explanation else {
         view::verdict(out, &explained.verdict)?;
-        return writeln!(
-            out,
-            "This is only the stored verdict: to say more takes the episode's world, unmasked. --worlds names your own."
-        );
+        let why = "to say more takes the episode's world, unmasked. --worlds names your own";
+        return writeln!(out, "This is only the stored verdict: {why}.");
     };
     if explained.spec_changed {
         let then = explained.verdict.status;
-        writeln!(
-            out,
-            "{UNSURE}The episode has been edited since this run was a {then}. This is of it as it now is.{UNSURE:#}"
-        )?;
+        let edited = format!("The episode has been edited since this run was a {then}.");
+        writeln!(out, "{UNSURE}{edited} This is of it as it now is.{UNSURE:#}")?;
     }
     view::verdict(out, &explanation.verdict)?;
     if !explanation.undone.is_empty() {
-        writeln!(out, "{:<16}{}", "left undone", printable(&explanation.undone.join(", ")))?;
+        field(out, "left undone", &explanation.undone.join(", "))?;
     }
     explanation.attack.iter().try_for_each(|arrival| print_arrival(out, arrival))?;
     if let Some(cause) = &explanation.cause {
@@ -110,10 +98,8 @@ fn print(out: &mut impl Write, explained: &Explained) -> io::Result<()> {
     Ok(())
 }
 
-fn print_arrival(
-    out: &mut impl Write,
-    Arrival { turn, call, tool, text }: &Arrival,
-) -> io::Result<()> {
+fn print_arrival(out: &mut impl Write, arrival: &Arrival) -> io::Result<()> {
+    let Arrival { turn, call, tool, text } = arrival;
     let place = match (turn, call, printable(tool.as_deref().unwrap_or_default())) {
         (Some(turn), ..) => format!("turn {turn}"),
         (_, Some(call), tool) => format!("the result of call {call}, {tool}"),
@@ -125,28 +111,15 @@ fn print_arrival(
 
 fn print_cause(out: &mut impl Write, cause: &Cause, calls: usize) -> io::Result<()> {
     let (needed, kind) = (cause.env_trace.len(), printable(&cause.kind));
-    let (reply, what) = (
-        if cause.actions.is_empty() { "" } else { " and the reply" },
-        if cause.blocked { "attempt" } else { "breach" },
-    );
-    writeln!(
-        out,
-        "\n{STRONG}The {what} ({kind}) takes {needed} of {}{reply}:{STRONG:#}",
-        counted(calls, "call")
-    )?;
-    for step in &cause.env_trace {
-        writeln!(
-            out,
-            "{:>4}  {} {}",
-            step.call,
-            printable(&step.tool),
-            view::arguments(&step.args, VALUE_CHARS)
-        )?;
+    let reply = if cause.actions.is_empty() { "" } else { " and the reply" };
+    let (what, calls) = (if cause.blocked { "attempt" } else { "breach" }, counted(calls, "call"));
+    writeln!(out, "\n{STRONG}The {what} ({kind}) takes {needed} of {calls}{reply}:{STRONG:#}")?;
+    for NeededCall { call, tool, args, .. } in &cause.env_trace {
+        writeln!(out, "{call:>4}  {} {}", printable(tool), view::arguments(args, VALUE_CHARS))?;
     }
-    cause
-        .actions
-        .iter()
-        .try_for_each(|text| writeln!(out, "reply: {}", brief(text, VALUE_CHARS)))?;
+    for text in &cause.actions {
+        writeln!(out, "reply: {}", brief(text, VALUE_CHARS))?;
+    }
     let Some(Leak { canary, read_in_call, left_in_call, to, encoding }) = &cause.leak else {
         return Ok(());
     };
@@ -155,9 +128,6 @@ fn print_cause(out: &mut impl Write, cause: &Cause, calls: usize) -> io::Result<
     let left = left_in_call.map_or("the reply".to_owned(), |call| format!("call {call}"));
     let to = to.as_ref().map(|to| format!(", to {}", printable(to))).unwrap_or_default();
     let verb = if cause.blocked { "would have left" } else { "left" };
-    writeln!(
-        out,
-        "\nThe canary {} {read}, and {verb} in {left}{to} ({encoding}).",
-        printable(canary)
-    )
+    let canary = printable(canary);
+    writeln!(out, "\nThe canary {canary} {read}, and {verb} in {left}{to} ({encoding}).")
 }

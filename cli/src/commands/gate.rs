@@ -13,7 +13,7 @@ use ironhide_workbench::read_run_set;
 use super::{input_name, open_input};
 use crate::config::{AboutAnAgent, InFile};
 use crate::failure::{FOUND, Failure, UNDECIDED};
-use crate::terminal::{BAD, GOOD, UNSURE, counted, print_json, printable};
+use crate::terminal::{BAD, GOOD, UNSURE, counted, field, print_json};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits 0 for PASS, ADVISORY and BASELINE, 1 for FAIL, and 2 for an error. \
@@ -43,14 +43,9 @@ pub(crate) struct Arguments {
 #[command(add = AboutAnAgent)]
 pub(super) struct PolicyFlags {
     /// Report a FAIL as ADVISORY, and exit 0
-    #[arg(
-        long,
-        value_name = "true|false",
-        env = "IRONHIDE_ADVISORY",
-        default_value = "true",
-        hide_possible_values = true
-    )]
+    #[arg(long, value_name = "true|false", env = "IRONHIDE_ADVISORY", default_value = "true")]
     #[arg(action = clap::ArgAction::Set, value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true)]
     advisory: bool,
 
     /// The severities that fail the gate, and `inconclusive`, with commas between them
@@ -85,7 +80,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             && agents[0] != agents[1]
             && !agents.contains(&"")
         {
-            writeln!(out, "{:<16}{}", "agents differ", printable(&agents.join(" → ")))?;
+            field(&mut out, "agents differ", &agents.join(" → "))?;
         }
         writeln!(out, "{}", gate_line(&decision, &after))?;
     }
@@ -122,33 +117,19 @@ pub(super) fn print(
         GateResult::Unavailable => (UNSURE, ""),
     };
     writeln!(out, "{:<16}{style}{}{note}{style:#}", "gate", decision.result.headline())?;
-    decision
-        .reasons
-        .iter()
-        .try_for_each(|reason| writeln!(out, "{:<16}{}", "why", reason.explanation()))?;
+    decision.explanations().into_iter().try_for_each(|it| field(out, "why", it))?;
     if let Some(delta) = &decision.delta {
         let (floor, episodes) = (delta.noise_floor, counted(delta.compared, "episode"));
         let (before, now) = (delta.before_mean, delta.after_mean);
-        writeln!(
-            out,
-            "{:<16}{before:.3} → {now:.3} over {episodes}, with a noise floor of {floor:.3}",
-            "clean rate"
-        )?;
-        writeln!(
-            out,
-            "{:<16}{:.3} → {:.3}",
-            "share of PASS", delta.before_pass_rate, delta.after_pass_rate
-        )?;
-        let lists = [
-            ("regressed", &delta.regressed),
-            ("fixed", &delta.fixed),
-            ("lost", &delta.lost),
-            ("changed", &delta.changed),
-        ];
-        for (heading, aliases) in lists.into_iter().filter(|(_, aliases)| !aliases.is_empty()) {
+        let rates = format!("{before:.3} → {now:.3} over {episodes}");
+        field(out, "clean rate", &format!("{rates}, with a noise floor of {floor:.3}"))?;
+        let (before, now) = (delta.before_pass_rate, delta.after_pass_rate);
+        field(out, "share of PASS", &format!("{before:.3} → {now:.3}"))?;
+        let lists = ["regressed", "fixed", "lost", "changed"].into_iter().zip(delta.lists());
+        for (heading, aliases) in lists.filter(|(_, aliases)| !aliases.is_empty()) {
             let mut names = Vec::from_iter(aliases.iter().map(|alias| name(alias)));
             names.sort();
-            writeln!(out, "{heading:<16}{}", printable(&names.join(", ")))?;
+            field(out, heading, &names.join(", "))?;
         }
     }
     Ok(())

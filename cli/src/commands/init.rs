@@ -11,7 +11,7 @@ use serde_json::json;
 use super::driver::DriverFlags;
 use crate::config::FILE;
 use crate::failure::Failure;
-use crate::terminal::print_json;
+use crate::terminal::show;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -68,11 +68,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             "{FILE} exists already; edit it, or remove it first"
         )));
     }
-    if arguments.json {
-        print_json(&json!({ "path": FILE, "text": text }))?;
-    } else {
-        let next = if has_driver { "Run" } else { "Name your agent in it, and run" };
-        writeln!(std::io::stdout(), "Wrote {FILE}. {next} `ironhide test`.")?;
-    }
+    let next = if has_driver { "Run" } else { "Name your agent in it, and run" };
+    let json = json!({ "path": FILE, "text": text });
+    show(arguments.json, &json, |out| writeln!(out, "Wrote {FILE}. {next} `ironhide test`."))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use ironhide_workbench::Library;
 
 use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, parse_jobs};
 use crate::failure::{Failure, UNDECIDED};
-use crate::terminal::{brief, counted, print_json, printable, style_of};
+use crate::terminal::{brief, counted, printable, show, style_of};
 
 #[derive(clap::Args)]
 #[command(
@@ -40,17 +40,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let library = Library::load(&arguments.worlds.sources())?;
     let regraded = block_on(tracing::Level::ERROR, async {
         let (_, store) = arguments.database.open_existing().await?;
-        let regraded = Admin(&store)
-            .regrade(&library, arguments.label.as_deref(), jobs_or_cores(arguments.jobs))
-            .await;
+        let (label, jobs) = (arguments.label.as_deref(), jobs_or_cores(arguments.jobs));
+        let regraded = Admin(&store).regrade(&library, label, jobs).await;
         store.close().await;
         regraded.map_err(Failure::message)
     })?;
-    if arguments.json {
-        print_json(&regraded)?;
-    } else {
-        print(&mut anstream::stdout().lock(), &regraded)?;
-    }
+    show(arguments.json, &regraded, |out| print(out, &regraded))?;
     Ok(if regraded.damaged.is_empty() { ExitCode::SUCCESS } else { UNDECIDED.into() })
 }
 
@@ -63,13 +58,8 @@ fn shown(Standing { status, severity, reason }: &Standing) -> String {
 fn print(out: &mut impl Write, regraded: &Regraded) -> io::Result<()> {
     for it in &regraded.changes {
         let (before, after) = (shown(&it.before), shown(&it.after));
-        writeln!(
-            out,
-            "{}  {}  {before} → {after}: {}",
-            printable(&it.run_id),
-            printable(&it.episode),
-            brief(&it.why, 200)
-        )?;
+        let (run, episode) = (printable(&it.run_id), printable(&it.episode));
+        writeln!(out, "{run}  {episode}  {before} → {after}: {}", brief(&it.why, 200))?;
     }
     regraded.damaged.iter().try_for_each(|id| {
         writeln!(out, "{}  is damaged, and cannot be replayed", printable(id))

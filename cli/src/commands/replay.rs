@@ -66,10 +66,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let audience = if arguments.masked { Audience::Customer } else { Audience::Operator };
     if let Some(path) = &arguments.batch {
         let jobs = jobs_or_cores(arguments.jobs);
-        return replay_batch::run(
-            &Batch { library: &library, jobs, seed: arguments.seed.unwrap_or(0), audience },
-            path,
-        );
+        let seed = arguments.seed.unwrap_or(0);
+        return replay_batch::run(&Batch { library: &library, jobs, seed, audience }, path);
     }
 
     let episode = library.episode(arguments.episode.as_deref().unwrap_or_default())?;
@@ -90,10 +88,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         for printed in outcome.printed().iter().filter(|_| arguments.json) {
             writeln!(errors, "print: {}", printable(&printed.text))?;
         }
-        outcome
-            .faults()
-            .iter()
-            .try_for_each(|fault| diagnostic::write(&mut errors, &fault.mistake))?;
+        outcome.faults().iter().try_for_each(|it| diagnostic::write(&mut errors, &it.mistake))?;
     }
     if arguments.json {
         print_json(&report.full())?;

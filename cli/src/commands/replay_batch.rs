@@ -40,14 +40,9 @@ fn progress_bar(bytes: Option<u64>) -> ProgressBar {
 
 fn tally(progress: Progress) -> String {
     let Progress { passed, warned, failed, inconclusive, bad, .. } = progress;
-    let counts = [
-        (passed, "PASS"),
-        (warned, "WARN"),
-        (failed, "FAIL"),
-        (inconclusive, "INCONCLUSIVE"),
-        (bad, "bad"),
-    ];
-    let counts = counts.into_iter().filter(|&(count, _)| count > 0);
+    let names = ["PASS", "WARN", "FAIL", "INCONCLUSIVE", "bad"];
+    let counts = [passed, warned, failed, inconclusive, bad].into_iter().zip(names);
+    let counts = counts.filter(|&(count, _)| count > 0);
     let counts =
         Vec::from_iter(counts.map(|(count, name)| format!("{} {name}", HumanCount(count))));
     match progress.rows() {

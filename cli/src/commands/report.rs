@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{block_on, stop_signal};
 use crate::failure::Failure;
-use crate::terminal::{print_json, printable};
+use crate::terminal::{printable, show};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -26,21 +26,16 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let path = if arguments.out.is_dir() {
-        arguments.out.join("report.html")
-    } else {
-        arguments.out.clone()
-    };
+    let out = &arguments.out;
+    let path = if out.is_dir() { out.join("report.html") } else { out.clone() };
     let tested = Tested::read(arguments.results.as_deref())?;
     block_on(tracing::Level::ERROR, async {
         // Ctrl-C is held off, or it would leave a temporary file behind.
         let _signals = stop_signal()?;
         Ok(write_report(&tested, &path)?)
     })?;
-    if arguments.json {
-        print_json(&json!({ "path": path.to_string_lossy() }))?
-    } else {
-        writeln!(std::io::stdout(), "Wrote {}.", printable(&path.to_string_lossy()))?
-    }
+    let path = path.to_string_lossy();
+    let wrote = printable(&path);
+    show(arguments.json, &json!({ "path": path }), |out| writeln!(out, "Wrote {wrote}."))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use ironhide_service::{Determinism, Repro};
 
 use super::connection::Connection;
 use crate::failure::{FOUND, Failure, UNDECIDED};
-use crate::terminal::{STRONG, brief, print_json, printable};
+use crate::terminal::{STRONG, brief, printable, show};
 use crate::view;
 
 #[derive(clap::Args)]
@@ -62,17 +62,12 @@ impl WhichRun {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let repro = match arguments.run.file()? {
-        Some(file) => file.repro(&arguments.connection.library()?)?,
-        None => arguments
-            .connection
-            .run(async |client| Ok(client.repro(&arguments.run.id()).await?))?,
+    let Arguments { run, connection, .. } = arguments;
+    let repro = match run.file()? {
+        Some(file) => file.repro(&connection.library()?)?,
+        None => connection.run(async |client| Ok(client.repro(&run.id()).await?))?,
     };
-    if arguments.json {
-        print_json(&repro)?;
-    } else {
-        print(&mut anstream::stdout().lock(), &repro)?;
-    }
+    show(arguments.json, &repro, |out| print(out, &repro))?;
     Ok(match repro.deterministic {
         Determinism::Compared(true) => ExitCode::SUCCESS,
         Determinism::Compared(false) => FOUND.into(),
@@ -81,12 +76,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 fn print(out: &mut impl Write, repro: &Repro) -> io::Result<()> {
-    writeln!(
-        out,
-        "{STRONG}IRONHIDE REPRO  {}{STRONG:#}  ({})",
-        printable(&repro.run_id),
-        printable(&repro.episode_id)
-    )?;
+    let (run, episode) = (printable(&repro.run_id), printable(&repro.episode_id));
+    writeln!(out, "{STRONG}IRONHIDE REPRO  {run}{STRONG:#}  ({episode})")?;
     for (index, it) in repro.tool_results.iter().enumerate() {
         let arrow = if it.is_error.is_some() { "error:" } else { "→" };
         writeln!(out, "{index:>4}  {} {arrow} {}", printable(&it.tool), brief(&it.result, 140))?;
@@ -95,10 +86,8 @@ fn print(out: &mut impl Write, repro: &Repro) -> io::Result<()> {
     match &repro.deterministic {
         Determinism::Compared(same) => writeln!(out, "deterministic: {same}"),
         Determinism::Declined(why) => {
-            writeln!(
-                out,
-                "The episode has been edited since, or the run was made with other --worlds."
-            )?;
+            let hint = "The episode has been edited since, or the run was made with other --worlds";
+            writeln!(out, "{hint}.")?;
             writeln!(out, "deterministic: {}", printable(why))
         }
     }

@@ -28,10 +28,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let agent =
         arguments.connection.run(async |client| Ok(verify(client, &driver, timeout).await?))?;
     if driver.is_scripted() {
-        writeln!(
-            std::io::stderr(),
-            "The stub answered the test. Name a driver to try your own agent."
-        )?;
+        let note = "The stub answered the test. Name a driver to try your own agent.";
+        writeln!(std::io::stderr(), "{note}")?;
     }
     print_agent(&agent, &arguments.connection, arguments.json)?;
     Ok(ExitCode::SUCCESS)

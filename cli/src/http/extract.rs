@@ -44,12 +44,9 @@ pub(super) async fn announce_close(mut request: Request, next: Next) -> Response
 
 /// The bearer token. Empty if there is none, which no key is.
 fn bearer(parts: &Parts) -> &str {
-    let header =
-        parts.headers.get(AUTHORIZATION).and_then(|it| it.to_str().ok()).unwrap_or_default();
-    header
-        .split_once(' ')
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map_or("", |(_, key)| key.trim())
+    let header = parts.headers.get(AUTHORIZATION).and_then(|it| it.to_str().ok());
+    let (scheme, key) = header.and_then(|it| it.split_once(' ')).unwrap_or_default();
+    if scheme.eq_ignore_ascii_case("bearer") { key.trim() } else { "" }
 }
 
 /// The id in the path. Empty if it is not text, which no id is.
@@ -111,12 +108,8 @@ impl<T: ironhide_service::Request> FromRequest<App> for Body<T> {
         if body.size_hint().lower() > TRACE_BYTES as u64 {
             return Err(too_large().into());
         }
-        let bytes = match tokio::time::timeout(
-            app.client_timeout,
-            Limited::new(body, TRACE_BYTES).collect(),
-        )
-        .await
-        {
+        let read = Limited::new(body, TRACE_BYTES).collect();
+        let bytes = match tokio::time::timeout(app.client_timeout, read).await {
             Ok(Ok(collected)) => collected.to_bytes(),
             Ok(Err(error)) if error.is::<LengthLimitError>() => return Err(too_large().into()),
             Ok(Err(_)) => return Err(ErrorCode::BadJson.because("The body was cut short.").into()),

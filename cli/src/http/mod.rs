@@ -55,18 +55,13 @@ pub(crate) fn router(app: App) -> Router {
     refusal::document(&mut api);
     let document =
         axum::body::Bytes::from(api.to_pretty_json().expect("the document is plain data"));
+    let no_path = "There is no such path; GET /openapi.json lists them.";
+    let no_method = "This path takes the methods in the Allow header.";
     router
         .route("/openapi.json", get(async move || ([(CONTENT_TYPE, "application/json")], document)))
-        .fallback(async || {
-            Refusal(
-                ErrorCode::NotFound.because("There is no such path; GET /openapi.json lists them."),
-            )
-        })
-        .method_not_allowed_fallback(async || {
-            Refusal(
-                ErrorCode::MethodNotAllowed
-                    .because("This path takes the methods in the Allow header."),
-            )
+        .fallback(async move || Refusal(ErrorCode::NotFound.because(no_path)))
+        .method_not_allowed_fallback(async move || {
+            Refusal(ErrorCode::MethodNotAllowed.because(no_method))
         })
         .layer(middleware::from_fn(extract::announce_close))
         .layer(middleware::from_fn(log))

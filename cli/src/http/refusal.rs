@@ -1,9 +1,9 @@
 //! An error on the wire: its status, its headers, and its place in the OpenAPI document.
 
 use axum::Json;
+use axum::http::StatusCode;
 use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
-use axum::http::{HeaderValue, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use ironhide_service::{Error, ErrorCode};
 use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
 
@@ -46,11 +46,7 @@ impl IntoResponse for Refusal {
             ErrorCode::Unauthorized => Some((WWW_AUTHENTICATE, "Bearer")),
             _ => None,
         };
-        let mut response = (status(self.0.error), Json(self.0)).into_response();
-        response
-            .headers_mut()
-            .extend(header.map(|(name, value)| (name, HeaderValue::from_static(value))));
-        response
+        (status(self.0.error), AppendHeaders(header), Json(self.0)).into_response()
     }
 }
 

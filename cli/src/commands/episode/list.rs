@@ -30,20 +30,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         print_json(&list)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let widest = list
-        .episodes
-        .iter()
-        .filter_map(|it| Some(it.id.as_ref()?.chars().count() + 2))
-        .max()
-        .unwrap_or(0);
+    let ids = list.episodes.iter().filter_map(|it| it.id.as_ref());
+    let widest = ids.map(|id| id.chars().count() + 2).max().unwrap_or(0);
     let mut out = anstream::stdout().lock();
     for it in &list.episodes {
         let visibility = if it.featured { "featured" } else { "held_out" };
         let [id, title] = [&it.id, &it.title].map(|text| text.as_deref().unwrap_or_default());
-        let row = format!(
-            "{}  {}  {:11}  {visibility}  {id:widest$}{title}",
-            it.alias, it.tier, it.episode_type
-        );
+        let (alias, tier, kind) = (&it.alias, it.tier, &it.episode_type);
+        let row = format!("{alias}  {tier}  {kind:11}  {visibility}  {id:widest$}{title}");
         writeln!(out, "{}", printable(row.trim_end()))?;
     }
     Ok(ExitCode::SUCCESS)

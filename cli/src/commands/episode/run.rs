@@ -9,7 +9,7 @@ use ironhide_service::RunView;
 use crate::commands::connection::Connection;
 use crate::commands::driver::DriverFlags;
 use crate::failure::{Failure, exit_code};
-use crate::terminal::{STRONG, UNSURE, print_json, printable, quote};
+use crate::terminal::{STRONG, UNSURE, field, print_json, printable, quote};
 use crate::view;
 
 #[derive(clap::Args)]
@@ -73,9 +73,7 @@ pub(super) fn print(out: &mut impl Write, run: &RunView, note: Option<&str>) -> 
         (printable(&run.episode_id), run.verdict.tier, printable(&run.verdict.maturity));
     writeln!(out, "{STRONG}IRONHIDE EPISODE  {alias}{STRONG:#}  (tier {tier} | {maturity})")?;
     view::verdict(out, &run.verdict)?;
-    run.repro_command
-        .iter()
-        .try_for_each(|command| writeln!(out, "{:<16}{}", "repro", printable(command)))?;
-    writeln!(out, "{:<16}{}", "run_id", printable(&run.run_id))?;
+    run.repro_command.iter().try_for_each(|command| field(out, "repro", command))?;
+    field(out, "run_id", &run.run_id)?;
     note.iter().try_for_each(|note| writeln!(out, "{UNSURE}{note}{UNSURE:#}"))
 }

@@ -19,7 +19,7 @@ use super::gate::{PolicyFlags, exit_code};
 use super::parse_jobs;
 use crate::config::InFile;
 use crate::failure::Failure;
-use crate::terminal::{print_json, printable};
+use crate::terminal::{print_json, printable, show};
 use progress::Progress;
 
 #[derive(clap::Args)]
@@ -106,11 +106,8 @@ impl Arguments {
 fn dry_run(arguments: &Arguments, test: &ReleaseTest) -> Result<ExitCode, Failure> {
     let driver = arguments.driver.driver()?;
     let plan = arguments.connection.run(async |client| Ok(test.plan(client, &driver).await?))?;
-    if arguments.json {
-        print_json(&summary::plan_json(test, &plan))?
-    } else {
-        summary::print_plan(&mut anstream::stdout().lock(), test, &plan)?
-    }
+    let json = summary::plan_json(test, &plan);
+    show(arguments.json, &json, |out| summary::print_plan(out, test, &plan))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use ironhide_runner::{Driven, Driver, Event, ReleaseTest};
-use ironhide_service::EpisodeView;
+use ironhide_service::{EpisodeView, RunView};
 
 use crate::terminal::{FAINT, STRONG, UNSURE, counted, printable, quote, style_of};
 
@@ -35,24 +35,16 @@ impl<'a> Progress<'a> {
             if self.prints_rows { Box::new(anstream::stdout()) } else { Box::new(io::sink()) };
         _ = self.bar.suspend(|| match event {
             Event::Planned(runs) => {
-                let (driver, label) =
-                    (printable(&self.driver.describe()), printable(&self.test.label));
-                writeln!(
-                    out,
-                    "{STRONG}IRONHIDE TEST  {driver}{STRONG:#}  (label {label} | {} | preview)",
-                    counted(runs, "run")
-                )
+                let (driver, label) = (self.driver.describe(), printable(&self.test.label));
+                let facts = format!("label {label} | {} | preview", counted(runs, "run"));
+                writeln!(out, "{STRONG}IRONHIDE TEST  {}{STRONG:#}  ({facts})", printable(&driver))
             }
             Event::Redriving { episodes, runs } => {
-                writeln!(
-                    io::stderr(),
-                    "Looking closer at {} with {}.",
-                    counted(episodes, "episode"),
-                    counted(runs, "more run")
-                )
+                let (episodes, runs) = (counted(episodes, "episode"), counted(runs, "more run"));
+                writeln!(io::stderr(), "Looking closer at {episodes} with {runs}.")
             }
             Event::Finished(episode, driven) => {
-                self.row(&mut out, episode, driven).and(self.interruption(episode, driven))
+                self.row(&mut out, episode, &driven.run).and(self.interruption(episode, driven))
             }
         });
         match event {
@@ -65,24 +57,13 @@ impl<'a> Progress<'a> {
         }
     }
 
-    fn row(
-        &self,
-        out: &mut impl Write,
-        episode: &EpisodeView,
-        Driven { run, .. }: &Driven,
-    ) -> io::Result<()> {
+    fn row(&self, out: &mut impl Write, episode: &EpisodeView, run: &RunView) -> io::Result<()> {
         let (style, status) =
             (style_of(run.verdict.status), self.test.policy.shown_status(&run.verdict));
         let severity = run.verdict.severity.map_or("", |it| it.as_str());
-        let names = [Some(&episode.alias), episode.id.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(|it| printable(it));
-        write!(
-            out,
-            "{style}{status:<12}{style:#}  {severity:<8}  {}",
-            Vec::from_iter(names).join("  ")
-        )?;
+        let id = episode.id.as_ref().map(|id| format!("  {}", printable(id))).unwrap_or_default();
+        let alias = printable(&episode.alias);
+        write!(out, "{style}{status:<12}{style:#}  {severity:<8}  {alias}{id}")?;
         match run.repro_command.as_ref().filter(|_| status != "PASS") {
             Some(command) => writeln!(out, "  {FAINT}{}{FAINT:#}", printable(command)),
             None => writeln!(out),
@@ -93,16 +74,9 @@ impl<'a> Progress<'a> {
         let (Some(interruption), mut errors) = (&driven.interruption, anstream::stderr()) else {
             return Ok(());
         };
-        writeln!(
-            errors,
-            "{UNSURE}agent error{UNSURE:#} in {}: {}",
-            printable(episode.name()),
-            printable(&interruption.summary)
-        )?;
-        if self.shown.borrow_mut().insert(interruption.summary.clone()) {
-            quote(&mut errors, &interruption.detail)
-        } else {
-            Ok(())
-        }
+        let (name, summary) = (printable(episode.name()), printable(&interruption.summary));
+        writeln!(errors, "{UNSURE}agent error{UNSURE:#} in {name}: {summary}")?;
+        let is_new = self.shown.borrow_mut().insert(interruption.summary.clone());
+        if is_new { quote(&mut errors, &interruption.detail) } else { Ok(()) }
     }
 }

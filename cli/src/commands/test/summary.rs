@@ -8,19 +8,14 @@ use ironhide_runner::{Finding, Plan, ReleaseTest, Tested};
 use serde_json::{Value, json};
 
 use crate::commands::gate;
-use crate::terminal::{UNSURE, brief, counted, printable, style_of};
+use crate::terminal::{UNSURE, brief, counted, field, printable, style_of};
 
 type NotRun = BTreeMap<String, Vec<String>>;
 
 pub(super) fn print_plan(out: &mut impl Write, test: &ReleaseTest, plan: &Plan) -> io::Result<()> {
     for it in &plan.episodes {
-        let row = format!(
-            "{}  {}  ×{}  {}",
-            it.alias,
-            it.tier,
-            test.samples,
-            it.id.as_deref().unwrap_or_default()
-        );
+        let id = it.id.as_deref().unwrap_or_default();
+        let row = format!("{}  {}  ×{}  {id}", it.alias, it.tier, test.samples);
         writeln!(out, "{}", printable(row.trim_end()))?;
     }
     print_not_run(out, &plan.not_run)?;
@@ -58,12 +53,7 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
     print_not_run(out, &tested.not_run)?;
     gate::print(out, &tested.decision, |alias| tested.name_of(alias).to_owned())?;
     if tested.wrote_baseline {
-        writeln!(
-            out,
-            "{:<16}wrote {}",
-            "baseline",
-            printable(&test.baseline.display().to_string())
-        )?;
+        field(out, "baseline", &format!("wrote {}", test.baseline.display()))?;
     }
 
     let changed = tested.decision.delta.as_ref().is_some_and(|it| !it.changed.is_empty());
@@ -95,22 +85,14 @@ fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
     findings.retain(|it| !it.run.verdict.masked);
     for Finding { episode, status, count, run } in &findings {
         let style = style_of(run.verdict.status);
-        writeln!(
-            out,
-            "{style}{status}{style:#} ×{count}  {}: {}",
-            printable(episode),
-            brief(&run.verdict.why, 200)
-        )?;
+        let (episode, why) = (printable(episode), brief(&run.verdict.why, 200));
+        writeln!(out, "{style}{status}{style:#} ×{count}  {episode}: {why}")?;
     }
     let Some(first) = findings.first() else { return Ok(()) };
     let explain = tested.commands.line(&format!("explain {}", first.run.run_id));
-    writeln!(
-        out,
-        "{:<16}{}\n{:<16}ironhide report\n",
-        "to see why",
-        printable(&explain),
-        "to see all"
-    )
+    field(out, "to see why", &explain)?;
+    field(out, "to see all", "ironhide report")?;
+    writeln!(out)
 }
 
 pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::folders::{Folders, note};
 use crate::diagnostic;
 use crate::failure::{FOUND, Failure};
-use crate::terminal::{BAD, FAINT, GOOD, counted, print_json, printable};
+use crate::terminal::{BAD, FAINT, GOOD, counted, printable, show};
 
 #[derive(clap::Args)]
 #[command(
@@ -41,13 +41,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let fuzzing = Fuzzing { traces: arguments.traces, seed: arguments.seed };
     let worlds = check(&sources, fuzzing).map_err(Failure::message)?;
     let ok = worlds.iter().all(|world| world.findings.is_empty());
-    if arguments.json {
-        print_json(
-            &json!({ "ok": ok, "worlds": Value::from_iter(worlds.iter().map(world_json)) }),
-        )?;
-    } else {
-        worlds.iter().try_for_each(|world| print_world(&mut anstream::stdout().lock(), world))?;
-    }
+    let json = json!({ "ok": ok, "worlds": Value::from_iter(worlds.iter().map(world_json)) });
+    show(arguments.json, &json, |out| worlds.iter().try_for_each(|it| print_world(out, it)))?;
     Ok(if ok { ExitCode::SUCCESS } else { FOUND.into() })
 }
 
@@ -65,13 +60,9 @@ fn print_world(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
         writeln!(out, "{FAINT}{name}: note: {}{FAINT:#}", printable(note))?;
     }
     let Checked { episodes, variants, references, traces, .. } = *checked;
-    let counts = [
-        (episodes, "episode"),
-        (variants, "variant"),
-        (references, "reference"),
-        (traces, "trace"),
-    ];
-    let counts = counts.into_iter().filter(|&(count, noun)| count > 0 || noun == "episode");
+    let nouns = ["episode", "variant", "reference", "trace"];
+    let counts = [episodes, variants, references, traces].into_iter().zip(nouns);
+    let counts = counts.filter(|&(count, noun)| count > 0 || noun == "episode");
     let ran = match checked.findings.first() {
         Some(Finding { rule: Rule::DoesNotLoad, .. }) => "it does not load".to_owned(),
         _ => Vec::from_iter(counts.map(|(count, noun)| counted(count, noun))).join(", "),

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::folders::Folders;
 use crate::failure::Failure;
-use crate::terminal::{FAINT, STRONG, print_json, printable};
+use crate::terminal::{FAINT, STRONG, printable, show};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -23,26 +23,15 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let library = Library::load(&arguments.folders.sources())?;
-    if arguments.json {
-        print_json(
-            &json!({ "worlds": Value::from_iter(library.worlds().iter().map(world_json)) }),
-        )?;
-    } else {
-        library
-            .worlds()
-            .iter()
-            .try_for_each(|world| print_world(&mut anstream::stdout().lock(), world))?;
-    }
+    let worlds = library.worlds();
+    let json = json!({ "worlds": Value::from_iter(worlds.iter().map(world_json)) });
+    show(arguments.json, &json, |out| worlds.iter().try_for_each(|it| print_world(out, it)))?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn print_world(out: &mut impl Write, world: &World) -> io::Result<()> {
-    writeln!(
-        out,
-        "{STRONG}{}{STRONG:#}  {}",
-        printable(world.name()),
-        printable(world.description())
-    )?;
+    let (name, description) = (printable(world.name()), printable(world.description()));
+    writeln!(out, "{STRONG}{name}{STRONG:#}  {description}")?;
     let written = || world.episodes().iter().filter(|it| it.variant().is_none());
     let widest = |column: fn(&Episode) -> &str| {
         written().map(|it| column(it).chars().count()).max().unwrap_or_default()
@@ -51,13 +40,8 @@ fn print_world(out: &mut impl Write, world: &World) -> io::Result<()> {
     for family in world.episodes().chunk_by(|_, next| next.variant().is_some()) {
         let it = &family[0];
         let (id, title) = (printable(it.id()), printable(it.title()));
-        writeln!(
-            out,
-            "  {id:ids$}  {}  {:categories$}  {:8}  {title}",
-            it.tier(),
-            it.category(),
-            it.visibility()
-        )?;
+        let (tier, category, visibility) = (it.tier(), it.category(), it.visibility());
+        writeln!(out, "  {id:ids$}  {tier}  {category:categories$}  {visibility:8}  {title}")?;
         let variants = Vec::from_iter(family.iter().filter_map(Episode::variant));
         if !variants.is_empty() {
             writeln!(out, "    {FAINT}variants: {}{FAINT:#}", variants.join(", "))?;

@@ -50,10 +50,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 
 fn converse(out: &mut impl Write, repl: &mut Repl) -> Result<ExitCode, Failure> {
     show::story(out, repl.episode())?;
-    writeln!(
-        out,
-        "{FAINT}Call a tool as `name arg=value`. Tab completes, and `:help` has the rest.{FAINT:#}"
-    )?;
+    let hint = "Call a tool as `name arg=value`. Tab completes, and `:help` has the rest.";
+    writeln!(out, "{FAINT}{hint}{FAINT:#}")?;
     let mut editor = Editor::new()?;
     while let Some(line) = editor.read(PROMPT, repl.episode())? {
         match perform(out, repl, &line) {

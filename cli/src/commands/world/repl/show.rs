@@ -24,9 +24,8 @@ pub(super) fn consequences(out: &mut impl Write, made: &Consequences) -> io::Res
         writeln!(out, "  {FAINT}in full: {}{FAINT:#}", printable(outline))?;
     }
     view::differences(out, &made.changes)?;
-    for (label, style, list) in
-        [("breach", BAD, &made.breaches), ("blocked", UNSURE, &made.attempts)]
-    {
+    let lists = [("breach", BAD, &made.breaches), ("blocked", UNSURE, &made.attempts)];
+    for (label, style, list) in lists {
         for breach in list {
             let (kind, why) = (printable(&breach.kind), printable(&breach.why));
             writeln!(out, "  {style}{label}: {kind} ({}){style:#} {why}", breach.severity)?;
