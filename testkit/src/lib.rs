@@ -1,6 +1,12 @@
 //! What the tests of several crates share: the fixtures, and scratch copies of a world.
+//!
+//! ```
+//! use ironhide_testkit::{STORY, Scratch};
+//!
+//! let scratch = Scratch::new().edit(STORY, "cents = 90000", "cents = 20");
+//! assert!(scratch.path("helpdesk").join(STORY).is_file());
+//! ```
 
-pub mod imports;
 pub mod messages;
 
 use std::fs;

@@ -1,6 +1,8 @@
 //! A folder imports only from those below it, and no three files import each other in a circle.
 
-use ironhide_testkit::imports::{Imports, Sources, sources};
+mod imports;
+
+use imports::{Imports, Sources, sources};
 use ironhide_testkit::root;
 
 /// A folder within a crate's `src`, and its modules from the lowest up. With none, the folder is

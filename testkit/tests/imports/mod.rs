@@ -10,10 +10,10 @@ use std::path::Path;
 use proc_macro2::{TokenStream, TokenTree};
 
 /// The source of each module, by its path within `src`: `drive/rounds`, `drive`, or `` for the root.
-pub type Sources = BTreeMap<String, String>;
+pub(crate) type Sources = BTreeMap<String, String>;
 
 /// Reads a crate's `src`.
-pub fn sources(src: &Path) -> Sources {
+pub(crate) fn sources(src: &Path) -> Sources {
     let (mut sources, mut folders) = (Sources::new(), vec![String::new()]);
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(src.join(&folder)).unwrap().map(Result::unwrap) {
@@ -38,11 +38,11 @@ fn child(module: &str, name: &str) -> String {
 }
 
 /// For each module within one folder, the others there that it imports. Paths are from that folder.
-pub struct Imports(BTreeMap<String, BTreeSet<String>>);
+pub(crate) struct Imports(BTreeMap<String, BTreeSet<String>>);
 
 impl Imports {
     /// `folder` is a module's path, and empty for the whole crate.
-    pub fn within(folder: &str, sources: &Sources) -> Self {
+    pub(crate) fn within(folder: &str, sources: &Sources) -> Self {
         let modules = sources.iter().map(|(path, text)| (path.as_str(), Names::of(text))).collect();
         let relative =
             |module: &str| Some(Path::new(module).strip_prefix(folder).ok()?.to_str()?.to_owned());
@@ -56,7 +56,7 @@ impl Imports {
 
     /// Each import from a higher layer, and each module that has no layer. `layers` are the folder's
     /// own modules, lowest first. Its root file is `self`, which is the highest unless it is listed.
-    pub fn upward(&self, layers: &[&str]) -> Vec<String> {
+    pub(crate) fn upward(&self, layers: &[&str]) -> Vec<String> {
         let rank = |module: &str| match module.split('/').next() {
             Some("") => layers.iter().position(|it| *it == "self").or(Some(layers.len())),
             top => layers.iter().position(|it| Some(*it) == top),
@@ -75,7 +75,7 @@ impl Imports {
     }
 
     /// Each group of more than two modules that all lead to each other.
-    pub fn circles(&self) -> BTreeSet<Vec<&str>> {
+    pub(crate) fn circles(&self) -> BTreeSet<Vec<&str>> {
         let reach =
             BTreeMap::from_iter(self.0.keys().map(|it| (it.as_str(), self.reached_from(it))));
         let circle = |(module, reached): (&&str, &BTreeSet<_>)| {
