@@ -45,3 +45,7 @@ pub use release::{
 pub use report::{OutFolder, write_report};
 pub use support::files::prepare_folder;
 pub use support::{Error, ErrorKind};
+
+// The names that release 0.1 gave these.
+#[doc(hidden)]
+pub use {Interruption as Mishap, JobStatus as Outcome};

@@ -35,3 +35,10 @@ pub use replay::{
     Arrival, Batch, BatchError, Cause, Explanation, Leak, NeededCall, Progress, Report, explain,
 };
 pub use traces::{Trace, TraceError, TranscriptError};
+
+// The names that release 0.1 gave these.
+#[doc(hidden)]
+pub use {
+    NeededCall as Step, is_unprintable as is_active, printable as inert,
+    write_atomically as write_whole,
+};

@@ -3,7 +3,7 @@
 use crate::support::Error;
 
 /// What cut one run short.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Interruption {
     /// On one line.
     pub summary: String,

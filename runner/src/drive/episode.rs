@@ -18,6 +18,9 @@ pub struct Driven {
     pub run: RunView,
     /// Why the agent did not finish, if it did not. Such a run is never a PASS.
     pub interruption: Option<Interruption>,
+    /// The same, under its name in release 0.1.
+    #[doc(hidden)]
+    pub mishap: Option<Interruption>,
     pub(crate) shown: Shown,
     pub(crate) transcript: RunTrace,
 }
@@ -83,5 +86,6 @@ pub(super) async fn drive(
     body["agent_error"] = agent_error.clone().into();
     let transcript = RunTrace { agent_error, ..rounds.transcript() };
     let shown = manifest.episode.clone();
-    Ok(Driven { run: client.submit(&body).await?, interruption, shown, transcript })
+    let run = client.submit(&body).await?;
+    Ok(Driven { run, mishap: interruption.clone(), interruption, shown, transcript })
 }

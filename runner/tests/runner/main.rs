@@ -3,4 +3,6 @@
 #[cfg(unix)]
 mod answers;
 mod errors;
+#[cfg(unix)]
+mod released;
 mod support;

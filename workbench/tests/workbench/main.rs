@@ -4,6 +4,7 @@ mod batch;
 mod check;
 mod library;
 mod new;
+mod released;
 mod support;
 mod traces;
 mod transcripts;

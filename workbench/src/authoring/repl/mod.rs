@@ -24,6 +24,10 @@ pub use command::{COMMANDS, Command};
 pub use consequences::Consequences;
 pub use save::Saved;
 
+// Its name in release 0.1.
+#[doc(hidden)]
+pub use Consequences as Step;
+
 /// Why a line did nothing. The trace is as it was before it.
 #[derive(Debug, thiserror::Error)]
 pub enum ReplError {

@@ -27,13 +27,19 @@ type Place = (usize, Option<std::ops::Range<usize>>);
 
 impl Repl {
     /// Adds the trace to the episode's file as a new reference.
-    pub fn save(&mut self, name: &str) -> Result<Saved, ReplError> {
+    pub fn add(&mut self, name: &str) -> Result<Saved, ReplError> {
         self.write(name, Self::new_place)
     }
 
     /// Puts the trace in place of the reference of this name.
     pub fn replace(&mut self, name: &str) -> Result<Saved, ReplError> {
         self.write(name, Self::place_of)
+    }
+
+    /// Either of those, as release 0.1 had them.
+    #[deprecated = "use `add` or `replace`"]
+    pub fn save(&mut self, name: &str, replace: bool) -> Result<Saved, ReplError> {
+        if replace { self.replace(name) } else { self.add(name) }
     }
 
     /// Writes nothing if the world would then not load, or would read the trace back as something

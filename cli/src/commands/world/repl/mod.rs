@@ -99,7 +99,7 @@ fn perform(out: &mut impl Write, repl: &mut Repl, line: &str) -> Result<ControlF
             show::all(out, repl)?;
         }
         Command::Show => show::all(out, repl)?,
-        Command::Save(name) => show::saved(out, name, &repl.save(name)?)?,
+        Command::Save(name) => show::saved(out, name, &repl.add(name)?)?,
         Command::Replace(name) => show::saved(out, name, &repl.replace(name)?)?,
         Command::Help => show::help(out)?,
         Command::Quit => return Ok(ControlFlow::Break(())),
