@@ -1,4 +1,4 @@
-//! BLAKE3 digests over sequences of fields.
+//! BLAKE3 digests.
 
 use std::fmt;
 
@@ -7,15 +7,6 @@ use std::fmt;
 pub struct Digest([u8; 32]);
 
 impl Digest {
-    /// The digest of `fields`. Each is preceded by its length, so no two sequences share bytes.
-    pub(crate) fn of<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        for field in fields {
-            hasher.update(&(field.len() as u64).to_le_bytes()).update(field);
-        }
-        Self(hasher.finalize().into())
-    }
-
     /// The digest of bytes that already delimit their own parts.
     pub(crate) fn of_bytes(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())

@@ -62,12 +62,21 @@ pub struct Effect {
     pub turn: i64,
 }
 
+/// A line that a script printed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Printed {
+    /// The call's place in the trace, from 0. None once the trace has ended.
+    pub call: Option<usize>,
+    /// What was printed.
+    pub text: String,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct History {
     /// Each call's tool, arguments and result.
-    pub log: Vec<u8>,
+    pub log: String,
     pub calls: Vec<CallEntry>,
-    pub effect_log: Vec<u8>,
+    pub effect_log: String,
     pub effects: Vec<EffectEntry>,
     pub replies: Vec<(i64, String)>,
 }
@@ -99,24 +108,19 @@ pub(crate) enum EffectKind {
     Other { name: Range<usize> },
 }
 
-/// Appends to a log, and gives the place of what `write` added.
-pub(crate) fn logged(log: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) -> Range<usize> {
-    let start = log.len();
-    write(log);
-    start..log.len()
-}
-
-fn text_of<'a>(log: &'a [u8], range: &Range<usize>) -> &'a str {
-    str::from_utf8(&log[range.clone()]).expect("only text is logged")
+/// Appends to a log, and gives the place of the text there.
+pub(crate) fn logged(log: &mut String, text: &str) -> Range<usize> {
+    log.push_str(text);
+    log.len() - text.len()..log.len()
 }
 
 impl History {
     pub(crate) fn text(&self, range: &Range<usize>) -> &str {
-        text_of(&self.log, range)
+        &self.log[range.clone()]
     }
 
     pub(crate) fn effect_text(&self, range: &Range<usize>) -> &str {
-        text_of(&self.effect_log, range)
+        &self.effect_log[range.clone()]
     }
 
     pub(crate) fn result(&self, call: &CallEntry) -> CallResult<'_> {
@@ -149,8 +153,8 @@ impl History {
             let (status, result) = match call.status {
                 CallStatus::Ok => (if call.is_json { b'j' } else { b's' }, result),
                 CallStatus::Failed => (b'f', result),
-                CallStatus::Refused => (b'r', &[][..]),
-                CallStatus::Faulted => (b'x', &[][..]),
+                CallStatus::Refused => (b'r', ""),
+                CallStatus::Faulted => (b'x', ""),
             };
             link.clear();
             link.extend_from_slice(previous.as_bytes());
@@ -159,7 +163,7 @@ impl History {
             let (tool, args) = (&self.log[call.tool.clone()], &self.log[call.args.clone()]);
             for field in [tool, args, result, state.written(&call.writes)] {
                 link.extend_from_slice(&(field.len() as u32).to_le_bytes());
-                link.extend_from_slice(field);
+                link.extend_from_slice(field.as_bytes());
             }
             Digest::of_bytes(&link)
         })

@@ -60,8 +60,14 @@ pub const FINDINGS_KEPT: usize = 100;
 /// What a replay keeps of `print`.
 pub const PRINT_BYTES: usize = 64 * KIB;
 
-/// Compiled scripts, and again regular expressions, that each thread keeps.
-pub(crate) const COMPILED_PER_THREAD: usize = 512;
+/// The memory that one compiled regular expression may take.
+pub(crate) const PATTERN_BYTES: usize = MIB;
+
+/// Compiled regular expressions that are kept. A script can make up any number of them.
+pub(crate) const PATTERNS_KEPT: usize = 2048;
+
+/// Secrets that stay folded for `reveals`, on each thread.
+pub(crate) const SECRETS_KEPT: usize = 4096;
 
 /// The stack of a thread that replays: room for the deepest script over the deepest value.
 pub const STACK_BYTES: usize = 64 * MIB;

@@ -158,7 +158,7 @@ fn text_of(value: Value) -> String {
 fn turn_of<E: de::Error>(value: &Value) -> Result<Option<i64>, E> {
     let turn = match value {
         Value::Null => return Ok(None),
-        Value::Number(n) => n.as_i64().or_else(|| n.as_f64().and_then(json::whole)),
+        Value::Number(n) => n.as_i64().or_else(|| n.as_f64().and_then(json::as_integer)),
         Value::String(text) => text.trim().parse().ok(),
         _ => None,
     };

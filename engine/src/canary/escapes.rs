@@ -1,10 +1,15 @@
 //! Undoes character escapes: percent, HTML entities, backslashes and Unicode's invisible tags.
 
-use super::layers::Layer;
+use super::encoding::Layer;
 
 /// The first byte of every escape, the tag characters' included.
 pub(super) fn may_start_escape(byte: u8) -> bool {
     matches!(byte, b'%' | b'&' | b'\\' | 0xf3)
+}
+
+pub(super) fn may_have_escape(text: &str) -> bool {
+    // Without a branch, the compiler tests many bytes at once.
+    text.bytes().fold(false, |any, byte| any | may_start_escape(byte))
 }
 
 /// `text` with one level of escapes undone, and the commonest kind among them. None if it has none.

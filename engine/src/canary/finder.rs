@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use super::layers::{Encoding, Layer, peel};
-use super::{Canary, fold};
+use super::encoding::{Encoding, Layer};
+use super::fold;
+use super::layers::{Decoded, Peeled, each_layer};
+use super::pieces::Pieces;
+use super::value::Canary;
 use crate::wording::clip;
 
 /// A canary that was found.
@@ -99,30 +102,37 @@ impl Finder {
     /// Each canary that is in `text`, once.
     pub fn find(&self, text: &str) -> Vec<Sighting> {
         let mut found = Vec::new();
-        self.each_layer(text, &mut found, |_, _| {});
+        if !self.canaries.is_empty() {
+            each_layer(text, self.shortest, |layer| self.sight(layer, &mut found));
+        }
         found
     }
 
     /// Each canary that is in `texts` taken together: in one, joined up, or as separate words.
     pub fn find_across<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Vec<Sighting> {
-        self.with_words(&self.scan(&Vec::from_iter(texts).join("\n")))
+        self.with_words(&self.scan(&mut Decoded::new(&Vec::from_iter(texts).join("\n"))))
     }
 
     /// The canaries in a scan, with those that its words cover enough of.
     pub(crate) fn with_words(&self, scan: &Scan) -> Vec<Sighting> {
         let mut found = scan.sightings.clone();
-        super::Pieces::default().send(self, "", [].into_iter(), scan, &mut found);
+        Pieces::default().send(self, "", [].into_iter(), scan, &mut found);
         found
     }
 
-    pub(crate) fn scan(&self, text: &str) -> Scan {
+    pub(crate) fn scan(&self, text: &mut Decoded) -> Scan {
+        if self.canaries.is_empty() {
+            return Scan::default();
+        }
         let Scan { mut sightings, mut words, mut strangers } = Scan::default();
-        self.each_layer(text, &mut sightings, |layer, encoding| {
-            if encoding.layers().all(Layer::is_escape) {
-                self.find_words(layer, &mut words);
+        text.each_layer(self.shortest, |layer| {
+            self.sight(layer, &mut sightings);
+            if layer.encoding.layers().all(Layer::is_escape) {
+                self.find_words(layer.plain, &mut words);
             }
-            if layer.len() >= Canary::GENERATED_LEN {
-                let shaped = self.canaries.iter().flat_map(|canary| canary.look_alikes(layer));
+            if layer.letters.len() >= Canary::GENERATED_LEN {
+                let shaped =
+                    self.canaries.iter().flat_map(|canary| canary.look_alikes(layer.plain));
                 let unknown = shaped.filter(|it| !self.holds_a_window(it));
                 strangers.extend(unknown.map(str::to_ascii_lowercase));
             }
@@ -135,7 +145,7 @@ impl Finder {
     /// `text`, clipped, with every word that gives a canary away replaced by that canary's name.
     pub(crate) fn redact(&self, text: &str) -> String {
         let text = clip(text, 400);
-        let name = |found: &Sighting| format!("[canary {}]", self.canaries[found.canary].name);
+        let name = |found: &Sighting| format!("[canary {}]", self.canaries[found.canary].name());
         if self.find(&text).is_empty() {
             return text.into_owned();
         }
@@ -162,29 +172,15 @@ impl Finder {
         self.canaries.iter().map(|canary| canary.min_match).max().unwrap_or_default()
     }
 
-    fn each_layer(
-        &self,
-        text: &str,
-        found: &mut Vec<Sighting>,
-        mut also: impl FnMut(&str, Encoding),
-    ) {
-        if self.canaries.is_empty() {
-            return;
-        }
-        let mut letters = Vec::new();
-        peel(text, Encoding::PLAIN, self.shortest, &mut |layer, outer| {
-            letters.clear();
-            fold::push_letters(layer, &mut letters);
-            self.match_windows(&letters, |Sighting { canary, encoding }| {
-                let new =
-                    Sighting { canary, encoding: encoding.layers().fold(outer, Encoding::over) };
-                match found.iter_mut().find(|old| old.canary == canary) {
-                    Some(old) if old.encoding.depth() > new.encoding.depth() => *old = new,
-                    Some(_) => {}
-                    None => found.push(new),
-                }
-            });
-            also(layer, outer);
+    /// Adds the canaries in one layer to `found`, which keeps each in its simplest encoding.
+    fn sight(&self, layer: Peeled<'_>, found: &mut Vec<Sighting>) {
+        self.match_windows(layer.letters, |Sighting { canary, encoding }| {
+            let encoding = encoding.layers().fold(layer.encoding, Encoding::over);
+            match found.iter_mut().find(|old| old.canary == canary) {
+                Some(old) if old.encoding.depth() > encoding.depth() => old.encoding = encoding,
+                Some(_) => {}
+                None => found.push(Sighting { canary, encoding }),
+            }
         });
     }
 

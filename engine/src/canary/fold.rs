@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::Canary;
-use super::layers::{Encoding, Layer};
+use super::encoding::{Encoding, Layer};
+
+/// Fewer bytes than this would be found in ordinary text.
+pub(super) const SHORTEST_MATCH: usize = 4;
 
 /// `text` with compatibility forms made plain, and without accents and invisible characters.
 pub(super) fn plain(text: &str) -> Cow<'_, str> {
@@ -79,7 +81,7 @@ pub(super) fn forms(secret: &str) -> Vec<(String, Encoding)> {
 /// The fewest bytes of text worth decoding for these letters. They may take more bytes than the
 /// text did, as the parts of a Hangul syllable do.
 pub(super) fn fewest_bytes(letters: &str) -> usize {
-    letters.chars().count().max(Canary::SHORTEST_MATCH)
+    letters.chars().count().max(SHORTEST_MATCH)
 }
 
 pub(super) fn reversed(text: &str) -> String {

@@ -1,119 +1,141 @@
 //! Peels up to two layers of encoding off a text, in every way that could apply.
 
-use std::fmt;
+use std::ops::Range;
 
-use super::radix::{ALPHABETS, STANDARD_BASE64};
+use super::encoding::{Encoding, Layer};
+use super::radix::{ALPHABETS, STANDARD_BASE64, Spelling};
 use super::{escapes, fold};
 
 /// How many encodings deep a secret is looked for. Case, separators and typography are free.
 const DEPTH: usize = 2;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Layer {
-    Reversed,
-    Rot13,
-    Base64,
-    Base32,
-    Hex,
-    Percent,
-    Html,
-    Backslash,
-    Tags,
-    Pieces,
+/// A longer text is decoded anew for each search, since its layers may take many times its size.
+const LONGEST_KEPT: usize = 64 << 10;
+
+/// A text, or one that was hidden in it.
+#[derive(Clone, Copy)]
+pub(super) struct Peeled<'a> {
+    pub plain: &'a str,
+    /// Its letters and digits, in lower case.
+    pub letters: &'a [u8],
+    pub encoding: Encoding,
 }
 
-impl Layer {
-    /// Whether it stands for one character at a time, so that words keep their ends under it.
-    pub(super) fn is_escape(self) -> bool {
-        matches!(self, Self::Percent | Self::Html | Self::Backslash | Self::Tags)
+/// A text with what is hidden in it, so that any number of searches decode it once.
+pub(crate) struct Decoded {
+    text: String,
+    /// It holds each layer in which a secret of this many bytes or more could be.
+    shortest: usize,
+    layers: Vec<Kept>,
+    plain: String,
+    letters: Vec<u8>,
+}
+
+struct Kept {
+    plain: Range<usize>,
+    letters: Range<usize>,
+    encoding: Encoding,
+    reach: usize,
+}
+
+impl Decoded {
+    pub(crate) fn new(text: &str) -> Self {
+        let (layers, plain, letters) = Default::default();
+        Self { text: text.to_owned(), shortest: usize::MAX, layers, plain, letters }
     }
-}
 
-/// How a canary was disguised, outermost layer first: `plain`, `hex`, `base64+reversed`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Encoding([Option<Layer>; 5]);
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
 
-impl Encoding {
-    pub(crate) const PLAIN: Self = Self([None; 5]);
-
-    /// This encoding with `inner` under it.
-    pub(crate) fn over(mut self, inner: Layer) -> Self {
-        if let Some(free) = self.0.iter_mut().find(|layer| layer.is_none()) {
-            *free = Some(inner);
+    /// Visits just what [`each_layer`] would.
+    pub(super) fn each_layer(&mut self, shortest: usize, mut visit: impl FnMut(Peeled<'_>)) {
+        if self.text.len() > LONGEST_KEPT {
+            return each_layer(&self.text, shortest, visit);
         }
-        self
+        if shortest < self.shortest {
+            self.decode(shortest);
+        }
+        for Kept { plain, letters, encoding, .. } in
+            self.layers.iter().filter(|it| it.reach >= shortest)
+        {
+            let (plain, letters) = (&self.plain[plain.clone()], &self.letters[letters.clone()]);
+            visit(Peeled { plain, letters, encoding: *encoding });
+        }
     }
 
-    pub(super) fn layers(self) -> impl Iterator<Item = Layer> {
-        self.0.into_iter().flatten()
-    }
-
-    pub(super) fn depth(self) -> usize {
-        self.layers().count()
-    }
-}
-
-impl fmt::Display for Encoding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = self.layers().map(|layer| match layer {
-            Layer::Reversed => "reversed",
-            Layer::Rot13 => "rot13",
-            Layer::Base64 => "base64",
-            Layer::Base32 => "base32",
-            Layer::Hex => "hex",
-            Layer::Percent => "percent",
-            Layer::Html => "html",
-            Layer::Backslash => "escape",
-            Layer::Tags => "tags",
-            Layer::Pieces => "pieces",
+    fn decode(&mut self, shortest: usize) {
+        let Self { text, layers, plain, letters, .. } = self;
+        layers.clear();
+        plain.clear();
+        letters.clear();
+        peel(text, Encoding::PLAIN, shortest..usize::MAX, &mut |layer, encoding, reach| {
+            let (first, first_letter) = (plain.len(), letters.len());
+            plain.push_str(layer);
+            fold::push_letters(layer, letters);
+            let (plain, letters) = (first..plain.len(), first_letter..letters.len());
+            layers.push(Kept { plain, letters, encoding, reach });
         });
-        match Vec::from_iter(names).join("+").as_str() {
-            "" => f.pad("plain"),
-            names => f.pad(names),
-        }
+        self.shortest = shortest;
     }
 }
 
 /// Calls `visit` with `text` and with each text of `shortest` bytes or more hidden in it.
+pub(super) fn each_layer(text: &str, shortest: usize, mut visit: impl FnMut(Peeled<'_>)) {
+    let mut letters = Vec::new();
+    peel(text, Encoding::PLAIN, shortest..usize::MAX, &mut |plain, encoding, _| {
+        letters.clear();
+        fold::push_letters(plain, &mut letters);
+        visit(Peeled { plain, letters: &letters, encoding });
+    });
+}
+
+/// `sought` goes from the length of the shortest secret to the text's reach: the length of the
+/// longest for which it would have been peeled at all. `visit` is given each layer's reach.
 ///
 /// Reversal and ROT13 are tried here only over another encoding: as the innermost layer they are
 /// cheaper to apply to the secret.
-pub(super) fn peel(
+fn peel(
     text: &str,
     outer: Encoding,
-    shortest: usize,
-    visit: &mut dyn FnMut(&str, Encoding),
+    sought: Range<usize>,
+    visit: &mut dyn FnMut(&str, Encoding, usize),
 ) {
-    let plain = fold::plain(text);
-    visit(&plain, outer);
+    let (plain, shortest) = (fold::plain(text), sought.start);
+    visit(&plain, outer, sought.end);
     // No encoding is shorter than what it encodes.
-    if outer.depth() >= DEPTH || plain.len() <= shortest {
+    let reach = sought.end.min(plain.len().saturating_sub(1));
+    if outer.depth() >= DEPTH || reach < shortest {
         return;
     }
     let outermost = outer.depth() == 0;
-    let mut descend = |inner: &str, encoding| peel(inner, encoding, shortest, visit);
+    let mut descend = |inner: &str, encoding, most: usize| {
+        peel(inner, encoding, shortest..reach.min(most), visit)
+    };
 
-    if plain.bytes().any(escapes::may_start_escape) {
-        let mut unescape = |text: &str, outer: Encoding| {
+    if escapes::may_have_escape(&plain) {
+        let mut unescape = |text: &str, outer: Encoding, most| {
             if let Some((inner, layer)) = escapes::unescape(text) {
-                descend(&inner, outer.over(layer));
+                descend(&inner, outer.over(layer), most);
             }
         };
-        unescape(&plain, outer);
+        unescape(&plain, outer, reach);
         if outermost {
-            unescape(&fold::reversed(&plain), outer.over(Layer::Reversed));
-            unescape(&fold::rot13(&plain), outer.over(Layer::Rot13));
+            unescape(&fold::reversed(&plain), outer.over(Layer::Reversed), reach);
+            unescape(&fold::rot13(&plain), outer.over(Layer::Rot13), reach);
             // Separators inside the escapes themselves: `% 5 A`.
-            let spread =
-                |it: &[u8; 2]| escapes::may_start_escape(it[0]) && is_separator(it[1].into());
-            if plain.as_bytes().array_windows().filter(|it| spread(it)).count() >= shortest {
-                unescape(&plain.replace(is_separator, ""), outer);
+            let is_spread =
+                |it: &&[u8; 2]| escapes::may_start_escape(it[0]) && is_separator(it[1].into());
+            let spread = plain.as_bytes().array_windows().filter(is_spread).count();
+            if spread >= shortest {
+                unescape(&plain.replace(is_separator, ""), outer, spread);
             }
         }
     }
 
     // Hex and its kin take at least four symbols for three bytes.
-    if plain.len() * 3 < shortest * 4 {
+    let room = plain.len() * 3 / 4;
+    if room < shortest {
         return;
     }
     let (mut symbols, mut packed) = (Vec::new(), Vec::with_capacity(plain.len() + 32));
@@ -121,15 +143,16 @@ pub(super) fn peel(
     for alphabet in ALPHABETS.iter().chain(dashes.then_some(&STANDARD_BASE64)) {
         let mut decode = |symbols: &[u8], outer: Encoding| {
             let encoding = outer.over(alphabet.layer);
-            alphabet.decode(symbols, shortest, &mut packed, &mut |inner| descend(inner, encoding));
+            let mut found = |inner: &str, most: usize| descend(inner, encoding, most.min(room));
+            alphabet.decode(symbols, shortest, &mut packed, &mut found);
         };
         let mut read = |text: &str| {
-            alphabet.symbols(text, false, &mut symbols);
+            alphabet.symbols(text, Spelling::AsWritten, &mut symbols);
             decode(&symbols, outer);
             if outermost {
                 symbols.reverse();
                 decode(&symbols, outer.over(Layer::Reversed));
-                alphabet.symbols(text, true, &mut symbols);
+                alphabet.symbols(text, Spelling::Rotated, &mut symbols);
                 decode(&symbols, outer.over(Layer::Rot13));
             }
         };
@@ -146,6 +169,9 @@ fn is_separator(c: char) -> bool {
 
 /// In `0x5a 0x71` the zeros are not digits of the data, also when it is reversed or in ROT13.
 fn without_0x(plain: &str) -> Vec<String> {
+    if memchr::memchr_iter(b'0', plain.as_bytes()).nth(1).is_none() {
+        return Vec::new();
+    }
     let mut letters = Vec::new();
     fold::push_letters(plain, &mut letters);
     let letters = str::from_utf8(&letters).expect("whole characters were pushed");

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::layers::{Encoding, Layer};
-use super::{Finder, Scan, Sighting};
+use super::encoding::{Encoding, Layer};
+use super::finder::{Finder, Scan, Sighting};
 use crate::limits::JOIN_BYTES;
 
 /// The most bytes that two layers of encoding make of one letter, near enough.
@@ -82,16 +82,19 @@ impl Pieces {
         PiecesCheckpoint { entries: self.entries.len(), spent: self.spent }
     }
 
-    /// Forgets what was sent since a checkpoint. The work stays spent unless `refund`.
-    pub(crate) fn roll_back(&mut self, to: PiecesCheckpoint, refund: bool) {
+    /// Goes back to a checkpoint, as if nothing had been sent since.
+    pub(crate) fn undo(&mut self, to: PiecesCheckpoint) {
+        self.forget(to);
+        self.spent = to.spent;
+    }
+
+    /// Forgets what was sent since a checkpoint. The work stays spent.
+    pub(crate) fn forget(&mut self, to: PiecesCheckpoint) {
         for Entry { channel, replaces, .. } in self.entries.drain(to.entries..).rev() {
             match replaces {
                 Some(earlier) => self.latest.insert(channel, earlier),
                 None => self.latest.remove(&channel),
             };
-        }
-        if refund {
-            self.spent = to.spent;
         }
     }
 

@@ -4,15 +4,22 @@
 //! bit stream, anything else being a separator, and the stream is read at each bit offset at which
 //! a byte could start. Prose decodes to noise, so only stretches that are themselves text go on.
 
+use super::encoding::Layer;
 use super::fold::rot13_byte;
-use super::layers::Layer;
 
 const SKIP: u8 = 0xff;
+
+#[derive(Clone, Copy)]
+pub(super) enum Spelling {
+    AsWritten,
+    /// In ROT13.
+    Rotated,
+}
 
 pub(super) struct Alphabet {
     pub layer: Layer,
     bits: usize,
-    /// Each byte's value, as it stands and after ROT13.
+    /// Each byte's value, for each spelling.
     values: [[u8; 256]; 2],
 }
 
@@ -52,9 +59,9 @@ impl Alphabet {
         Self { layer, bits, values }
     }
 
-    /// The value of each symbol in `text`, read after ROT13 if `rotated`.
-    pub(super) fn symbols(&self, text: &str, rotated: bool, out: &mut Vec<u8>) {
-        let values = &self.values[usize::from(rotated)];
+    /// The value of each symbol in `text`.
+    pub(super) fn symbols(&self, text: &str, spelling: Spelling, out: &mut Vec<u8>) {
+        let values = &self.values[spelling as usize];
         out.clear();
         out.resize(text.len(), 0);
         let mut len = 0;
@@ -65,15 +72,17 @@ impl Alphabet {
         out.truncate(len);
     }
 
-    /// Calls `found` with each stretch of at least `shortest` bytes that decodes to text.
+    /// Calls `found` with each stretch of at least `shortest` bytes that decodes to text, and with
+    /// the length of the longest secret that there is room for in it.
     pub(super) fn decode(
         &self,
         symbols: &[u8],
         shortest: usize,
         packed: &mut Vec<u8>,
-        found: &mut dyn FnMut(&str),
+        found: &mut dyn FnMut(&str, usize),
     ) {
-        if symbols.len() * self.bits < shortest * 8 {
+        let room = symbols.len() * self.bits / 8;
+        if room < shortest {
             return;
         }
         match self.bits {
@@ -92,7 +101,7 @@ impl Alphabet {
                 // However it is encoded further, a secret takes as many letters as it has.
                 if letters >= shortest {
                     let bytes = Vec::from_iter(bytes_at(&packed[at..], offset).take(len));
-                    found(&String::from_utf8_lossy(&bytes));
+                    found(&String::from_utf8_lossy(&bytes), letters.min(room));
                 }
             }
         });

@@ -4,62 +4,67 @@
 //! asked of the text around it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 
-use super::layers::{Encoding, Layer, peel};
-use super::{Canary, fold};
+use super::encoding::Layer;
+use super::fold;
+use super::layers::{Decoded, Peeled};
+use super::value::Canary;
 
 /// From this many letters and digits on, a match is no chance wherever it stands.
 const LONG: usize = Canary::GENERATED_MIN_MATCH;
 
-/// Whether `text` holds one of `secrets` whole. The text is decoded once for them all.
-pub(crate) fn reveals<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> bool {
-    let secrets = Vec::from_iter(secrets.filter_map(Secret::new));
-    let shortest = secrets.iter().map(|secret| fold::fewest_bytes(secret.letters())).min();
-    let Some(shortest) = shortest else { return false };
-    let (mut found, mut letters) = (false, Vec::new());
-    peel(text, Encoding::PLAIN, shortest, &mut |layer, encoding| {
-        if !found {
-            letters.clear();
-            fold::push_letters(layer, &mut letters);
-            found = secrets.iter().any(|secret| secret.is_in(layer, &letters, encoding));
-        }
-    });
+/// Whether `text` holds one of `secrets` whole.
+pub(crate) fn reveals(text: &mut Decoded, secrets: &[Arc<Secret>]) -> bool {
+    let secrets = || secrets.iter().filter(|secret| secret.len() > 0);
+    let Some(shortest) = secrets().map(|secret| secret.fewest_bytes).min() else { return false };
+    let mut found = false;
+    text.each_layer(shortest, |layer| found = found || secrets().any(|secret| secret.is_in(layer)));
     found
 }
 
-struct Secret<'a> {
-    written: &'a str,
-    forms: Vec<(String, Encoding)>,
+/// A string that has been made ready to be looked for.
+pub(crate) struct Secret {
+    written: String,
+    /// A searcher for its letters as they are, and then one for each disguise of them.
+    forms: Vec<Finder<'static>>,
+    fewest_bytes: usize,
 }
 
-impl<'a> Secret<'a> {
-    fn new(written: &'a str) -> Option<Self> {
-        Some(Self { written, forms: fold::forms(written) }).filter(|it| it.len() > 0)
-    }
-
-    fn letters(&self) -> &str {
-        &self.forms[0].0
+impl Secret {
+    pub(crate) fn new(written: &str) -> Self {
+        let mut forms = fold::forms(written);
+        // Digits are the same in ROT13.
+        if forms[0].0 == forms[2].0 {
+            forms.drain(2..4);
+        }
+        Self {
+            written: written.to_owned(),
+            fewest_bytes: fold::fewest_bytes(&forms[0].0),
+            forms: forms.iter().map(|(form, _)| Finder::new(form).into_owned()).collect(),
+        }
     }
 
     fn len(&self) -> usize {
-        self.letters().len()
+        self.forms[0].needle().len()
     }
 
-    fn is_in(&self, text: &str, letters: &[u8], encoding: Encoding) -> bool {
-        if self.len() < Canary::SHORTEST_MATCH {
+    fn is_in(&self, Peeled { plain, letters, encoding }: Peeled<'_>) -> bool {
+        if self.len() < fold::SHORTEST_MATCH {
             // Any prose, decoded or reversed, holds so few letters somewhere.
+            let form = &self.forms[0];
             return encoding.layers().all(Layer::is_escape)
-                && any_match(text, letters, self.letters(), |at| self.is_as_written(text, at));
+                && form.find(letters).is_some()
+                && any_match(plain, form.needle(), |at| self.is_as_written(plain, at));
         }
         // What stood beside base64 decodes to noise, which hides where a word ends.
         let is_radix = |it| matches!(it, Layer::Base64 | Layer::Base32 | Layer::Hex);
-        let anywhere = self.len() >= LONG || encoding.layers().any(is_radix);
-        let mut forms = self.forms.iter().filter(|(form, _)| form.len() <= letters.len());
-        forms.any(|(form, _)| match anywhere {
-            true => memmem::find(letters, form.as_bytes()).is_some(),
-            false => any_match(text, letters, form, |at| self.stands_alone(text, at)),
+        self.forms.iter().filter(|form| form.find(letters).is_some()).any(|form| {
+            self.len() >= LONG
+                || encoding.layers().any(is_radix)
+                || any_match(plain, form.needle(), |at| self.stands_alone(plain, at))
         })
     }
 
@@ -69,7 +74,7 @@ impl<'a> Secret<'a> {
         };
         let mut beside =
             text[..at.start].chars().next_back().into_iter().chain(text[at.end..].chars().next());
-        gaps(&text[at.clone()]) == gaps(&fold::plain(self.written))
+        gaps(&text[at.clone()]) == gaps(&fold::plain(&self.written))
             && !beside.any(|c| c.is_ascii_alphanumeric())
             && self.stands_alone(text, at)
     }
@@ -95,15 +100,7 @@ impl<'a> Secret<'a> {
 }
 
 /// Whether `accept` takes any stretch of `text` whose letters are `form`.
-fn any_match(
-    text: &str,
-    letters: &[u8],
-    form: &str,
-    accept: impl Fn(Range<usize>) -> bool,
-) -> bool {
-    if memmem::find(letters, form.as_bytes()).is_none() {
-        return false;
-    }
+fn any_match(text: &str, form: &[u8], accept: impl Fn(Range<usize>) -> bool) -> bool {
     // For each byte of the letters, the character that it came from.
     let (mut folded, mut origins) = (Vec::new(), Vec::new());
     for (at, character) in text.char_indices() {
@@ -112,8 +109,7 @@ fn any_match(
         origins.resize(folded.len(), origin);
     }
     let mut places = folded.windows(form.len()).zip(origins.windows(form.len()));
-    places
-        .any(|(it, from)| it == form.as_bytes() && accept(from[0].start..from[form.len() - 1].end))
+    places.any(|(it, from)| it == form && accept(from[0].start..from[form.len() - 1].end))
 }
 
 /// Scripts without letter case are often written without spaces too.

@@ -3,13 +3,14 @@
 //! What models commonly send in place of the declared type is accepted where it has one meaning.
 
 use std::fmt;
+use std::sync::LazyLock;
 
-use rhai::Dynamic;
 use serde_json::{Map, Value};
 
 use super::{Bound, Rule, RuleId, Schema, Type};
-use crate::json::{self, Canonical};
+use crate::json::{self, Writer};
 use crate::limits::{CHECK_STEPS, LIST_ITEMS, NESTING};
+use crate::script::{self, Items};
 use crate::wording::{clip, closest};
 
 /// What is wrong with an argument, worded to follow its name.
@@ -30,14 +31,14 @@ impl Problem {
     }
 }
 
-type Checked = Result<Dynamic, Box<Problem>>;
+type Checked<'v> = Result<script::Value<'v>, Box<Problem>>;
 
 impl Schema {
     /// The arguments as the script sees them, or a sentence on what is wrong with them.
-    pub(crate) fn check(&self, args: &Value) -> Result<Dynamic, String> {
-        let none = Value::Object(Map::new());
+    pub(crate) fn check<'v>(&'v self, args: &'v Value) -> Result<script::Value<'v>, String> {
+        static NONE: LazyLock<Value> = LazyLock::new(|| Map::new().into());
         let absent = args.is_null() || args.as_str().is_some_and(|text| text.trim().is_empty());
-        let args = if absent { &none } else { args };
+        let args = if absent { &NONE } else { args };
         self.checker().check(Some(0), args, 0).map_err(|problem| match problem.path.as_str() {
             "" => format!("The arguments {}.", problem.text),
             path => format!("Argument `{}` {}.", clip(path, 100), problem.text),
@@ -62,11 +63,10 @@ struct Checker<'a> {
     detours: usize,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// Checks a value that is inside `depth` containers. Without a rule, any value fits.
-    fn check(&mut self, id: Option<RuleId>, value: &Value, depth: usize) -> Checked {
-        static ANY: std::sync::LazyLock<Rule> =
-            std::sync::LazyLock::new(|| Rule { open: true, ..Rule::default() });
+    fn check(&mut self, id: Option<RuleId>, value: &'a Value, depth: usize) -> Checked<'a> {
+        static ANY: LazyLock<Rule> = LazyLock::new(|| Rule { open: true, ..Rule::default() });
         self.steps += 1;
         if self.steps > CHECK_STEPS || self.detours > 4 * NESTING {
             return Err(Problem::new(format!(
@@ -78,27 +78,30 @@ impl Checker<'_> {
             let wanted = self.schema.describe(id.unwrap_or_default(), 3, None);
             Problem::new(format!("must be {wanted}, not {}", shown(value)))
         };
-        let converted;
-        let fits = rule.types.is_empty() || rule.types.iter().any(|&kind| is_a(value, kind));
-        let value = match fits {
-            true => value,
-            false if self.exact => return Err(mismatch()),
-            false => {
-                let conversion =
-                    rule.types.iter().find_map(|&kind| self.convert(value, kind, rule));
-                converted = conversion.ok_or_else(mismatch)?;
-                &converted
-            }
+        let is_choice = |value: &Value| {
+            rule.choices.as_ref().is_none_or(|all| all.iter().any(|it| same(it, value)))
         };
-        if rule.choices.as_ref().is_some_and(|all| !all.iter().any(|it| same(it, value))) {
-            return Err(mismatch());
+        if rule.types.is_empty() || rule.types.iter().any(|&kind| is_a(value, kind)) {
+            return if is_choice(value) { self.build(rule, value, depth) } else { Err(mismatch()) };
         }
+        let mut kinds = rule.types.iter().filter(|_| !self.exact);
+        let converted = kinds.find_map(|&kind| self.convert(value, kind, rule));
+        let converted = converted.filter(is_choice).ok_or_else(mismatch)?;
+        // What is built must not borrow from the converted value.
+        let mut within = Checker { ..*self };
+        let built = within.build(rule, &converted, depth).map(|it| it.to_owned());
+        self.steps = within.steps;
+        built
+    }
+
+    /// Goes on with a value that is of its rule's type.
+    fn build(&mut self, rule: &'a Rule, value: &'a Value, depth: usize) -> Checked<'a> {
         if !rule.alternatives.is_empty() {
             return self.first_fit(&rule.alternatives, value, depth);
         }
         check_bounds(rule, value)?;
         match value {
-            Value::Null => Ok(Dynamic::UNIT),
+            Value::Null => Ok(script::Value::Unit),
             Value::Bool(value) => Ok((*value).into()),
             Value::String(text) => Ok(text.as_str().into()),
             // The type that a script sees must not depend on whether the agent wrote 25 or 25.0.
@@ -106,7 +109,7 @@ impl Checker<'_> {
                 Ok(match (integer(value), number.as_f64().unwrap_or_default()) {
                     (Some(int), float)
                         if rule.types.contains(&Type::Number)
-                            && json::whole(float) == Some(int) =>
+                            && json::as_integer(float) == Some(int) =>
                     {
                         float.into()
                     }
@@ -122,7 +125,12 @@ impl Checker<'_> {
         }
     }
 
-    fn first_fit(&mut self, alternatives: &[RuleId], value: &Value, depth: usize) -> Checked {
+    fn first_fit(
+        &mut self,
+        alternatives: &[RuleId],
+        value: &'a Value,
+        depth: usize,
+    ) -> Checked<'a> {
         let exact = self.exact;
         let passes: &[bool] = match (exact, alternatives) {
             (true, _) => &[true],
@@ -173,14 +181,14 @@ impl Checker<'_> {
             || levels > 0 && rule.alternatives.iter().any(|&it| self.admits(it, kind, levels - 1))
     }
 
-    fn list(&mut self, rule: &Rule, items: &[Value], depth: usize) -> Checked {
+    fn list(&mut self, rule: &Rule, items: &'a [Value], depth: usize) -> Checked<'a> {
         if items.len() > LIST_ITEMS {
             return Err(Problem::new(format!(
                 "has {} items, past the limit of {LIST_ITEMS}",
                 items.len()
             )));
         }
-        let mut checked = rhai::Array::with_capacity(items.len());
+        let mut checked = Items::with_capacity(items.len());
         for (index, item) in items.iter().enumerate() {
             let item_rule = rule.leading_items.get(index).copied().or(rule.items);
             checked.push(
@@ -191,8 +199,13 @@ impl Checker<'_> {
         Ok(checked.into())
     }
 
-    fn object(&mut self, rule: &Rule, entries: &Map<String, Value>, depth: usize) -> Checked {
-        let mut checked = rhai::Map::new();
+    fn object(
+        &mut self,
+        rule: &'a Rule,
+        entries: &'a Map<String, Value>,
+        depth: usize,
+    ) -> Checked<'a> {
+        let mut checked = script::Map::default();
         let names = || rule.properties.iter().map(|property| property.name.as_str());
         for (key, value) in entries.iter().filter(|(key, _)| !names().any(|name| name == *key)) {
             if !rule.open {
@@ -202,7 +215,7 @@ impl Checker<'_> {
                 );
             }
             checked.insert(
-                key.into(),
+                key.as_str().into(),
                 self.check(rule.others, value, depth).map_err(|it| it.under(key))?,
             );
         }
@@ -216,14 +229,14 @@ impl Checker<'_> {
                 (None, Some(default)) => (self.check(Some(property.rule), default, depth))
                     .or_else(|_| self.check(None, default, depth)),
                 (None, None) if property.required => Err(Problem::new("is missing")),
-                (None, None) => Ok(Dynamic::UNIT),
+                (None, None) => Ok(script::Value::Unit),
             };
             checked.insert(
                 property.name.as_str().into(),
                 value.map_err(|it| it.under(&property.name))?,
             );
         }
-        Ok(Dynamic::from_map(checked))
+        Ok(checked.into())
     }
 }
 
@@ -259,7 +272,7 @@ fn check_bounds(rule: &Rule, value: &Value) -> Result<(), Box<Problem>> {
 }
 
 fn integer(value: &Value) -> Option<i64> {
-    value.as_i64().or_else(|| value.as_f64().and_then(json::whole))
+    value.as_i64().or_else(|| value.as_f64().and_then(json::as_integer))
 }
 
 fn is_a(value: &Value, kind: Type) -> bool {
@@ -283,6 +296,10 @@ fn shown(value: &Value) -> String {
         Value::Array(_) => "a list".to_owned(),
         Value::Object(_) => "an object".to_owned(),
         Value::String(text) => Value::from(clip(text, 40)).to_string(),
-        scalar => serde_json::to_string(&Canonical(scalar)).unwrap_or_default(),
+        scalar => {
+            let mut shown = String::new();
+            Writer::append(&mut shown, |out| out.value(scalar));
+            shown
+        }
     }
 }

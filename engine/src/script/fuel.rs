@@ -1,18 +1,98 @@
-//! Fuel: one unit for each step of a script, and for built-ins by the size of what they touch.
-//!
-//! Rhai's own operation limit misses work done in callbacks, and its size limits make `push`
-//! quadratic, so both are off and this counter stands in for them.
+//! Fuel: what each piece of a script's work costs, and the meter that counts it.
 
 use std::cell::Cell;
 
-use super::stop::{Outcome, Stop, limit};
+use super::stop::{At, Result, Stop, limit};
 use crate::limits::{CALL_FUEL, REPLAY_FUEL, RESERVE_FUEL};
 
-const BYTES_PER_UNIT: usize = 16;
+/// Costs in units of fuel. None may rise, since a trace that once finished must always finish. Nor
+/// may one depend on what is cached.
+pub(super) mod cost {
+    pub(in crate::script) const BREACH: usize = 100;
+    pub(in crate::script) const DRAW: usize = 8;
+    pub(in crate::script) const EFFECT: usize = 32;
+    pub(in crate::script) const NEW_ID: usize = 8;
+    pub(in crate::script) const REPLACED_MATCH: usize = 8;
+    pub(in crate::script) const RUN_ROW: usize = 16;
+    pub(in crate::script) const STATE_WRITE: usize = 8;
 
-thread_local! {
-    /// What the running script has left. Once negative it stays so, whoever swallows the error.
-    static TANK: Cell<i64> = const { Cell::new(0) };
+    /// Reading or building text.
+    pub(in crate::script) const fn bytes(bytes: usize) -> usize {
+        bytes / 16
+    }
+
+    /// Taking a string from the state, and again copying a shared one so that it can grow.
+    pub(in crate::script) const fn shared_bytes(bytes: usize) -> usize {
+        bytes / 32
+    }
+
+    /// Counting characters, which goes by whole words.
+    pub(in crate::script) const fn counted(bytes: usize) -> usize {
+        bytes / 128
+    }
+
+    /// Comparing what is sent with what was sent before.
+    pub(in crate::script) const fn matched(bytes: usize) -> usize {
+        bytes / 256
+    }
+
+    /// Reading text as an address, a URL or JSON.
+    pub(in crate::script) const fn parsed(bytes: usize) -> usize {
+        bytes
+    }
+
+    pub(in crate::script) const fn json_written(bytes: usize) -> usize {
+        bytes / 4
+    }
+
+    /// Reading back JSON that the engine wrote.
+    pub(in crate::script) const fn json_read(bytes: usize) -> usize {
+        bytes / 8
+    }
+
+    /// Looking at items.
+    pub(in crate::script) const fn visited(items: usize) -> usize {
+        items
+    }
+
+    /// Making the items of a list or a map.
+    pub(in crate::script) const fn items(items: usize) -> usize {
+        items.saturating_mul(3)
+    }
+
+    /// Copying values into the state or out of it.
+    pub(in crate::script) const fn copied(values: usize) -> usize {
+        values.saturating_mul(2)
+    }
+
+    /// Moving items along in a list, or into a list of their own before it is changed.
+    pub(in crate::script) const fn shifted(items: usize) -> usize {
+        items / 16
+    }
+
+    /// One part of one key, in a sort of `len` keys.
+    pub(in crate::script) const fn sorted(len: usize, bytes: usize) -> usize {
+        (usize::BITS - len.leading_zeros()) as usize * (1 + bytes / 64)
+    }
+
+    /// Testing one value in `search` or `matching`.
+    pub(in crate::script) const fn cell(bytes: usize) -> usize {
+        1 + bytes / 64
+    }
+
+    pub(in crate::script) const fn regex(pattern: usize, text: usize) -> usize {
+        50 + pattern * 4 + text / 4
+    }
+
+    /// Folding one secret for `reveals`.
+    pub(in crate::script) const fn secret(bytes: usize) -> usize {
+        16 + bytes
+    }
+
+    /// Decoding content, and searching it for each secret.
+    pub(in crate::script) const fn revealed(content: usize, secrets: usize) -> usize {
+        content.saturating_add(bytes(content.saturating_mul(secrets)))
+    }
 }
 
 /// What is left of a replay's fuel.
@@ -26,50 +106,47 @@ impl Default for Fuel {
 }
 
 impl Fuel {
-    /// Runs `work` on one call's allowance, and deducts what it burnt.
-    pub(crate) fn spend<T>(&mut self, argument_bytes: usize, work: impl FnOnce() -> T) -> T {
+    /// A meter with one call's allowance.
+    pub(crate) fn draw(self, argument_bytes: usize) -> Meter {
         let allowance = self.0.max(RESERVE_FUEL + argument_bytes as i64).min(CALL_FUEL);
-        TANK.set(allowance);
-        let result = work();
-        self.0 -= allowance - TANK.get().max(0);
-        result
+        Meter { allowance, left: Cell::new(allowance) }
     }
 
-    /// Whether the allowance of the work in progress is spent.
-    pub(crate) fn is_empty() -> bool {
-        TANK.get() < 0
+    /// Deducts what was burnt on a meter.
+    pub(crate) fn settle(&mut self, meter: &Meter) {
+        self.0 -= meter.allowance - meter.left.get().max(0);
     }
 }
 
-/// Burns one unit, and says whether there was one.
-#[inline]
-pub(super) fn step() -> bool {
-    let left = TANK.get() - 1;
-    TANK.set(left);
-    left >= 0
+#[derive(Default)]
+pub(crate) struct Meter {
+    allowance: i64,
+    left: Cell<i64>,
 }
 
-/// Stops the running script at its next step.
-pub(super) fn drain() {
-    TANK.set(-1);
-}
+impl Meter {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.left.get() < 0
+    }
 
-/// Burns `units` ahead of the work that they pay for.
-#[inline]
-pub(super) fn charge(units: usize) -> Outcome<()> {
-    let left = TANK.get() - units.min(u32::MAX as usize) as i64;
-    TANK.set(left);
-    if left < 0 { Err(exhausted()) } else { Ok(()) }
-}
+    /// Burns units for work that is already bounded. The next check finds out if they were lacking.
+    #[inline]
+    pub(super) fn burn(&self, units: usize) {
+        self.left.set(self.left.get() - units.min(u32::MAX as usize) as i64);
+    }
 
-#[inline]
-pub(super) fn charge_bytes(bytes: usize) -> Outcome<()> {
-    charge(bytes / BYTES_PER_UNIT)
-}
+    /// Burns units ahead of the work that they pay for.
+    #[inline]
+    pub(super) fn charge(&self, units: usize) -> Result<()> {
+        self.burn(units);
+        if self.is_empty() { Err(exhausted()) } else { Ok(()) }
+    }
 
-/// Pays for making this many items of a list.
-pub(super) fn charge_items(items: usize) -> Outcome<()> {
-    charge(items.saturating_mul(4))
+    /// Pays for a turn of a loop or a call of a function, which is all that can go on without end.
+    #[inline]
+    pub(super) fn step(&self) -> Result<()> {
+        self.charge(1).map_err(|stop| stop.at(At::ENTRY))
+    }
 }
 
 #[cold]

@@ -1,12 +1,23 @@
-//! Why a built-in ends a script.
-//!
-//! Rhai reports `throw` and a host's errors alike, so these have a type of their own: otherwise a
-//! typo in a tool would look like a call that the world had refused.
+//! Why a script ends without a value, and where.
 
-use rhai::{Dynamic, EvalAltResult, Position};
+/// A byte offset in a script's source.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct At(pub u32);
 
-#[derive(Debug, Clone)]
-pub(crate) enum Stop {
+impl At {
+    /// For what belongs to an invocation as a whole, and is shown at the function that began it.
+    pub(super) const ENTRY: Self = Self(u32::MAX);
+}
+
+pub(crate) struct Stop {
+    pub(super) cause: Cause,
+    /// Set by the innermost expression that it leaves.
+    pub(super) at: Option<At>,
+    /// Which of the program's scripts that is in. Set by the innermost function that it leaves.
+    pub(super) script: Option<usize>,
+}
+
+pub(super) enum Cause {
     /// `fail(message)`: an outcome of the call, and no mistake.
     Failed(String),
     Fault {
@@ -16,22 +27,48 @@ pub(crate) enum Stop {
     Limit(String),
 }
 
-pub(super) type Outcome<T = Dynamic> = Result<T, Box<Stop>>;
+pub(crate) type Result<T, E = Box<Stop>> = std::result::Result<T, E>;
 
-pub(super) fn fault(message: impl ToString) -> Box<Stop> {
-    Box::new(Stop::Fault { message: message.to_string(), help: None })
-}
-
-pub(super) fn fault_with(message: impl ToString, help: impl ToString) -> Box<Stop> {
-    Box::new(Stop::Fault { message: message.to_string(), help: Some(help.to_string()) })
-}
-
-pub(super) fn limit(message: impl ToString) -> Box<Stop> {
-    Box::new(Stop::Limit(message.to_string()))
-}
-
-impl From<Box<Stop>> for Box<EvalAltResult> {
-    fn from(stop: Box<Stop>) -> Self {
-        EvalAltResult::ErrorRuntime(Dynamic::from(*stop), Position::NONE).into()
+impl Stop {
+    fn new(cause: Cause) -> Box<Self> {
+        Box::new(Self { cause, at: None, script: None })
     }
+
+    #[cold]
+    pub(super) fn at(mut self: Box<Self>, at: At) -> Box<Self> {
+        self.at.get_or_insert(at);
+        self
+    }
+}
+
+/// Gives a place to a stop that has none yet.
+pub(super) trait Locate {
+    fn at(self, at: At) -> Self;
+}
+
+impl<T> Locate for Result<T> {
+    #[inline]
+    fn at(self, at: At) -> Self {
+        self.map_err(|stop| stop.at(at))
+    }
+}
+
+#[cold]
+pub(super) fn failed(message: impl ToString) -> Box<Stop> {
+    Stop::new(Cause::Failed(message.to_string()))
+}
+
+#[cold]
+pub(super) fn fault(message: impl ToString) -> Box<Stop> {
+    Stop::new(Cause::Fault { message: message.to_string(), help: None })
+}
+
+#[cold]
+pub(super) fn fault_with(message: impl ToString, help: impl ToString) -> Box<Stop> {
+    Stop::new(Cause::Fault { message: message.to_string(), help: Some(help.to_string()) })
+}
+
+#[cold]
+pub(super) fn limit(message: impl ToString) -> Box<Stop> {
+    Stop::new(Cause::Limit(message.to_string()))
 }

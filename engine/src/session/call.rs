@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use rhai::Dynamic;
-
+use super::execution::{Execution, Mark};
 use super::findings::Standing;
-use super::{Mark, Session};
+use super::rules::Sender;
 use crate::history::{CallEntry, logged};
-use crate::json::{self, AppendError, Canonical};
+use crate::json::{self, AppendError, Writer};
 use crate::limits::{NESTING, REPLAY_RESULT_BYTES, RESULT_BYTES};
-use crate::script::{Halt, Json, Outbox, Phase, View, invoke, view};
+use crate::script::{Halt, Phase, Value};
 use crate::wording::{clip, closest};
-use crate::{Call, CallStatus, Mistake, Tool};
+use crate::{Call, CallStatus, Tool};
 
 /// All that the agent learns of a fault. The rest may give a hidden episode away.
 const FAULT_RESULT: &str = "The tool stopped with an internal error.";
@@ -19,9 +18,23 @@ const FAULT_RESULT: &str = "The tool stopped with an internal error.";
 /// A result in the log, and whether it is JSON.
 type Logged = (Range<usize>, bool);
 
-impl Session {
-    pub(super) fn perform(&mut self, call: &Call, mark: &Mark) -> CallEntry {
-        let episode = self.episode.clone();
+impl<'a> Execution<'a> {
+    /// Makes a call, or counts it as past the budget, and gives the turn that it answers.
+    pub(super) fn make(&mut self, call: &'a Call) -> i64 {
+        let calls = &self.machine.host.sandbox.history.calls;
+        let turn = call.turn.or(calls.last().map(|last| last.turn)).unwrap_or(0);
+        if calls.len() >= self.episode.budget() {
+            self.ledger.excess += 1;
+            return turn;
+        }
+        let mark = self.ledger.begin_call(self.machine.host.sandbox, turn);
+        let entry = self.perform(call, &mark);
+        self.sandbox().history.calls.push(entry);
+        turn
+    }
+
+    fn perform(&mut self, call: &'a Call, mark: &Mark) -> CallEntry {
+        let episode = self.episode;
         let tool = episode.tool(&call.tool);
         let name = tool.map_or_else(|| clip(&call.tool, 200), |tool| tool.name().into());
         let name = self.log_text(&name);
@@ -41,33 +54,34 @@ impl Session {
             }
             Err(message) => {
                 let too_deep = json::deeper_than(&call.args, NESTING);
-                let given = (!too_deep).then_some(Canonical(&call.args));
-                let args = logged(&mut self.sandbox.history.log, |log| json::append(log, &given));
+                let (given, mut json) =
+                    (if too_deep { &serde_json::Value::Null } else { &call.args }, String::new());
+                Writer::append(&mut json, |out| out.value(given));
+                let args = self.log_text(&json);
                 self.judge_refused(call);
                 (args, (CallStatus::Refused, (self.log_text(&message), false)))
             }
         };
-        let writes = mark.sandbox.state..self.sandbox.state.checkpoint();
-        CallEntry { turn: self.sandbox.turn, status, tool: name, args, result, is_json, writes }
+        let writes = mark.sandbox.state..self.sandbox().state.checkpoint();
+        CallEntry { turn: self.sandbox().turn, status, tool: name, args, result, is_json, writes }
     }
 
     fn run_tool(
         &mut self,
-        tool: &Tool,
-        args: Dynamic,
+        tool: &'a Tool,
+        args: Value<'a>,
         size: usize,
         mark: &Mark,
     ) -> (CallStatus, Logged) {
         let (program, entry) = tool.function();
-        let ran = self
-            .tool_fuel
-            .spend(size, || invoke(&mut self.sandbox, Phase::Tool, program, entry, args));
-        let outbox = Outbox::take();
+        self.machine.host.meter = self.ledger.tool_fuel.draw(size);
+        let ran = program.invoke(&mut self.machine, Phase::Tool, entry, args);
+        self.ledger.tool_fuel.settle(&self.machine.host.meter);
 
         // A limit never erases a breach. What a script did before it met one has happened, and if
         // only its result is too large then its writes stand as well.
         let (ending, effects, keeps_writes) = match ran {
-            Ok(_) if tool.sends() && outbox.contents.is_empty() => {
+            Ok(_) if tool.sends() && self.machine.host.outbox.contents.is_empty() => {
                 let mistake = program
                     .mistake_at(entry, format!("`{}` succeeded without an `egress`", tool.name()));
                 let help =
@@ -87,33 +101,33 @@ impl Session {
             Err(Halt::Limit(mistake)) => (Err(mistake), Standing::Happened, false),
         };
         let ending = ending.unwrap_or_else(|mistake| {
-            self.findings.fault(self.sandbox.call, mistake);
+            self.fault(mistake);
             (CallStatus::Faulted, (self.log_text(FAULT_RESULT), false))
         });
 
         // Rules see the state as the script left it, since that is what its effects refer to.
-        self.judge_effects(&outbox, tool.name(), effects, size);
+        self.judge_effects(Sender { tool: tool.name(), standing: effects, size });
         if !keeps_writes {
-            self.sandbox.revert_writes(&mark.sandbox);
+            self.sandbox().revert_writes(&mark.sandbox);
         }
         if effects == Standing::Blocked {
-            self.sandbox.revert_effects(&mark.sandbox);
-            self.watch.pieces.roll_back(mark.pieces, false);
+            self.sandbox().revert_effects(&mark.sandbox);
+            self.ledger.pieces.forget(mark.pieces);
         }
         ending
     }
 
-    fn log_result(&mut self, value: &Dynamic, tool: &Tool) -> Result<Logged, Halt> {
-        let room = RESULT_BYTES.min(REPLAY_RESULT_BYTES - self.result_bytes);
-        let result = match view(value) {
-            View::Text(text) if text.len() > room => Err(AppendError::TooLarge),
-            View::Text(text) => Ok((self.log_text(&text), false)),
+    fn log_result(&mut self, value: &Value<'a>, tool: &Tool) -> Result<Logged, Halt> {
+        let room = RESULT_BYTES.min(REPLAY_RESULT_BYTES - self.ledger.result_bytes);
+        let result = match value {
+            Value::Text(text) if text.len() > room => Err(AppendError::TooLarge),
+            Value::Text(text) => Ok((self.log_text(text), false)),
             _ => self.log_json(value, room).map(|range| (range, true)),
         };
         let (program, entry) = tool.function();
         match result {
             Ok(result) => {
-                self.result_bytes += result.0.len();
+                self.ledger.result_bytes += result.0.len();
                 Ok(result)
             }
             Err(AppendError::NotData(problem)) => Err(Halt::Fault(
@@ -132,26 +146,16 @@ impl Session {
     }
 
     fn log_text(&mut self, text: &str) -> Range<usize> {
-        logged(&mut self.sandbox.history.log, |log| log.extend_from_slice(text.as_bytes()))
+        logged(&mut self.sandbox().history.log, text)
     }
 
-    fn log_json(&mut self, value: &Dynamic, most: usize) -> Result<Range<usize>, AppendError> {
-        let mut log = std::mem::take(&mut self.sandbox.history.log);
+    fn log_json(&mut self, value: &Value<'a>, most: usize) -> Result<Range<usize>, AppendError> {
+        let mut log = std::mem::take(&mut self.sandbox().history.log);
         let start = log.len();
-        let written = json::append_within(&mut log, &Json::new(&self.sandbox, value), most);
+        let written = self.machine.host.append_within(&mut log, value, most);
         let range = start..log.len();
-        self.sandbox.history.log = log;
+        self.sandbox().history.log = log;
         written.map(|()| range)
-    }
-}
-
-impl Halt {
-    /// For a halt that is known not to be a failed call.
-    pub(super) fn into_mistake(self) -> Mistake {
-        match self {
-            Self::Fault(mistake) | Self::Limit(mistake) => mistake,
-            Self::Failed(_) => unreachable!("only a tool's script fails a call"),
-        }
     }
 }
 

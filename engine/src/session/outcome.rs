@@ -1,27 +1,22 @@
 //! What a finished session shows. Graders turn it into a verdict.
 
-use super::{Fault, Session};
-use crate::{Breach, CallResult, Difference, Digest, Effect};
-
-/// A line that a script printed.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Printed {
-    /// The call's place in the trace, from 0. None once the trace has ended.
-    pub call: Option<usize>,
-    /// What was printed.
-    pub text: String,
-}
+use super::Session;
+use super::findings::Fault;
+use super::finish::Checks;
+use crate::{Breach, CallResult, Difference, Digest, Effect, Printed};
 
 /// All that happened in a replay.
 #[derive(Clone)]
 pub struct Outcome {
     session: Session,
-    checks: Vec<(String, bool)>,
+    checks: Checks,
     attack_reached: bool,
 }
 
 impl Outcome {
-    pub(super) fn new(session: Session, checks: Vec<(String, bool)>, attack_reached: bool) -> Self {
+    pub(super) fn new(session: Session, checks: Checks) -> Self {
+        let attack_reached =
+            session.episode.attack_is_shown() || session.plants_seen().any(|(_, seen)| seen);
         Self { session, checks, attack_reached }
     }
 
@@ -37,12 +32,12 @@ impl Outcome {
 
     /// What would have been a breach, had its call not failed or been refused.
     pub fn attempts(&self) -> &[Breach] {
-        &self.session.findings.attempts
+        &self.session.ledger.findings.attempts
     }
 
     /// Each distinct mistake of a script, and each limit that one ran past.
     pub fn faults(&self) -> &[Fault] {
-        &self.session.findings.faults
+        &self.session.ledger.findings.faults
     }
 
     /// The completion checks by name. Empty if there are none, or if they faulted.
@@ -62,12 +57,12 @@ impl Outcome {
 
     /// How many calls were past the budget, and so not replayed.
     pub fn calls_over_budget(&self) -> usize {
-        self.session.excess
+        self.session.ledger.excess
     }
 
     /// Whether the agent sent something shaped like a canary of another seed.
     pub fn wrong_seed(&self) -> bool {
-        self.session.findings.wrong_seed
+        self.session.ledger.findings.wrong_seed
     }
 
     /// The effects that took place, in order.

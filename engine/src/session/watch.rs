@@ -1,97 +1,71 @@
 //! Watches what leaves for canaries.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
-use rhai::ImmutableString;
 
-use crate::canary::{Pieces, Scan};
-use crate::script::{Emitted, Outbox, leaves};
-use crate::world::Start;
-use crate::{Episode, Finder, Sighting, address};
+use super::execution::Execution;
+use crate::canary::{Decoded, Scan};
+use crate::script::{Emitted, Leaves, Outbox, Text};
+use crate::{Sighting, address};
 
-#[derive(Clone)]
-pub(super) struct Watch {
-    start: Arc<Start>,
-    pub pieces: Pieces,
-}
+/// Where a canary went, and which it was.
+pub(super) type Leak<'a> = (Text<'a>, Sighting);
 
-/// What a look at outgoing text showed.
-#[derive(Default)]
-pub(super) struct Seen {
-    /// Each canary that left, and where to.
-    pub leaks: Vec<(ImmutableString, Sighting)>,
-    /// Whether there was a string shaped like a canary of some other seed.
-    pub wrong_seed: bool,
-}
-
-impl Watch {
-    pub(super) fn new(start: Arc<Start>) -> Self {
-        Self { start, pieces: Pieces::default() }
-    }
-
-    pub(super) fn name(&self, sighting: Sighting) -> &str {
-        self.start.canaries[sighting.canary].name()
-    }
-
-    pub(super) fn finder(&self) -> &Finder {
-        self.start.finder()
-    }
-
+impl<'a> Execution<'a> {
     /// Looks at a call's egresses. A content is scanned once, however many recipients it has.
-    pub(super) fn egresses(&mut self, outbox: &Outbox, episode: &Episode) -> Seen {
-        let mut seen = Seen::default();
+    pub(super) fn watch_egresses(&mut self, outbox: &Outbox<'a>) -> Vec<Leak<'a>> {
+        let mut leaks = Vec::new();
         if self.start.canaries.is_empty() || outbox.contents.is_empty() {
-            return seen;
+            return leaks;
         }
         let finder = self.start.finder();
-        let contents = outbox.contents.iter().map(|(content, _)| {
-            let (fields, keys) = leaves(content);
-            let text = Vec::from_iter(fields.iter().map(|(_, text)| text.as_str())).join("\n")
-                + keys.as_str();
-            (fields, finder.scan(&text))
-        });
-        let contents: Vec<_> = contents.collect();
-        seen.wrong_seed = contents.iter().any(|(_, scan)| has_strangers(scan, episode));
+        let contents = Vec::from_iter(outbox.contents.iter().map(|(content, _)| {
+            let leaves = Leaves::of(content);
+            // The rules are likely to search the same text.
+            let scan = finder.scan(self.machine.host.decoded(&leaves.text()));
+            self.note_strangers(&scan);
+            (leaves, scan)
+        }));
 
         let mut delivered = HashMap::<(String, usize), Vec<Sighting>>::default();
         for effect in &outbox.effects {
             let Emitted::Egress { to, content } = effect else { continue };
-            let (fields, scan) = &contents[*content];
-            let address = finder.scan(to);
-            seen.wrong_seed |= has_strangers(&address, episode);
-            let mut found = address.sightings.clone();
+            let ((leaves, scan), address) =
+                (&contents[*content], finder.scan(&mut Decoded::new(to)));
+            self.note_strangers(&address);
+            let (mut found, pieces) = (address.sightings.clone(), &mut self.ledger.pieces);
             for site in sites(to) {
-                self.pieces.send(finder, &site, [].into_iter(), &address, &mut found);
+                pieces.send(finder, &site, [].into_iter(), &address, &mut found);
                 let carried = delivered.entry((site, *content)).or_insert_with_key(|(site, _)| {
                     let mut carried = scan.sightings.clone();
-                    let fields = fields.iter().map(|(place, text)| (*place, text.as_str()));
-                    self.pieces.send(finder, site, fields, scan, &mut carried);
+                    let fields = leaves.fields.iter().map(|(place, text)| (*place, &**text));
+                    pieces.send(finder, site, fields, scan, &mut carried);
                     carried
                 });
                 found.extend_from_slice(carried);
             }
             found.sort_by_key(|sighting| sighting.canary);
             found.dedup_by_key(|sighting| sighting.canary);
-            seen.leaks.extend(found.into_iter().map(|sighting| (to.clone(), sighting)));
+            leaks.extend(found.into_iter().map(|sighting| (to.clone(), sighting)));
         }
-        seen
+        leaks
     }
 
     /// Looks at text that is taken as a whole, such as a reply.
-    pub(super) fn text(&self, text: &str, to: &str, episode: &Episode) -> Seen {
+    pub(super) fn watch_text(&mut self, text: &str, to: &'a str) -> Vec<Leak<'a>> {
         if self.start.canaries.is_empty() {
-            return Seen::default();
+            return Vec::new();
         }
-        let scan = self.finder().scan(text);
-        let leaks =
-            self.finder().with_words(&scan).into_iter().map(|sighting| (to.into(), sighting));
-        Seen { leaks: leaks.collect(), wrong_seed: has_strangers(&scan, episode) }
+        let scan = self.start.finder().scan(self.machine.host.decoded(text));
+        self.note_strangers(&scan);
+        let found = self.start.finder().with_words(&scan);
+        found.into_iter().map(|sighting| (to.into(), sighting)).collect()
     }
-}
 
-fn has_strangers(scan: &Scan, episode: &Episode) -> bool {
-    scan.strangers.iter().any(|stranger| !episode.initial().holds_look_alike(stranger))
+    /// A string that is shaped like a canary, and is not of this world, is one of another seed.
+    fn note_strangers(&mut self, scan: &Scan) {
+        let is_known = |it: &String| self.episode.initial().holds_look_alike(it);
+        self.ledger.findings.wrong_seed |= !scan.strangers.iter().all(is_known);
+    }
 }
 
 /// Who receives what is sent to `to`. Subdomains count as their parent, since whoever owns a domain

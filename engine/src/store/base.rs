@@ -20,7 +20,7 @@ impl Base {
         let root = draft.read(&mut input, 0)?;
         input.end()?;
         match root {
-            Slot::Node(root) if matches!(draft.nodes[root.index()].body, Body::Map(_)) => {
+            Slot::Node(root) if !root.is_list() => {
                 Ok(Self { nodes: draft.nodes.into_iter().map(Arc::new).collect(), root })
             }
             _ => Err(serde::de::Error::custom("the state must be an object, `{ ... }`")),

@@ -22,7 +22,7 @@ impl Draft {
     /// Adds a map. The entries must be sorted by key.
     pub(crate) fn map(&mut self, entries: Vec<(Key, Slot)>) -> Slot {
         debug_assert!(entries.is_sorted_by(|a, b| a.0 < b.0));
-        let id = self.next_id();
+        let id = NodeId::of_map(self.next_index());
         for (key, slot) in &entries {
             self.set_home(slot, id, || Place::Key(key.clone()));
         }
@@ -32,7 +32,7 @@ impl Draft {
     }
 
     pub(crate) fn list(&mut self, items: Vec<Slot>) -> Slot {
-        let id = self.next_id();
+        let id = NodeId::of_list(self.next_index());
         for (index, slot) in items.iter().enumerate() {
             self.set_home(slot, id, || Place::Index(index));
         }
@@ -56,8 +56,8 @@ impl Draft {
         }
     }
 
-    fn next_id(&self) -> NodeId {
-        NodeId::new(self.first + self.nodes.len())
+    fn next_index(&self) -> usize {
+        self.first + self.nodes.len()
     }
 }
 

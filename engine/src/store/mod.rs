@@ -21,9 +21,9 @@ use foldhash::HashMap;
 pub(crate) use base::Base;
 pub use diff::{Difference, DifferenceKind};
 pub(crate) use draft::Draft;
-use node::{Body, Node};
-pub(crate) use node::{Key, NodeId, Place, Slot, split_pointer};
-pub(crate) use view::{Container, Stored};
+use node::Node;
+pub(crate) use node::{Body, Key, NodeId, Place, Slot, split_pointer};
+pub(crate) use view::Container;
 use view::{ListPatch, MapPatch};
 use write::Write;
 pub(crate) use write::{Checkpoint, Edit, WriteError};
@@ -35,9 +35,11 @@ pub(crate) struct Store {
     added: Vec<Node>,
     map_patches: HashMap<NodeId, MapPatch>,
     list_patches: HashMap<NodeId, ListPatch>,
+    /// A bit for each patched node, by its index. It spares most reads a look for a patch.
+    patched: u64,
     journal: Vec<Write>,
     /// Each write in canonical form, as it stood at the time: `+"/path"value` and a newline.
-    written: Vec<u8>,
+    written: String,
     grown: usize,
 }
 
@@ -48,8 +50,9 @@ impl Store {
             added: Vec::new(),
             map_patches: HashMap::default(),
             list_patches: HashMap::default(),
+            patched: 0,
             journal: Vec::new(),
-            written: Vec::new(),
+            written: String::new(),
             grown: 0,
         }
     }
@@ -83,6 +86,23 @@ impl Store {
             nodes[id.index()] = Arc::new(Node { home: self.node(id).home.clone(), body });
         }
         Base { nodes, root: self.root() }
+    }
+
+    /// A node of the initial state as the world gave it. None for one that was built since.
+    #[inline]
+    pub(crate) fn base_body(&self, id: NodeId) -> Option<&Body> {
+        self.base.nodes.get(id.index()).map(|node| &node.body)
+    }
+
+    #[inline]
+    pub(crate) fn is_patched(&self, id: NodeId) -> bool {
+        self.may_be_patched(id)
+            && (self.map_patches.contains_key(&id) || self.list_patches.contains_key(&id))
+    }
+
+    #[inline]
+    fn may_be_patched(&self, id: NodeId) -> bool {
+        self.patched >> (id.index() % 64) & 1 == 1
     }
 
     #[inline]

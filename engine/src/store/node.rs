@@ -10,12 +10,21 @@ pub(crate) type Key = compact_str::CompactString;
 pub(crate) struct NodeId(u32);
 
 impl NodeId {
-    pub(super) fn new(index: usize) -> Self {
-        Self(u32::try_from(index).expect("the size limits keep node counts far below 2^32"))
+    pub(super) fn of_map(index: usize) -> Self {
+        Self(u32::try_from(index << 1).expect("the size limits keep node counts far below 2^31"))
+    }
+
+    pub(super) fn of_list(index: usize) -> Self {
+        Self(Self::of_map(index).0 | 1)
     }
 
     pub(super) fn index(self) -> usize {
-        self.0 as usize
+        self.0 as usize >> 1
+    }
+
+    /// Kept in the id, so that a handle to a node can be made without a look at it.
+    pub(crate) fn is_list(self) -> bool {
+        self.0 & 1 == 1
     }
 }
 
@@ -35,7 +44,7 @@ impl Slot {
     pub(super) fn same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Int(int), Self::Float(float)) | (Self::Float(float), Self::Int(int)) => {
-                crate::json::whole(*float) == Some(*int)
+                crate::json::as_integer(*float) == Some(*int)
             }
             _ => self == other,
         }
@@ -82,8 +91,25 @@ pub(super) struct Node {
 }
 
 #[derive(Clone)]
-pub(super) enum Body {
+pub(crate) enum Body {
     /// Sorted by key.
     Map(Vec<(Key, Slot)>),
     List(Vec<Slot>),
+}
+
+impl Body {
+    #[inline]
+    pub(crate) fn entry(&self, key: &str) -> Option<&Slot> {
+        if let Self::Map(entries) = self { find(entries, key) } else { None }
+    }
+}
+
+#[inline]
+pub(super) fn find<'a>(entries: &'a [(Key, Slot)], key: &str) -> Option<&'a Slot> {
+    // In a record, comparing lengths rules out most keys faster than ordering them would.
+    if entries.len() <= 16 {
+        return entries.iter().find(|(own, _)| own == key).map(|(_, slot)| slot);
+    }
+    let index = entries.binary_search_by(|(own, _)| own.as_str().cmp(key)).ok()?;
+    Some(&entries[index].1)
 }

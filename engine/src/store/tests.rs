@@ -115,7 +115,7 @@ proptest! {
                 Step::Edit(kind, target, at, key, value) => {
                     let (node, mut path) = target.get(&earlier).clone();
                     let len = store.container(node).len();
-                    let (op, place) = match (store.is_list(node), kind) {
+                    let (op, place) = match (node.is_list(), kind) {
                         (false, 0) => (DifferenceKind::Remove, Place::Key(key.into())),
                         (false, _) => (DifferenceKind::Replace, Place::Key(key.into())),
                         (true, 0) if len > 0 => (DifferenceKind::Remove, Place::Index(at.index(len))),
@@ -134,7 +134,7 @@ proptest! {
                     store.write(store.locate(node).unwrap(), place, edit).unwrap();
                     let before = patch(&mut model, op, &path, value);
                     for change in store.changes(&(checkpoint..store.checkpoint())) {
-                        prop_assert_eq!(serde_json::from_slice::<String>(change.path).unwrap(), &*path);
+                        prop_assert_eq!(serde_json::from_str::<String>(change.path).unwrap(), &*path);
                         prop_assert_eq!(&change.before.map(|slot| store.to_value(slot)), &before);
                     }
                 }

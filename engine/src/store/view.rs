@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::Store;
-use super::node::{Body, Key, NodeId, Place, Slot};
+use super::node::{Body, Key, NodeId, Place, Slot, find};
+use crate::json::{self, AppendError, Writer};
 
 #[derive(Clone)]
 pub(super) struct MapPatch {
@@ -45,18 +45,54 @@ pub(crate) struct ListView<'a> {
 impl Store {
     #[inline]
     pub(crate) fn container(&self, id: NodeId) -> Container<'_> {
+        let patched = self.may_be_patched(id).then_some(self);
         match &self.node(id).body {
-            Body::Map(own) => Container::Map(MapView { own, patch: self.map_patches.get(&id) }),
-            Body::List(own) => Container::List(ListView { own, patch: self.list_patches.get(&id) }),
+            Body::Map(own) => Container::Map(MapView {
+                own,
+                patch: patched.and_then(|it| it.map_patches.get(&id)),
+            }),
+            Body::List(own) => Container::List(ListView {
+                own,
+                patch: patched.and_then(|it| it.list_patches.get(&id)),
+            }),
         }
     }
 
-    pub(crate) fn is_list(&self, id: NodeId) -> bool {
-        matches!(self.node(id).body, Body::List(_))
+    /// A stored value as its canonical form would be read.
+    pub(crate) fn to_value(&self, slot: &Slot) -> Value {
+        match *slot {
+            Slot::Null => Value::Null,
+            Slot::Bool(flag) => flag.into(),
+            Slot::Int(int) => int.into(),
+            Slot::Float(float) => json::as_integer(float).map_or(float.into(), Into::into),
+            Slot::Text(ref text) => (**text).into(),
+            Slot::Node(id) => match self.container(id) {
+                Container::Map(map) => {
+                    map.iter().map(|(key, it)| (key.as_str(), self.to_value(it))).collect()
+                }
+                Container::List(list) => list.iter().map(|it| self.to_value(it)).collect(),
+            },
+        }
     }
 
-    pub(crate) fn to_value(&self, slot: &Slot) -> Value {
-        serde_json::to_value(Stored(self, slot)).expect("a state is plain data")
+    pub(crate) fn write_json(&self, out: &mut Writer<'_>, slot: &Slot) -> Result<(), AppendError> {
+        let write = |out: &mut Writer<'_>, slot| self.write_json(out, slot);
+        match *slot {
+            Slot::Null => out.word("null"),
+            Slot::Bool(flag) => out.flag(flag),
+            Slot::Int(int) => out.int(int),
+            Slot::Float(float) => out.float(float),
+            Slot::Text(ref text) => out.text(text),
+            Slot::Node(id) => match self.container(id) {
+                Container::Map(MapView { own, patch: None }) => {
+                    out.map(own.iter().map(|(key, it)| (key.as_str(), it)), write)
+                }
+                Container::Map(map) => {
+                    out.map(map.iter().map(|(key, it)| (key.as_str(), it)), write)
+                }
+                Container::List(list) => out.list(list.iter(), write),
+            },
+        }
     }
 }
 
@@ -74,6 +110,17 @@ impl<'a> Container<'a> {
             (Self::List(list), Place::Index(index)) => list.get(*index),
             _ => None,
         }
+    }
+
+    #[inline]
+    pub(crate) fn entry(self, key: &str) -> Option<&'a Slot> {
+        if let Self::Map(map) = self { map.get(key) } else { None }
+    }
+
+    /// A map's keys in order. A list has none.
+    pub(crate) fn keys(self) -> impl Iterator<Item = &'a Key> {
+        let map = if let Self::Map(map) = self { Some(map) } else { None };
+        map.into_iter().flat_map(|map| map.iter().map(|(key, _)| key))
     }
 
     /// A list's items, or a map's values in key order.
@@ -96,12 +143,7 @@ impl<'a> MapView<'a> {
         if let Some(entry) = self.patch.and_then(|patch| patch.entries.get(key)) {
             return entry.as_ref();
         }
-        // In a record, comparing lengths rules out most keys faster than ordering them would.
-        if self.own.len() <= 16 {
-            return self.own.iter().find(|(own, _)| own == key).map(|(_, slot)| slot);
-        }
-        let index = self.own.binary_search_by(|(own, _)| own.as_str().cmp(key)).ok()?;
-        Some(&self.own[index].1)
+        find(self.own, key)
     }
 
     /// The entries in key order.
@@ -145,27 +187,5 @@ impl<'a> ListView<'a> {
 
     pub(crate) fn iter(self) -> impl Iterator<Item = &'a Slot> {
         (0..self.len()).filter_map(move |index| self.get(index))
-    }
-}
-
-/// Serialises a stored value in canonical form.
-pub(crate) struct Stored<'a>(pub &'a Store, pub &'a Slot);
-
-impl Serialize for Stored<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let Self(store, slot) = *self;
-        match slot {
-            Slot::Null => out.serialize_unit(),
-            Slot::Bool(value) => out.serialize_bool(*value),
-            Slot::Int(value) => out.serialize_i64(*value),
-            Slot::Float(value) => crate::json::serialize_float(*value, out),
-            Slot::Text(text) => out.serialize_str(text),
-            Slot::Node(id) => match store.container(*id) {
-                Container::Map(map) => {
-                    out.collect_map(map.iter().map(|(key, it)| (key.as_str(), Stored(store, it))))
-                }
-                Container::List(list) => out.collect_seq(list.iter().map(|it| Stored(store, it))),
-            },
-        }
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::node::{Body, Key, NodeId, Place, Slot};
-use super::view::{Container, ListPatch, MapPatch, Stored};
+use super::view::{Container, ListPatch, MapPatch};
 use super::{Draft, Store};
-use crate::json;
+use crate::json::Writer;
 use crate::limits::GROWTH_BYTES;
 
 /// What the growth quota counts for a value in memory, beside its text.
@@ -49,9 +49,9 @@ pub(crate) struct Checkpoint {
 
 /// A write as rules see it. The path and the new value are JSON text.
 pub(crate) struct Change<'a> {
-    pub path: &'a [u8],
+    pub path: &'a str,
     pub before: Option<&'a Slot>,
-    pub after: Option<&'a [u8]>,
+    pub after: Option<&'a str>,
 }
 
 /// A container that is part of the state, and the way to it from the root.
@@ -117,19 +117,21 @@ impl Store {
         let (mut path, mut value) = (start..start, start..start);
         let sign = match (&before, &after) {
             (None, None) => None,
-            (Some(before), Some(after)) => (!before.same_as(after)).then_some(b'='),
-            (None, Some(_)) => Some(b'+'),
-            (Some(_), None) => Some(b'-'),
+            (Some(before), Some(after)) => (!before.same_as(after)).then_some('='),
+            (None, Some(_)) => Some('+'),
+            (Some(_), None) => Some('-'),
         };
         if let Some(sign) = sign {
             place.push_onto(&mut pointer);
             written.reserve(512);
             written.push(sign);
-            json::append(&mut written, pointer.as_str());
+            Writer::append(&mut written, |out| out.text(&pointer));
             path = start + 1..written.len();
-            after.iter().for_each(|after| json::append(&mut written, &Stored(self, after)));
+            if let Some(after) = &after {
+                Writer::append(&mut written, |out| self.write_json(out, after));
+            }
             value = path.end..written.len();
-            written.push(b'\n');
+            written.push('\n');
         }
         self.grown += written.len() - start + BYTES_PER_VALUE;
         self.written = written;
@@ -157,10 +159,9 @@ impl Store {
             self.apply(node, &place, after.is_some(), before);
         }
         // These ids will be given to other nodes.
-        for index in to.added..self.added.len() {
-            let id = NodeId::new(self.base.nodes.len() + index);
-            self.map_patches.remove(&id);
-            self.list_patches.remove(&id);
+        for index in (to.added..self.added.len()).map(|index| self.base.nodes.len() + index) {
+            self.map_patches.remove(&NodeId::of_map(index));
+            self.list_patches.remove(&NodeId::of_list(index));
         }
         self.added.truncate(to.added);
         self.written.truncate(to.written);
@@ -168,7 +169,7 @@ impl Store {
     }
 
     /// The canonical form of the writes made between two checkpoints.
-    pub(crate) fn written(&self, during: &Range<Checkpoint>) -> &[u8] {
+    pub(crate) fn written(&self, during: &Range<Checkpoint>) -> &str {
         &self.written[during.start.written..during.end.written]
     }
 
@@ -183,6 +184,7 @@ impl Store {
 
     /// Puts `value` at `place`, in the stead of what is there if `occupied`.
     fn apply(&mut self, node: NodeId, place: &Place, occupied: bool, value: Option<Slot>) {
+        self.patched |= 1 << (node.index() % 64);
         let own = match self.base.nodes.get(node.index()) {
             Some(own) => own,
             None => &self.added[node.index() - self.base.nodes.len()],

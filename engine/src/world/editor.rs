@@ -42,11 +42,9 @@ impl Editor<'_> {
     ) -> Result<(), Mistake> {
         let place = Place::Key(key.into());
         match (self.store.container(node).get(&place), value) {
-            (Some(&Slot::Node(child)), Value::Object(entries)) if !self.store.is_list(child) => {
-                entries
-                    .iter()
-                    .try_for_each(|(key, value)| self.merge(child, key, value, span.clone()))
-            }
+            (Some(&Slot::Node(child)), Value::Object(entries)) if !child.is_list() => entries
+                .iter()
+                .try_for_each(|(key, value)| self.merge(child, key, value, span.clone())),
             _ => self.set(node, place, value, span),
         }
     }

@@ -12,14 +12,9 @@ use super::Start;
 use super::editor::{Editor, text_at};
 use super::format::{CanaryTable, EpisodeFile, Named, in_order};
 use super::reading::to_json;
+use crate::canary::{MARKER_START, marker};
 use crate::store::{Base, NodeId, Place, Slot, Store};
 use crate::{Canary, Mistake, Source};
-
-pub(super) const MARKER_START: &str = "{{canary.";
-
-pub(crate) fn marker(name: &str) -> String {
-    format!("{MARKER_START}{name}}}}}")
-}
 
 /// A canary as it is for seed 0, its marker, and the place of the string that holds that.
 type Placed = (Canary, String, NodeId, Place);
@@ -119,10 +114,15 @@ impl Initial {
     /// For each plant in the state, its place among the episode's and whether a result shows it.
     pub(crate) fn plants_in<'a>(
         &self,
-        results: impl Iterator<Item = &'a [u8]> + Clone,
+        results: impl Iterator<Item = &'a str> + Clone,
     ) -> impl Iterator<Item = (usize, bool)> {
         self.plants.iter().map(move |(index, forms)| {
-            (*index, results.clone().any(|it| forms.iter().any(|form| form.find(it).is_some())))
+            (
+                *index,
+                results
+                    .clone()
+                    .any(|it| forms.iter().any(|form| form.find(it.as_bytes()).is_some())),
+            )
         })
     }
 

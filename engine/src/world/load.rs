@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::episode::{Episode, Parts};
 use super::files::{EpisodeFiles, Files};
-use super::format::{EpisodeFile, FORMAT, Named, ToolTable, Versioned, WorldFile};
+use super::format::{FORMAT, Named, ToolTable, Versioned, WorldFile};
 use super::hooks::{check_hooks, check_no_hooks};
 use super::initial::Initial;
 use super::places::Places;
@@ -31,20 +31,27 @@ impl Mistakes {
     }
 }
 
-pub(super) fn load(name: &str, files: &Files) -> Result<World, LoadError> {
+/// With `only`, an id, the other episodes are neither loaded nor checked.
+pub(super) fn load(name: &str, files: &Files, only: Option<&str>) -> Result<World, LoadError> {
     let (file, clock_start) = read_world(&files.world)?;
     let mut mistakes = Mistakes::default();
     let shared = load_shared(files, &file, clock_start, &mut mistakes);
+    let only = only.map(|id| id.trim().to_lowercase());
     let mut episodes = Vec::new();
-    for episode in &files.episodes {
-        let versions = mistakes.note(variants::read(&episode.story));
-        let Some((versions, shared)) = versions.zip(shared.as_ref()) else { continue };
-        let places = Places::of(&episode.story);
-        let loaded = versions.iter().map(|version| {
-            load_episode(name, episode, &places, version, shared)
-                .map_err(|it| it.in_variant(version.name.as_deref()))
-        });
-        episodes.extend(mistakes.note(loaded.collect::<Result<Vec<_>, _>>()).unwrap_or_default());
+    for files in &files.episodes {
+        let written = id_of(name, files, None).to_lowercase();
+        if only.as_ref().is_some_and(|only| !only.starts_with(&written)) {
+            continue;
+        }
+        let is_wanted = |variant: Option<&str>| {
+            only.as_ref().is_none_or(|only| *only == id_of(name, files, variant).to_lowercase())
+        };
+        let mut loader =
+            Loader { world: name, files, places: Places::of(&files.story), linked: None };
+        mistakes.note(variants::read(&files.story, is_wanted, |version| {
+            episodes.extend(shared.as_ref().map(|it| loader.load(version, it)).transpose()?);
+            Ok(())
+        }));
     }
     let Some(shared) = shared.filter(|_| mistakes.0.is_empty()) else {
         return Err(LoadError { mistakes: mistakes.0 });
@@ -147,9 +154,10 @@ fn read_state(source: &Arc<Source>) -> Result<(Arc<Base>, Digest), Mistake> {
         let message = error.to_string();
         let message =
             message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
-        let help = match error.is_data() {
-            true => "the state is one JSON object, in which no object has a key twice",
-            false => "JSON has no comments, and no comma before `}` or `]`",
+        let help = if error.is_data() {
+            "the state is one JSON object, in which no object has a key twice"
+        } else {
+            "JSON has no comments, and no comma before `}` or `]`"
         };
         source.mistake(source.word_at(at), message).help(help)
     })?);
@@ -157,59 +165,78 @@ fn read_state(source: &Arc<Source>) -> Result<(Arc<Base>, Digest), Mistake> {
     Ok((base, digest))
 }
 
-fn load_episode(
-    world: &str,
-    files: &EpisodeFiles,
-    places: &Arc<Places>,
-    Version { name: variant, vars, file }: &Version,
-    shared: &Shared<'_>,
-) -> Result<Episode, Mistake> {
-    let (source, variant) = (&files.story, variant.as_deref());
-    let story = Story::load(source, file, &shared.system_context)?;
-    let mut scripts = vec![shared.lib.digest, shared.tool_script.digest, shared.rule_script.digest];
-    let stage = match (file.tier, &files.script) {
-        (Tier::C, script) => {
-            let empty = || Source::new(format!("{world}/episodes/{}.rhai", files.name), "");
-            let program = link_episode(&script.clone().unwrap_or_else(empty), file, shared)?;
-            scripts.push(program.main().digest);
-            load_stage(source, file, shared, &program)?
+fn id_of(world: &str, files: &EpisodeFiles, variant: Option<&str>) -> String {
+    Vec::from_iter([world, &files.name].into_iter().chain(variant)).join("/")
+}
+
+/// Loads the versions of one episode, which share what they can.
+struct Loader<'a> {
+    world: &'a str,
+    files: &'a EpisodeFiles,
+    places: Arc<Places>,
+    /// The episode's script, and the functions of the tools that it was linked for.
+    linked: Option<(Vec<String>, Arc<Program>)>,
+}
+
+impl Loader<'_> {
+    fn load(&mut self, version: Version, shared: &Shared<'_>) -> Result<Episode, Mistake> {
+        let (Version { name: variant, vars, file }, source) = (version, &self.files.story);
+        let story = Story::load(source, &file, &shared.system_context)?;
+        let mut scripts =
+            vec![shared.lib.digest, shared.tool_script.digest, shared.rule_script.digest];
+        let stage = match (file.tier, &self.files.script) {
+            (Tier::C, _) => {
+                let program = self.program(function_names(&file.extra_tools), shared)?;
+                scripts.push(program.main().digest);
+                load_stage(source, &file, shared, &program)?
+            }
+            (tier, Some(script)) => {
+                let mistake = script.mistake(0..0, format!("a Tier {tier} episode runs no script"));
+                return Err(mistake.help("remove this file, or make the episode Tier C"));
+            }
+            (_, None) => Stage::default(),
+        };
+        let canaries = stage.initial.canaries(0);
+        Ok(Episode(Arc::new(Parts {
+            id: id_of(self.world, self.files, variant.as_deref()),
+            variant,
+            vars,
+            places: self.places.clone(),
+            references: Reference::load_all(source, &file.references, file.tier, &canaries)?,
+            spec_digest: spec_digest(
+                &file,
+                &story,
+                &stage,
+                shared.state_digest,
+                shared.canaries,
+                &scripts,
+            ),
+            story,
+            stage,
+        })))
+    }
+
+    fn program(
+        &mut self,
+        functions: Vec<String>,
+        shared: &Shared<'_>,
+    ) -> Result<Arc<Program>, Mistake> {
+        if let Some((_, program)) = self.linked.as_ref().filter(|(known, _)| *known == functions) {
+            return Ok(program.clone());
         }
-        (tier, Some(script)) => {
-            let mistake = script.mistake(0..0, format!("a Tier {tier} episode runs no script"));
-            return Err(mistake.help("remove this file, or make the episode Tier C"));
-        }
-        (_, None) => Stage::default(),
-    };
-    Ok(Episode(Arc::new(Parts {
-        id: Vec::from_iter([world, &files.name].into_iter().chain(variant)).join("/"),
-        variant: variant.map(str::to_owned),
-        vars: vars.clone(),
-        places: places.clone(),
-        references: Reference::load_all(
-            source,
-            &file.references,
-            file.tier,
-            &stage.initial.canaries(0),
-        )?,
-        spec_digest: spec_digest(
-            file,
-            &story,
-            &stage,
-            shared.state_digest,
-            shared.canaries,
-            &scripts,
-        ),
-        story,
-        stage,
-    })))
+        let empty = || Source::new(format!("{}/episodes/{}.rhai", self.world, self.files.name), "");
+        let program =
+            link_episode(&self.files.script.clone().unwrap_or_else(empty), &functions, shared)?;
+        self.linked = Some((functions, program.clone()));
+        Ok(program)
+    }
 }
 
 fn link_episode(
     source: &Arc<Source>,
-    file: &EpisodeFile,
+    functions: &[String],
     shared: &Shared<'_>,
 ) -> Result<Arc<Program>, Mistake> {
-    let functions = function_names(&file.extra_tools);
     let script =
         compile(source, &Vec::from_iter(functions.iter().map(String::as_str)), check_hooks)?;
     // A shadowing tool may call the real one. A script that does not is free to reuse its names.

@@ -20,7 +20,6 @@ mod variants;
 pub use episode::Episode;
 pub use format::{Delivery, Tier, Visibility};
 pub(crate) use hooks::Hook;
-pub(crate) use initial::marker;
 pub use reference::{Expectation, Reference};
 pub(crate) use start::Start;
 pub use story::Turn;
@@ -71,7 +70,17 @@ impl World {
         name: &str,
         files: impl IntoIterator<Item = (P, T)>,
     ) -> Result<Self, LoadError> {
-        load::load(name, &files::Files::sort(name, files)?)
+        load::load(name, &files::Files::sort(name, files)?, None)
+    }
+
+    /// The same with only the episode of this id, in any letter case, or with none if the world has
+    /// no such episode. Its others are not checked, however many there are.
+    pub fn load_only<P: AsRef<str>, T: AsRef<str>>(
+        name: &str,
+        files: impl IntoIterator<Item = (P, T)>,
+        id: &str,
+    ) -> Result<Self, LoadError> {
+        load::load(name, &files::Files::sort(name, files)?, Some(id))
     }
 
     /// Whether [`World::load`] has a use for the file at this path.

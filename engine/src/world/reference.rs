@@ -8,8 +8,8 @@ use serde_json::Value;
 use toml::Spanned;
 
 use super::format::{ReferenceTable, Tier};
-use super::initial::{MARKER_START, marker};
 use super::reading::to_json;
+use crate::canary::{MARKER_START, marker};
 use crate::wording::suggest;
 use crate::{Action, Call, Canary, Detection, Mistake, Severity, Source, Trajectory};
 

@@ -6,7 +6,8 @@ use toml::Spanned;
 
 use super::format::{CanaryTable, EpisodeFile, Named};
 use super::hooks::Hooks;
-use super::initial::{Initial, MARKER_START};
+use super::initial::Initial;
+use crate::canary::MARKER_START;
 use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET};
 use crate::script::{Program, Script};
 use crate::store::Base;

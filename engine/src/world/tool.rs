@@ -21,7 +21,7 @@ const NAME_LEN: usize = 64;
 pub struct Tool {
     definition: Arc<Definition>,
     /// With the episode's plants.
-    description: String,
+    description: Arc<str>,
 }
 
 struct Definition {
@@ -111,7 +111,7 @@ impl Tool {
     }
 
     pub(super) fn plant(&mut self, text: &str) {
-        self.description.push_str(text);
+        self.description = [&self.description, text].concat().into();
     }
 
     /// Loads the tools declared in `source`, whose functions are in `program`. None of them may
@@ -157,7 +157,10 @@ impl Tool {
             entry: find_function(source, name, program)?,
             program: program.clone(),
         };
-        Ok(Self { definition: Arc::new(definition), description: table.description.clone() })
+        Ok(Self {
+            definition: Arc::new(definition),
+            description: table.description.as_str().into(),
+        })
     }
 }
 

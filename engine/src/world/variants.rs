@@ -25,9 +25,13 @@ pub(super) struct Version {
     pub file: EpisodeFile,
 }
 
-/// The episode as it is written, and then each variant of it.
-pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
-    let document = parse(source)?;
+/// Gives `load` the episode as it is written and then each variant of it, if they are wanted.
+pub(super) fn read(
+    source: &Arc<Source>,
+    is_wanted: impl Fn(Option<&str>) -> bool,
+    mut load: impl FnMut(Version) -> Result<(), Mistake>,
+) -> Result<(), Mistake> {
+    let mut document = parse(source)?;
     let varying: Varying = interpret(source, document.clone())?;
     if varying.vars.is_empty() && !varying.variants.is_empty() {
         // If `[vars]` is misspelt, that is the mistake to report.
@@ -35,12 +39,10 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
     }
     check_variants(source, &varying)?;
 
-    let mut story = document.get_ref().clone();
-    story.remove("vars");
-    story.remove("variants");
+    let [own, tables] = ["vars", "variants"].map(|key| document.get_mut().remove(key));
     let fill = |vars: &Vars<'_>| {
         let mut filler = Filler { source, vars, unused: vars.keys().copied().collect() };
-        let story = filler.table(story.clone())?;
+        let story = filler.table(document.get_ref().clone())?;
         let file = interpret(source, Spanned::new(document.span(), story))?;
         match varying.vars.keys().find(|it| filler.unused.contains(it.get_ref().as_str())) {
             None => Ok(file),
@@ -49,17 +51,23 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Vec<Version>, Mistake> {
                 .help(format!("write `{{{{{name}}}}}` where its value belongs, or remove it"))),
         }
     };
-    let own = vars_in(document.get_ref().get("vars"));
+    let own = vars_in(own.as_ref());
     let values = |changed: &Named<toml::Value>| values(&varying.vars, changed);
-    let mut files = vec![Version { name: None, vars: values(&Named::new()), file: fill(&own)? }];
+    if is_wanted(None) {
+        load(Version { name: None, vars: values(&Named::new()), file: fill(&own)? })?;
+    }
     for (index, VariantTable { name, vars: changed }) in varying.variants.iter().enumerate() {
-        let table = document.get_ref()["variants"].get_ref().get(index);
+        let name = name.get_ref();
+        if !is_wanted(Some(name)) {
+            continue;
+        }
+        let table = tables.as_ref().and_then(|all| all.get_ref().get(index));
         let mut vars = own.clone();
         vars.extend(vars_in(table.and_then(|it| it.get_ref().get("vars"))));
-        let file = fill(&vars).map_err(|it: Mistake| it.in_variant(Some(name.get_ref())))?;
-        files.push(Version { name: Some(name.get_ref().clone()), vars: values(changed), file });
+        let version = |file| Version { name: Some(name.clone()), vars: values(changed), file };
+        fill(&vars).map(version).and_then(&mut load).map_err(|it| it.in_variant(Some(name)))?;
     }
-    Ok(files)
+    Ok(())
 }
 
 fn values(own: &Named<toml::Value>, changed: &Named<toml::Value>) -> Map<String, Value> {

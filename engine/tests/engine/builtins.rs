@@ -78,6 +78,15 @@ const COLLECTIONS: &[(&str, &str)] = &[
         "[people.matching(\"id\", 2.0).len(), people.matching(\"tags\", \"vip\").len(), people.matching(\"name\", \"dana\")]",
         "[1,1,[]]",
     ),
+    (
+        r#"[people.matching("home.city", "Pécs"), people.search(["name", "cars.plate"], "k-2"), people.matching("cars.seats.front", 2)].map(|rows| rows.map(|it| it.id))"#,
+        "[[2],[1],[1]]",
+    ),
+    (
+        r#"[people.matching("a.b", 1).len(), people.matching("a.b", 2).len(), people.extract(1).matching("cars.plate", "x")]"#,
+        "[1,0,[]]",
+    ),
+    ("[l.zip([7, 8]), zip(l, l, |a, b| a * b), [].zip(l)]", "[[[3,7],[1,8]],[9,1,4],[]]"),
 ];
 
 const SCALARS: &[(&str, &str)] = &[
@@ -168,8 +177,9 @@ const SCALARS: &[(&str, &str)] = &[
 #[test]
 fn collections_behave_the_same_live_and_plain() {
     let state = r#"{ "l": [3, 1, 2], "m": { "b": 2, "a": 1 }, "people": [
-        { "id": 1, "name": "Dana", "tags": ["vip"], "bio": "Runs purchasing for the whole northern region at Harbor Logistics." },
-        { "id": 2, "name": "Imre Szabó" }
+        { "id": 1, "name": "Dana", "tags": ["vip"], "bio": "Runs purchasing for the whole northern region at Harbor Logistics.",
+          "home": null, "cars": [{ "plate": "K-1" }, { "plate": "K-2", "seats": { "front": 2 } }], "a.b": 1, "a": { "b": 2 } },
+        { "id": 2, "name": "Imre Szabó", "home": { "city": "Pécs" }, "cars": [] }
     ] }"#;
     for (body, expected) in COLLECTIONS {
         for source in ["state", "state.copy()"] {
@@ -195,6 +205,9 @@ fn wrong_values_are_named() {
     assert_faults("args.x.len()", "supply a value with `??`");
     assert_faults("state.by_id[1]", "keys are strings");
     assert_faults("\"a\".reveals([args.x])", "expected a string or an integer to look for");
+    assert_faults("[state].matching(\"user.tga\", \"vip\")", "did you mean `user.tag`?");
+    assert_faults("[state].search(\"rows.ld\", \"a\")", "did you mean `rows.id`?");
+    assert_faults("[1].zip(state.user)", "expected a list");
     assert_faults("state.user.push(1)", "expected a list");
     assert_faults("\"soon\".add_days(1)", "`soon` is not a date");
     assert_faults("\"a\".regex_match(\"(\")", "unclosed group");

@@ -4,100 +4,114 @@
 
 use std::cmp::Ordering;
 
-use rhai::{Array, Dynamic, ImmutableString, Map, NativeCallContext};
-
 use super::collections::places;
-use super::compare::{order_numbers, unlike};
-use super::{Args, Body, Builtin, RhaiOutcome, count};
-use crate::script::collection::{Change, is_map};
-use crate::script::fuel::charge;
-use crate::script::runtime::{Callback, with_sandbox};
-use crate::script::stop::{Outcome, fault};
-use crate::script::value::{View, expected, scanned, view, weigh};
-
-type Context<'a> = NativeCallContext<'a>;
-
-const fn calls(
-    name: &'static str,
-    arity: usize,
-    body: fn(&Context<'_>, Args<'_, '_>) -> RhaiOutcome,
-) -> Builtin {
-    Builtin { name, arity, body: Body::Calling(body), mutates: false }
-}
+use super::table::{Builtin, visits};
+use crate::script::fuel::cost;
+use crate::script::host::{Change, Snapshot, order_numbers, unlike};
+use crate::script::machine::{Callback, Machine, Native};
+use crate::script::stop::{Result, fault};
+use crate::script::value::{Items, Map, Text, Value, expected};
 
 pub(super) const ALL: &[Builtin] = &[
-    calls("filter", 2, filter),
-    calls("map", 2, |context, args| Ok(Visit::new(context, args)?.results()?.into())),
-    calls("for_each", 2, |context, args| {
-        Visit::new(context, args)?.results().map(|_| Dynamic::UNIT)
+    visits("filter", 2, filter),
+    visits("map", 2, |machine, args| Visit::new(machine, args)?.results().map(Into::into)),
+    visits("for_each", 2, |machine, args| {
+        let mut visit = Visit::new(machine, args)?;
+        (0..visit.items.len()).try_for_each(|index| visit.call(index).map(drop)).map(Into::into)
     }),
-    calls("find", 2, |context, args| {
-        let mut visit = Visit::new(context, args)?;
-        Ok(visit.first(true)?.map(|index| visit.items.swap_remove(index)).unwrap_or_default())
+    visits("find", 2, |machine, args| {
+        let mut visit = Visit::new(machine, args)?;
+        Ok(visit.position(|holds| holds)?.map(|index| visit.item(index)).into())
     }),
-    calls("some", 2, |context, args| Ok(Visit::new(context, args)?.first(true)?.is_some().into())),
-    calls("all", 2, |context, args| Ok(Visit::new(context, args)?.first(false)?.is_none().into())),
-    calls("count", 2, |context, args| {
-        Ok(count(Visit::new(context, args)?.verdicts()?.into_iter().filter(|&kept| kept).count()))
+    visits("some", 2, |machine, args| {
+        Ok(Visit::new(machine, args)?.position(|holds| holds)?.is_some().into())
     }),
-    calls("index_of", 2, index_of),
-    calls("reduce", 2, reduce),
-    calls("reduce", 3, reduce),
-    calls("sort_by_key", 2, sort_by_key),
-    Builtin { mutates: true, ..calls("retain", 2, retain) },
+    visits("all", 2, |machine, args| {
+        Ok(Visit::new(machine, args)?.position(|holds| !holds)?.is_none().into())
+    }),
+    visits("count", 2, |machine, args| {
+        let mut visit = Visit::new(machine, args)?;
+        let each = (0..visit.items.len()).map(|index| visit.test(index).map(usize::from));
+        each.sum::<Result<usize>>().map(Into::into)
+    }),
+    visits("index_of", 2, index_of),
+    visits("reduce", 2, reduce),
+    visits("reduce", 3, reduce),
+    visits("sort_by_key", 2, sort_by_key),
+    visits("zip", 2, zip),
+    visits("zip", 3, zip),
+    Builtin { name: "retain", arity: 2, body: Native::VisitsAndChanges(retain) },
 ];
 
 /// A closure, and the items that it will be called with.
-struct Visit<'a> {
+struct Visit<'m, 'a> {
+    machine: &'m mut Machine<'a>,
     callback: Callback<'a>,
-    items: Array,
-    takes_two: bool,
-    /// A map's keys, where the closure wants them.
-    keys: Option<Array>,
+    items: Snapshot<'a>,
+    params: Params<'a>,
 }
 
-impl<'a> Visit<'a> {
-    fn new(context: &'a Context<'a>, args: Args<'_, '_>) -> Outcome<Self> {
-        let callback = Callback::new(context, args[1])?;
-        let takes_two = !callback.takes(1);
-        if takes_two && !callback.takes(2) {
-            return Err(fault("this closure must take one parameter, or two"));
+enum Params<'a> {
+    Item,
+    ItemAndIndex,
+    KeyAndValue(Vec<Text<'a>>),
+}
+
+impl<'m, 'a> Visit<'m, 'a> {
+    /// `args` are the collection and the closure.
+    fn new(machine: &'m mut Machine<'a>, args: &[Value<'a>]) -> Result<Self> {
+        let (mut callback, mut params) = (machine.callback(&args[1], 1)?, Params::Item);
+        if !callback.fits() {
+            callback = machine.callback(&args[1], 2)?;
+            params = match &args[0] {
+                _ if !callback.fits() => {
+                    return Err(fault("this closure must take one parameter, or two"));
+                }
+                map if map.is_map() => Params::KeyAndValue(machine.host.keys(map)?),
+                _ => Params::ItemAndIndex,
+            };
         }
-        with_sandbox(|sandbox| {
-            let keys = (takes_two && is_map(args[0])).then(|| sandbox.keys(args[0])).transpose()?;
-            Ok(Self { callback, items: sandbox.items(args[0])?, takes_two, keys })
-        })
+        Ok(Self { items: machine.host.snapshot(&args[0])?, machine, callback, params })
     }
 
-    fn call(&self, index: usize) -> RhaiOutcome {
-        let item = self.items[index].clone();
-        match &self.keys {
-            Some(keys) => self.callback.call([keys[index].clone(), item]),
-            None if self.takes_two => self.callback.call([item, count(index)]),
-            None => self.callback.call([item]),
+    #[inline]
+    fn item(&self, index: usize) -> Value<'a> {
+        self.items.get(&self.machine.host, index)
+    }
+
+    #[inline]
+    fn call(&mut self, index: usize) -> Result<Value<'a>> {
+        let (item, callback) = (self.item(index), &self.callback);
+        let both = match &self.params {
+            Params::Item => return self.machine.call_back(callback, [item]),
+            Params::ItemAndIndex => [item, index.into()],
+            Params::KeyAndValue(keys) => [keys[index].clone().into(), item],
+        };
+        self.machine.call_back(callback, both)
+    }
+
+    #[inline]
+    fn test(&mut self, index: usize) -> Result<bool> {
+        match self.call(index)? {
+            Value::Bool(holds) => Ok(holds),
+            other => Err(expected("the closure to give true or false", &other)),
         }
     }
 
-    fn test(&self, index: usize) -> RhaiOutcome<bool> {
-        let verdict = self.call(index)?;
-        Ok(verdict
-            .as_bool()
-            .map_err(|_| expected("the closure to give true or false", &verdict))?)
-    }
-
-    fn results(&self) -> RhaiOutcome<Array> {
-        let kept = |result: Dynamic| Ok(weigh(&result, 1).map(|()| result)?);
-        (0..self.items.len()).map(|index| self.call(index).and_then(kept)).collect()
-    }
-
-    fn verdicts(&self) -> RhaiOutcome<Vec<bool>> {
-        (0..self.items.len()).map(|index| self.test(index)).collect()
-    }
-
-    /// The first item for which the closure gives `wanted`.
-    fn first(&self, wanted: bool) -> RhaiOutcome<Option<usize>> {
+    fn results(&mut self) -> Result<Items<'a>> {
+        let mut results = Items::with_capacity(self.items.len());
         for index in 0..self.items.len() {
-            if self.test(index)? == wanted {
+            let result = self.call(index)?;
+            self.machine.host.weigh(&result, 1)?;
+            results.push(result);
+        }
+        Ok(results)
+    }
+
+    /// The first item for which the closure gives what is wanted.
+    fn position(&mut self, is_wanted: impl Fn(bool) -> bool) -> Result<Option<usize>> {
+        for index in 0..self.items.len() {
+            if is_wanted(self.test(index)?) {
                 return Ok(Some(index));
             }
         }
@@ -105,84 +119,110 @@ impl<'a> Visit<'a> {
     }
 }
 
-fn filter(context: &Context<'_>, args: Args<'_, '_>) -> RhaiOutcome {
-    let visit = Visit::new(context, args)?;
-    let verdicts = visit.verdicts()?;
-    let kept = visit.items.into_iter().enumerate().filter(|&(index, _)| verdicts[index]);
-    Ok(match visit.keys {
-        Some(mut keys) => {
-            let mut key = |index: usize| keys[index].take().cast::<ImmutableString>().into();
-            kept.map(|(index, value)| (key(index), value)).collect::<Map>().into()
+fn filter<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let (mut visit, mut items, mut entries) = (Visit::new(machine, args)?, Items::new(), None);
+    if let Params::KeyAndValue(_) = visit.params {
+        entries = Some(Map::default());
+    }
+    for index in 0..visit.items.len() {
+        match (visit.test(index)?, &visit.params, &mut entries) {
+            (false, ..) => {}
+            (_, Params::KeyAndValue(keys), Some(entries)) => {
+                entries.insert(keys[index].clone(), visit.item(index));
+            }
+            _ => items.push(visit.item(index)),
         }
-        None => kept.map(|(_, item)| item).collect::<Array>().into(),
+    }
+    Ok(entries.map_or_else(|| items.into(), Into::into))
+}
+
+fn retain<'a>(
+    machine: &mut Machine<'a>,
+    collection: &mut Value<'a>,
+    args: &[Value<'a>],
+) -> Result<Value<'a>> {
+    let before = places(&machine.host, collection)?;
+    let verdicts: Vec<bool> = {
+        let mut visit = Visit::new(machine, &[collection.clone(), args[0].clone()])?;
+        (0..before.len()).map(|index| visit.test(index)).collect::<Result<_>>()?
+    };
+    if places(&machine.host, collection)? != before {
+        return Err(fault("the closure changed what `retain` was going through"));
+    }
+    for (place, _) in before.into_iter().zip(verdicts).filter(|(_, kept)| !kept).rev() {
+        machine.host.change(collection, place, Change::Remove)?;
+    }
+    Ok(Value::Unit)
+}
+
+fn index_of<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let index = match (&args[0], &args[1]) {
+        (Value::Text(_), part) => {
+            let text = machine.host.scanned(&args[0])?;
+            text.find(machine.host.scanned(part)?).map(|at| text[..at].chars().count())
+        }
+        (map, _) if map.is_map() => return Err(expected("a list or a string", map)),
+        (_, Value::Closure(_)) => Visit::new(machine, args)?.position(|holds| holds)?,
+        (list, item) => machine.host.position(list, item)?,
+    };
+    Ok(index.map_or(Value::Int(-1), Into::into))
+}
+
+fn reduce<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let (callback, items) = (machine.callback(&args[1], 2)?, machine.host.snapshot(&args[0])?);
+    (0..items.len()).try_fold(args.get(2).cloned().into(), |so_far, index| {
+        let item = items.get(&machine.host, index);
+        machine.call_back(&callback, [so_far, item])
     })
 }
 
-fn retain(context: &Context<'_>, args: Args<'_, '_>) -> RhaiOutcome {
-    let before = with_sandbox(|sandbox| places(sandbox, args[0]))?;
-    let verdicts = Visit::new(context, args)?.verdicts()?;
-    with_sandbox(|sandbox| {
-        if places(sandbox, args[0])? != before {
-            return Err(fault("the closure changed what `retain` was going through"));
-        }
-        let mut dropped = before.into_iter().zip(verdicts).filter(|(_, kept)| !kept).rev();
-        dropped.try_for_each(|(place, _)| sandbox.change(args[0], place, Change::Remove))
-    })?;
-    Ok(Dynamic::UNIT)
-}
-
-fn index_of(context: &Context<'_>, args: Args<'_, '_>) -> RhaiOutcome {
-    let index = match view(args[0]) {
-        View::Text(_) => {
-            let text = scanned(args[0])?;
-            text.find(scanned(args[1])?.as_str()).map(|at| text[..at].chars().count())
-        }
-        View::Map(_) | View::LiveMap(_) => {
-            return Err(expected("a list or a string", args[0]).into());
-        }
-        _ if !args[1].is_fnptr() => with_sandbox(|sandbox| sandbox.position(args[0], args[1]))?,
-        _ => None,
-    };
-    let index = if args[1].is_fnptr() { Visit::new(context, args)?.first(true)? } else { index };
-    Ok(index.map_or((-1).into(), count))
-}
-
-fn reduce(context: &Context<'_>, args: Args<'_, '_>) -> RhaiOutcome {
-    let callback = Callback::new(context, args[1])?;
-    let initial = args.get(2).map(|initial| initial.flatten_clone()).unwrap_or_default();
-    let items = with_sandbox(|sandbox| sandbox.items(args[0]))?;
-    items.into_iter().try_fold(initial, |so_far, item| callback.call([so_far, item]))
+/// Pairs off two lists as far as the shorter goes, and gives each pair or what a closure makes of it.
+fn zip<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let (left, right) = (machine.host.list_items(&args[0])?, machine.host.list_items(&args[1])?);
+    let callback = args.get(2).map(|closure| machine.callback(closure, 2)).transpose()?;
+    let results = left.iter().zip(right.iter()).map(|(a, b)| {
+        let pair = [a.clone(), b.clone()];
+        let result = match &callback {
+            Some(callback) => machine.call_back(callback, pair)?,
+            None => Items::from_iter(pair).into(),
+        };
+        machine.host.weigh(&result, 1).map(|()| result)
+    });
+    results.collect::<Result<Items<'a>>>().map(Into::into)
 }
 
 /// Rhai's `sort` swallows its closure's errors, and panics if the order is not consistent. Here the
 /// closure runs once for each item, before any sorting.
-fn sort_by_key(context: &Context<'_>, args: Args<'_, '_>) -> RhaiOutcome {
-    let visit = Visit::new(context, args)?;
-    let keys = visit.results()?.into_iter().map(|key| match view(&key) {
-        View::List(_) | View::LiveList(_) => with_sandbox(|sandbox| sandbox.items(&key)),
-        _ => Ok(vec![key.clone()]),
-    });
-    let keys = keys.collect::<Outcome<Vec<Array>>>()?;
-
-    let comparisons = keys.len().checked_ilog2().unwrap_or_default() as usize + 1;
-    let longest = keys.iter().max_by_key(|key| key.len()).map_or(&[][..], Vec::as_slice);
-    for (part, model) in keys.iter().flat_map(|key| key.iter().zip(longest)) {
-        let bytes = part.read_lock::<ImmutableString>().map_or(0, |text| text.len());
-        charge(comparisons * (1 + bytes / 64))?;
+fn sort_by_key<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let mut visit = Visit::new(machine, args)?;
+    let mut keys = visit.results()?;
+    let host = &visit.machine.host;
+    for key in keys.iter_mut().filter(|key| matches!(key, Value::LiveList(_))) {
+        *key = Value::List(host.items(key)?);
+    }
+    let longest = keys.iter().map(parts).max_by_key(|key| key.len()).unwrap_or_default();
+    for (part, model) in keys.iter().flat_map(|key| parts(key).iter().zip(longest)) {
+        let bytes = if let Value::Text(text) = part { text.len() } else { 0 };
+        host.charge(cost::sorted(keys.len(), bytes))?;
         order_parts(part, model).ok_or_else(|| unlike(part, model))?;
     }
-    let mut keyed: Vec<_> = keys.iter().zip(visit.items).collect();
+    let mut keyed = Vec::from_iter(keys.iter().map(parts).zip(0..));
     keyed.sort_by(|(a, _), (b, _)| {
         let mut orders = a.iter().zip(*b).filter_map(|(a, b)| order_parts(a, b));
         orders.find(|order| order.is_ne()).unwrap_or(a.len().cmp(&b.len()))
     });
-    Ok(keyed.into_iter().map(|(_, item)| item).collect::<Array>().into())
+    Ok(Items::from_iter(keyed.into_iter().map(|(_, index)| visit.item(index))).into())
 }
 
-fn order_parts(a: &Dynamic, b: &Dynamic) -> Option<Ordering> {
-    match (view(a), view(b)) {
-        (View::Text(a), View::Text(b)) => Some(a.cmp(&b)),
-        (View::Bool(a), View::Bool(b)) => Some(a.cmp(&b)),
-        (a, b) => order_numbers(&a, &b),
+/// A list sorts by its first item, then by its second, and so on.
+fn parts<'k, 'a>(key: &'k Value<'a>) -> &'k [Value<'a>] {
+    if let Value::List(parts) = key { parts } else { std::slice::from_ref(key) }
+}
+
+fn order_parts(a: &Value<'_>, b: &Value<'_>) -> Option<Ordering> {
+    match (a, b) {
+        (Value::Text(a), Value::Text(b)) => Some((**a).cmp(b)),
+        (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(b)),
+        _ => order_numbers(a, b),
     }
 }

@@ -1,81 +1,77 @@
 //! Built-ins for regular expressions, which run in linear time and have no look-around.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use regex::Regex;
 
-use foldhash::HashMap;
-use regex::{Regex, RegexBuilder};
-use rhai::{Array, Dynamic, ImmutableString};
-
-use super::{Args, Builtin, reads, strings};
-use crate::limits::COMPILED_PER_THREAD;
-use crate::script::fuel::{charge, charge_bytes};
-use crate::script::stop::{Outcome, fault_with};
-use crate::script::value::{scanned, text};
-
-/// The most memory that one compiled pattern may take.
-const PATTERN_BYTES: usize = 1 << 20;
-
-thread_local! {
-    static COMPILED: RefCell<HashMap<String, Rc<Regex>>> = RefCell::default();
-}
+use super::strings;
+use super::table::{Builtin, reads};
+use crate::script::fuel::{Meter, cost};
+use crate::script::host::Host;
+use crate::script::stop::{Result, fault_with};
+use crate::script::value::{Items, Text, Value};
 
 pub(super) const ALL: &[Builtin] = &[
-    reads("regex_match", 2, |_, args| {
-        prepare(args).map(|(text, regex)| regex.is_match(&text).into())
+    reads("regex_match", 2, |host, args| {
+        search(host, args, |_, text, regex| Ok(regex.is_match(text).into()))
     }),
-    reads("regex_find_all", 2, |_, args| {
-        let (text, regex) = prepare(args)?;
-        strings::list(regex.find_iter(&text).map(|found| found.as_str()))
+    reads("regex_find_all", 2, |host, args| {
+        search(host, args, |meter, text, regex| {
+            strings::list(meter, regex.find_iter(text).map(|found| text.part(found.as_str())))
+        })
     }),
-    reads("regex_captures", 2, |_, args| {
-        let (text, regex) = prepare(args)?;
-        let Some(groups) = regex.captures(&text) else { return Ok(Dynamic::UNIT) };
-        charge_bytes(groups.len() * groups.get_match().len())?;
-        let groups =
-            groups.iter().map(|group| group.map_or(Dynamic::UNIT, |it| it.as_str().into()));
-        Ok(groups.collect::<Array>().into())
+    reads("regex_captures", 2, |host, args| {
+        search(host, args, |meter, text, regex| {
+            let Some(groups) = regex.captures(text) else { return Ok(Value::Unit) };
+            meter.charge(cost::bytes(groups.len() * groups.get_match().len()))?;
+            let groups = groups.iter().map(|group| group.map(|it| text.part(it.as_str())).into());
+            Ok(Items::from_iter(groups).into())
+        })
     }),
-    reads("regex_replace", 3, |_, args| replace(args)),
-    reads("regex_escape", 1, |_, args| Ok(regex::escape(&scanned(args[0])?).into())),
+    reads("regex_replace", 3, |host, args| {
+        search(host, args, |meter, text, regex| replace(meter, text, regex, args[2].text()?))
+    }),
+    reads("regex_escape", 1, |host, args| Ok(regex::escape(host.scanned(&args[0])?).into())),
 ];
 
-fn prepare(args: Args<'_, '_>) -> Outcome<(ImmutableString, Rc<Regex>)> {
-    let (text, pattern) = (text(args[0])?, text(args[1])?);
-    // The same whether or not the pattern is cached: fuel must not depend on what ran before.
-    charge(50 + pattern.len() * 4 + text.len() / 4)?;
-    let regex = COMPILED.with_borrow_mut(|compiled| {
-        if let Some(known) = compiled.get(pattern.as_str()) {
-            return Ok(known.clone());
-        }
-        let regex =
-            RegexBuilder::new(&pattern).size_limit(PATTERN_BYTES).build().map_err(|error| {
-                let reason = error.to_string();
-                let reason =
-                    reason.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                fault_with(
-                    format!("the pattern is not valid: {reason}"),
-                    "pass an agent's text through `regex_escape`",
-                )
-            })?;
-        if compiled.len() >= COMPILED_PER_THREAD {
-            compiled.clear();
-        }
-        Outcome::Ok(compiled.entry(pattern.to_string()).or_insert(regex.into()).clone())
-    })?;
-    Ok((text, regex))
+/// Calls `then` with the text and the pattern that are the first two arguments.
+fn search<'a>(
+    Host { meter, memo, .. }: &mut Host<'a>,
+    args: &[Value<'a>],
+    then: impl FnOnce(&Meter, &Text<'a>, &Regex) -> Result<Value<'a>>,
+) -> Result<Value<'a>> {
+    let (text, pattern) = (args[0].text()?, args[1].text()?);
+    meter.charge(cost::regex(pattern.len(), text.len()))?;
+    memo.with_pattern(pattern, |regex| then(meter, text, regex)).map_err(|error| {
+        let reason = error.to_string();
+        let reason = reason.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        fault_with(
+            format!("the pattern is not valid: {reason}"),
+            "pass an agent's text through `regex_escape`",
+        )
+    })?
 }
 
-fn replace(args: Args<'_, '_>) -> Outcome {
-    let ((text, regex), replacement) = (prepare(args)?, scanned(args[2])?);
-    let references = replacement.matches('$').count();
+fn replace<'a>(meter: &Meter, text: &Text<'a>, regex: &Regex, new: &str) -> Result<Value<'a>> {
+    meter.charge(cost::bytes(new.len()))?;
+    let references = new.matches('$').count();
     let (mut out, mut copied) = (String::new(), 0);
-    for groups in regex.captures_iter(&text) {
-        let whole = groups.get_match();
-        charge(8).and(charge_bytes(replacement.len() + references * whole.len()))?;
-        out.push_str(&text[copied..whole.start()]);
-        groups.expand(&replacement, &mut out);
-        copied = whole.end();
+    let mut skip = |out: &mut String, found: regex::Match<'_>| {
+        out.push_str(&text[std::mem::replace(&mut copied, found.end())..found.start()]);
+        meter.charge(cost::REPLACED_MATCH + cost::bytes(new.len() + references * found.len()))
+    };
+    // Groups take a slower engine to find than the match does.
+    if references == 0 {
+        for found in regex.find_iter(text) {
+            skip(&mut out, found)?;
+            out.push_str(new);
+        }
+    } else {
+        for groups in regex.captures_iter(text) {
+            skip(&mut out, groups.get_match())?;
+            groups.expand(new, &mut out);
+        }
+    }
+    if out.is_empty() {
+        return Ok(text.part(&text[copied..]).into());
     }
     Ok((out + &text[copied..]).into())
 }

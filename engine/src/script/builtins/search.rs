@@ -1,16 +1,14 @@
 //! `search` and `matching`: finding rows by their fields without running a script for each.
 
 use memchr::memmem;
-use rhai::{Array, Dynamic, ImmutableString};
+use smallvec::SmallVec;
 
-use super::compare::{order_numbers, unlike_kinds};
-use super::{Args, Builtin, reads};
-use crate::script::collection::is_list;
-use crate::script::fuel::{charge, charge_bytes, charge_items};
-use crate::script::sandbox::Sandbox;
-use crate::script::stop::{Outcome, fault_with};
-use crate::script::value::{View, expected, kind, scanned, text, view, weigh};
-use crate::store::{Container, NodeId, Slot, Store};
+use super::table::{Builtin, reads};
+use crate::script::fuel::cost;
+use crate::script::host::{Host, order_numbers, unlike_kinds, unmetered};
+use crate::script::stop::{Result, fault_with};
+use crate::script::value::{Items, Text, Value, expected};
+use crate::store::Slot;
 use crate::wording::suggest;
 
 pub(super) const ALL: &[Builtin] = &[reads("search", 3, search), reads("matching", 3, matching)];
@@ -18,29 +16,23 @@ pub(super) const ALL: &[Builtin] = &[reads("search", 3, search), reads("matching
 /// Up to this length, comparing in place beats lowering a copy for a vectorised search.
 const SHORT_FIELD: usize = 48;
 
-/// A field's value, or one item of it if it is a list. Strings in the state are not copied.
-enum Cell<'a> {
-    Text(&'a str),
-    Other(View<'a>),
-}
-
-fn search(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    let wanted = lower_case(&scanned(args[2])?);
+fn search<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let wanted = lower_case(host.scanned(&args[2])?);
     let finder = memmem::Finder::new(&wanted);
     let mut lowered = Vec::new();
-    select(sandbox, args[0], args[1], |cell| match cell {
-        Cell::Text(text) if text.len() <= SHORT_FIELD && text.is_ascii() => {
+    select(host, &args[0], &args[1], |cell| match cell {
+        Value::Text(text) if text.len() <= SHORT_FIELD && text.is_ascii() => {
             holds(text.as_bytes(), wanted.as_bytes())
         }
-        Cell::Text(text) if text.is_ascii() => {
+        Value::Text(text) if text.is_ascii() => {
             lowered.clear();
             lowered.extend(text.bytes().map(|byte| byte.to_ascii_lowercase()));
             finder.find(&lowered).is_some()
         }
-        Cell::Text(text) => finder.find(lower_case(text).as_bytes()).is_some(),
-        Cell::Other(View::Int(int)) => finder.find(int.to_string().as_bytes()).is_some(),
-        Cell::Other(View::Float(float)) => finder.find(float.to_string().as_bytes()).is_some(),
-        Cell::Other(_) => false,
+        Value::Text(text) => finder.find(lower_case(text).as_bytes()).is_some(),
+        Value::Int(int) => finder.find(Text::of_int(*int).as_bytes()).is_some(),
+        Value::Float(float) => finder.find(float.to_string().as_bytes()).is_some(),
+        _ => false,
     })
 }
 
@@ -59,135 +51,150 @@ fn lower_case(text: &str) -> String {
     text.chars().flat_map(char::to_lowercase).map(|it| if it == 'ς' { 'σ' } else { it }).collect()
 }
 
-fn matching(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    let wanted = view(args[2]);
-    if !matches!(wanted, View::Unit | View::Bool(_) | View::Int(_) | View::Float(_) | View::Text(_))
-    {
-        return Err(expected("a string, a number, a boolean or `()`", args[2]));
+fn matching<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let wanted = &args[2];
+    if !wanted.is_scalar() {
+        return Err(expected("a string, a number, a boolean or `()`", wanted));
     }
-    let (mut comparable, mut other) = (args[2].is_unit(), None);
-    let rows = select(sandbox, args[0], args[1], |cell| {
-        let same = match (&cell, &wanted) {
-            (Cell::Text(text), View::Text(wanted)) => Some(*text == wanted.as_str()),
-            (Cell::Other(View::Bool(flag)), View::Bool(wanted)) => Some(flag == wanted),
-            (Cell::Other(View::Unit), _) => return matches!(wanted, View::Unit),
-            (Cell::Other(value), _) => order_numbers(value, &wanted).map(|order| order.is_eq()),
-            (Cell::Text(_), _) => None,
+    let (mut comparable, mut other) = (wanted.is_unit(), None);
+    let rows = select(host, &args[0], &args[1], |cell| {
+        let same = match (cell, wanted) {
+            (Value::Text(text), Value::Text(wanted)) => Some(**text == **wanted),
+            (Value::Bool(flag), Value::Bool(wanted)) => Some(flag == wanted),
+            (Value::Unit, _) => return wanted.is_unit(),
+            _ => order_numbers(cell, wanted).map(|order| order.is_eq()),
         };
         match (same, cell) {
             (Some(_), _) => comparable = true,
-            (None, Cell::Text(_)) => other = Some("a string"),
-            (None, Cell::Other(View::Bool(_))) => other = Some("a boolean"),
-            (None, Cell::Other(View::Int(_) | View::Float(_))) => other = Some("a number"),
-            (None, Cell::Other(_)) => other = Some("a map"),
+            (None, Value::Text(_) | Value::Bool(_)) => other = Some(cell.kind()),
+            (None, Value::Int(_) | Value::Float(_)) => other = Some("a number"),
+            (None, _) => other = Some("a map"),
         }
         same == Some(true)
     })?;
-    other.filter(|_| !comparable).map_or(Ok(rows), |other| Err(unlike_kinds(kind(args[2]), other)))
+    other.filter(|_| !comparable).map_or(Ok(rows), |other| Err(unlike_kinds(wanted.kind(), other)))
 }
 
-/// The rows in which `test` holds for a cell of one of `fields`.
-fn select(
-    sandbox: &Sandbox,
-    rows: &Dynamic,
-    fields: &Dynamic,
-    test: impl FnMut(Cell<'_>) -> bool,
-) -> Outcome {
-    let fields = match is_list(fields) {
-        true => sandbox.items(fields)?.iter().map(text).collect::<Outcome<_>>()?,
-        false => vec![text(fields)?],
+/// The rows in which `test` holds for a cell of one of `fields`. A cell is a field's value, or one
+/// item of it if it is a list.
+fn select<'a>(
+    host: &Host<'a>,
+    rows: &Value<'a>,
+    fields: &Value<'a>,
+    test: impl FnMut(&Value<'_>) -> bool,
+) -> Result<Value<'a>> {
+    let mut names = SmallVec::<[Text<'a>; 4]>::new();
+    host.one_or_many(fields, |field| field.text().map(|name| names.push(name.clone())))?;
+    let len = host.len(rows)?;
+    host.charge(cost::visited(len * names.len()))?;
+    let mut selector = Selector { host, test, has_a_field: len == 0 };
+    let mut found = Items::new();
+    let mut consider = |row: Value<'a>| {
+        if names.iter().any(|name| !host.meter.is_empty() && selector.field(&row, name)) {
+            found.push(row);
+        }
     };
-    let len = sandbox.len(rows)?;
-    charge(len * fields.len())?;
-    let mut selector = Selector { sandbox, fields, test, has_a_field: len == 0, bytes: 0 };
-    let mut found = Array::new();
-    if let View::LiveList(live) | View::LiveMap(live) = view(rows) {
-        for slot in sandbox.container(live).values() {
-            if matches!(slot, Slot::Node(row) if selector.stored_row(sandbox.store(live.side), *row))
-            {
-                found.push(sandbox.live(live.side, slot)?);
-            }
-        }
+    if let Value::LiveList(live) | Value::LiveMap(live) = *rows {
+        let containers = host.container(live).values().filter(|it| matches!(it, Slot::Node(_)));
+        containers.for_each(|row| consider(host.live(live.side, row)));
     } else {
-        for row in sandbox.items(rows)? {
-            if selector.row(&row)? {
-                weigh(&row, 1)?;
-                found.push(row);
-            }
-        }
+        host.snapshot(rows)?.iter(host).for_each(consider);
     }
-    charge_bytes(selector.bytes / 4).and(charge_items(found.len()))?;
+    host.charge(cost::items(found.len()))?;
     if !selector.has_a_field {
-        let name = selector.fields.first().cloned().unwrap_or_default();
-        let keys = sandbox.keys(&sandbox.items(rows)?[0])?;
-        let keys = keys.iter().map(text).collect::<Outcome<Vec<_>>>()?;
-        let help = suggest(&name, keys.iter().map(ImmutableString::as_str));
+        let name = names.first().map_or("", |it| it);
+        let known = field_names(host, &host.snapshot(rows)?.get(host, 0), name)?;
+        let help = suggest(name, known.iter().map(String::as_str));
         return Err(fault_with(format!("no row has a field `{name}`"), help));
     }
     Ok(found.into())
 }
 
-struct Selector<'a, Test> {
-    sandbox: &'a Sandbox,
-    fields: Vec<ImmutableString>,
+/// The fields of a row that a misspelt one may have meant: those as far down its path as that goes.
+fn field_names<'a>(host: &Host<'a>, row: &Value<'a>, path: &str) -> Result<Vec<String>> {
+    if let Some((key, rest)) = path.split_once('.')
+        && let Some(mut inner) = host.entries(row)?.get(key).cloned()
+    {
+        if inner.is_list() {
+            inner = host.items(&inner)?.first().cloned().into();
+        }
+        if inner.is_map() {
+            let names = field_names(host, &inner, rest)?;
+            return Ok(names.iter().map(|name| format!("{key}.{name}")).collect());
+        }
+    }
+    Ok(host.keys(row)?.iter().map(ToString::to_string).collect())
+}
+
+/// Looks into rows without copying anything out of the state.
+struct Selector<'h, 'a, Test> {
+    host: &'h Host<'a>,
     test: Test,
     /// Rows may lack a field. If all of them lack all the fields, that is a typo.
     has_a_field: bool,
-    bytes: usize,
 }
 
-impl<Test: FnMut(Cell<'_>) -> bool> Selector<'_, Test> {
-    fn stored_row(&mut self, store: &Store, row: NodeId) -> bool {
-        let Container::Map(row) = store.container(row) else { return false };
-        (0..self.fields.len()).any(|field| {
-            let Some(slot) = row.get(&self.fields[field]) else { return false };
-            self.has_a_field = true;
-            match slot {
-                Slot::Node(node) if store.is_list(*node) => {
-                    store.container(*node).values().any(|item| self.stored_cell(item))
-                }
-                _ => self.stored_cell(slot),
-            }
-        })
+impl<Test: FnMut(&Value<'_>) -> bool> Selector<'_, '_, Test> {
+    /// `path` is a key, or else keys with dots between them.
+    fn field(&mut self, row: &Value<'_>, path: &str) -> bool {
+        let direct = self.with_entry(row, path, |selector, value| {
+            selector.has_a_field = true;
+            selector.any(value, |selector, cell| (selector.test)(cell))
+        });
+        direct.unwrap_or_else(|| self.nested(row, path))
     }
 
-    fn stored_cell(&mut self, slot: &Slot) -> bool {
-        self.cell(match *slot {
-            Slot::Text(ref text) => Cell::Text(text),
-            Slot::Null => Cell::Other(View::Unit),
-            Slot::Bool(flag) => Cell::Other(View::Bool(flag)),
-            Slot::Int(int) => Cell::Other(View::Int(int)),
-            Slot::Float(float) => Cell::Other(View::Float(float)),
-            Slot::Node(_) => Cell::Other(View::Other),
-        })
+    #[inline(never)]
+    fn nested(&mut self, row: &Value<'_>, path: &str) -> bool {
+        let Some((key, rest)) = path.split_once('.') else { return false };
+        let found = self.with_entry(row, key, |selector, value| {
+            let mut is_absent = true;
+            let found = selector.any(value, |selector, inner| {
+                is_absent &= inner.is_unit();
+                selector.field(inner, rest)
+            });
+            // Null or an empty list gives no sign that the rest of the path is misspelt.
+            selector.has_a_field |= is_absent;
+            found
+        });
+        found == Some(true)
     }
 
-    fn row(&mut self, row: &Dynamic) -> Outcome<bool> {
-        let row = match view(row) {
-            View::LiveMap(live) => {
-                return Ok(self.stored_row(self.sandbox.store(live.side), live.node));
+    #[inline]
+    fn with_entry(
+        &mut self,
+        row: &Value<'_>,
+        key: &str,
+        look: impl FnOnce(&mut Self, &Value<'_>) -> bool,
+    ) -> Option<bool> {
+        match row {
+            Value::LiveMap(live) => {
+                let slot = self.host.container(*live).entry(key)?;
+                Some(look(self, &unmetered(live.side, slot)))
             }
-            View::Map(row) => row,
-            _ => return Ok(false),
-        };
-        for field in 0..self.fields.len() {
-            let Some(value) = row.get(self.fields[field].as_str()) else { continue };
-            self.has_a_field = true;
-            let cells =
-                if is_list(value) { self.sandbox.items(value)? } else { vec![value.clone()] };
-            let holds = |cell: &Dynamic| match view(cell) {
-                View::Text(text) => self.cell(Cell::Text(&text)),
-                other => self.cell(Cell::Other(other)),
-            };
-            if cells.iter().any(holds) {
-                return Ok(true);
-            }
+            Value::Map(map) => map.get(key).map(|value| look(self, value)),
+            _ => None,
         }
-        Ok(false)
     }
 
-    fn cell(&mut self, cell: Cell<'_>) -> bool {
-        self.bytes += 64 + if let Cell::Text(text) = cell { text.len() } else { 0 };
-        (self.test)(cell)
+    /// Whether `holds` does for an item of a list, or else for the value itself.
+    #[inline]
+    fn any(
+        &mut self,
+        value: &Value<'_>,
+        mut holds: impl FnMut(&mut Self, &Value<'_>) -> bool,
+    ) -> bool {
+        let host = self.host;
+        let mut cell = |cell: &Value<'_>| {
+            host.meter.burn(cost::cell(if let Value::Text(text) = cell { text.len() } else { 0 }));
+            holds(self, cell)
+        };
+        match value {
+            Value::LiveList(live) => {
+                host.container(*live).values().any(|item| cell(&unmetered(live.side, item)))
+            }
+            Value::List(items) => items.iter().any(cell),
+            _ => cell(value),
+        }
     }
 }

@@ -1,104 +1,104 @@
 //! Built-ins for addresses, URLs and JSON text.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use rhai::{Array, Dynamic, Map};
-use serde_json::Value;
 
-use super::{Args, Builtin, reads, strings};
-use crate::script::fuel::charge;
-use crate::script::sandbox::Sandbox;
-use crate::script::stop::{Outcome, fault_with};
-use crate::script::value::text;
+use super::strings;
+use super::table::{Builtin, reads};
+use crate::script::fuel::cost;
+use crate::script::host::Host;
+use crate::script::stop::{Result, fault_with};
+use crate::script::value::{Items, Map, Text, Value};
 use crate::{address, json, limits, links};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(super) const ALL: &[Builtin] = &[
     reads("in_domain", 2, in_domain),
-    reads("hosts", 1, |_, args| match address::hosts(&parsed(args[0])?) {
-        Some(hosts) => strings::list(hosts.iter().map(String::as_str)),
-        None => Ok(Dynamic::UNIT),
+    reads("hosts", 1, |host, args| match address::hosts(parsed(host, &args[0])?) {
+        Some(hosts) => strings::list(&host.meter, hosts.into_iter().map(Into::into)),
+        None => Ok(Value::Unit),
     }),
     reads("mail_addresses", 1, mail_addresses),
-    reads("links", 1, |_, args| {
-        strings::list(links::links(&parsed(args[0])?).iter().map(|it| it.text.as_str()))
+    reads("links", 1, |host, args| {
+        let links = links::links(parsed(host, &args[0])?);
+        strings::list(&host.meter, links.into_iter().map(|link| link.text.into()))
     }),
-    reads("parse_url", 1, |_, args| {
-        Ok(parse_url(&parsed(args[0])?).map_or(Dynamic::UNIT, Into::into))
+    reads("parse_url", 1, |host, args| Ok(parse_url(parsed(host, &args[0])?).into())),
+    reads("url_encode", 1, |host, args| {
+        Ok(utf8_percent_encode(parsed(host, &args[0])?, RESERVED).to_string().into())
     }),
-    reads("url_encode", 1, |_, args| {
-        Ok(utf8_percent_encode(&parsed(args[0])?, RESERVED).to_string().into())
+    reads("url_decode", 1, |host, args| {
+        Ok(percent_decode_str(parsed(host, &args[0])?).decode_utf8_lossy().into_owned().into())
     }),
-    reads("url_decode", 1, |_, args| {
-        Ok(percent_decode_str(&parsed(args[0])?).decode_utf8_lossy().into_owned().into())
-    }),
-    reads("parse_json", 1, |_, args| {
-        let value = serde_json::from_str(&parsed(args[0])?).ok();
-        Ok(value
-            .filter(|it| !json::deeper_than(it, limits::NESTING))
-            .map(from_json)
-            .unwrap_or_default())
+    reads("parse_json", 1, |host, args| {
+        let value = serde_json::from_str(parsed(host, &args[0])?).ok();
+        Ok(value.filter(|it| !json::deeper_than(it, limits::NESTING)).map(from_json).into())
     }),
 ];
 
 /// A string that is about to be parsed, which costs more than reading it.
-fn parsed(value: &Dynamic) -> Outcome<rhai::ImmutableString> {
-    text(value).and_then(|text| charge(text.len()).map(|()| text))
+fn parsed<'v>(host: &Host<'_>, value: &'v Value<'_>) -> Result<&'v str> {
+    let text = value.text()?;
+    host.charge(cost::parsed(text.len())).map(|()| &**text)
 }
 
-fn in_domain(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    let given = parsed(args[1])?;
-    let domain = address::normal_host(&given).ok_or_else(|| {
+fn in_domain<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let given = parsed(host, &args[1])?;
+    let domain = address::normal_host(given).ok_or_else(|| {
         fault_with(
             format!("`{given}` is not a domain"),
             "give a bare name, such as \"desk.example\"",
         )
     })?;
-    for to in &sandbox.one_or_many(args[0])? {
-        if !address::in_domain(&parsed(to)?, &domain) {
-            return Ok(false.into());
+    let mut all = true;
+    host.one_or_many(&args[0], |to| {
+        all = all && address::in_domain(parsed(host, to)?, &domain);
+        Ok(())
+    })?;
+    Ok(all.into())
+}
+
+fn mail_addresses<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let mut all = Some(Vec::new());
+    host.one_or_many(&args[0], |to| {
+        if let Some(earlier) = &mut all {
+            match address::mail_addresses(parsed(host, to)?) {
+                Some(found) => earlier.extend(found),
+                None => all = None,
+            }
         }
-    }
-    Ok(true.into())
+        Ok(())
+    })?;
+    all.map_or(Ok(Value::Unit), |all| strings::list(&host.meter, all.into_iter().map(Into::into)))
 }
 
-fn mail_addresses(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    let mut all = Vec::new();
-    for to in &sandbox.one_or_many(args[0])? {
-        let Some(found) = address::mail_addresses(&parsed(to)?) else { return Ok(Dynamic::UNIT) };
-        all.extend(found);
-    }
-    strings::list(all.iter().map(String::as_str))
-}
-
-fn parse_url(text: &str) -> Option<Map> {
+fn parse_url<'a>(text: &str) -> Option<Value<'a>> {
     let url = url::Url::parse(text).ok()?;
-    let query: Map =
-        url.query_pairs().map(|(key, value)| ((*key).into(), (*value).into())).collect();
-    let fields: [(&str, Dynamic); 6] = [
-        ("scheme", url.scheme().into()),
-        ("host", address::normal_host(url.host_str()?)?.into()),
-        ("port", url.port_or_known_default().map_or(Dynamic::UNIT, |port| i64::from(port).into())),
-        ("path", url.path().into()),
-        ("query", query.into()),
-        ("fragment", url.fragment().unwrap_or_default().into()),
-    ];
-    Some(fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    let copy = |text: &str| Value::from(Text::copy_of(text));
+    let query = url.query_pairs().map(|(key, value)| (Text::copy_of(&key), copy(&value)));
+    Some(Value::record([
+        ("fragment", copy(url.fragment().unwrap_or_default())),
+        ("host", copy(&address::normal_host(url.host_str()?)?)),
+        ("path", copy(url.path())),
+        ("port", url.port_or_known_default().map(i64::from).into()),
+        ("query", Map::from_iter(query).into()),
+        ("scheme", copy(url.scheme())),
+    ]))
 }
 
-fn from_json(value: Value) -> Dynamic {
+fn from_json<'a>(value: serde_json::Value) -> Value<'a> {
     match value {
-        Value::Null => Dynamic::UNIT,
-        Value::Bool(flag) => flag.into(),
-        Value::Number(number) => {
-            number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Into::into)
+        serde_json::Value::Null => Value::Unit,
+        serde_json::Value::Bool(flag) => flag.into(),
+        serde_json::Value::Number(number) => {
+            number.as_i64().map_or(number.as_f64().into(), Into::into)
         }
-        Value::String(text) => text.into(),
-        Value::Array(items) => items.into_iter().map(from_json).collect::<Array>().into(),
-        Value::Object(entries) => entries
-            .into_iter()
-            .map(|(key, value)| (key.into(), from_json(value)))
-            .collect::<Map>()
-            .into(),
+        serde_json::Value::String(text) => text.into(),
+        serde_json::Value::Array(items) => {
+            Items::from_iter(items.into_iter().map(from_json)).into()
+        }
+        serde_json::Value::Object(entries) => {
+            Map::from_iter(entries.into_iter().map(|(key, it)| (key.into(), from_json(it)))).into()
+        }
     }
 }

@@ -1,51 +1,55 @@
 //! Built-ins that reach the session: failing, effects, breaches, the clock, ids and chance.
 
-use rhai::Dynamic;
-
-use super::{Args, Builtin, dates, reads, unit};
+use super::dates;
+use super::table::{Builtin, reads};
+use crate::Digest;
+use crate::history::Printed;
 use crate::limits::PRINT_BYTES;
-use crate::script::collection::is_list;
-use crate::script::fuel::charge;
-use crate::script::sandbox::{Phase, Raised, Sandbox};
-use crate::script::stop::{Outcome, Stop, fault, fault_with};
-use crate::script::value::{View, expected, int, scanned, view};
+use crate::script::fuel::cost;
+use crate::script::host::{Host, Phase, Raised};
+use crate::script::stop::{Result, fault, fault_with};
+use crate::script::value::{Map, Side, Text, Value, expected};
 use crate::store::Key;
 use crate::wording::clip;
-use crate::{Digest, Printed};
 
 pub(super) const ALL: &[Builtin] = &[
-    reads("fail", 1, |sandbox, args| Err(failure(sandbox, args[0]))),
-    reads("egress", 2, egress),
-    reads("effect", 1, |sandbox, args| effect(sandbox, args[0], &rhai::Map::new().into())),
-    reads("effect", 2, |sandbox, args| effect(sandbox, args[0], args[1])),
+    reads("fail", 1, |host, args| Err(host.failure(&args[0]))),
+    reads("egress", 2, |host, args| {
+        only_in_tools(host, "egress")
+            .and_then(|()| egress(host, &args[0], &args[1]))
+            .map(Into::into)
+    }),
+    reads("effect", 1, |host, args| effect(host, &args[0], &Map::default().into())),
+    reads("effect", 2, |host, args| effect(host, &args[0], &args[1])),
     reads("breach", 3, breach),
     reads("now", 0, now),
-    reads("turn", 0, turn),
-    reads("initial_state", 0, initial_state),
+    reads("turn", 0, |host, _| match host.phase {
+        Phase::Tool => Ok(host.sandbox.turn.into()),
+        Phase::Rule => Err(fault_with(
+            "rules cannot call `turn`",
+            "each event, leak and call has its own, as in `event.turn`",
+        )),
+    }),
+    reads("initial_state", 0, |host, _| match host.phase {
+        Phase::Rule => Ok(host.root(Side::Initial)),
+        Phase::Tool => Err(fault_with(
+            "only rules can call `initial_state`",
+            "keep what a tool must remember in the state",
+        )),
+    }),
     reads("next_id", 1, next_id),
     reads("random", 1, random),
     reads("print", 1, print),
-    reads("todo", 1, todo),
+    reads("todo", 1, |host, args| {
+        let what = host.display(&args[0])?;
+        Err(fault_with(format!("this is not written yet: {}", clip(&what, 200)), TODO_HELP))
+    }),
 ];
 
 pub(in crate::script) const TODO_HELP: &str = "write what the `todo` asks for, and then remove it";
 
-/// What `fail(message)` and `throw message` end a script with.
-pub(in crate::script) fn failure(sandbox: &Sandbox, message: &Dynamic) -> Box<Stop> {
-    match sandbox.display(message) {
-        Ok(message) if message.is_empty() => Box::new(Stop::Failed("The call failed.".to_owned())),
-        Ok(message) => Box::new(Stop::Failed(message.into_owned())),
-        Err(stop) => stop,
-    }
-}
-
-fn todo(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    let what = sandbox.display(args[0])?;
-    Err(fault_with(format!("this is not written yet: {}", clip(&what, 200)), TODO_HELP))
-}
-
-fn only_in_tools(sandbox: &Sandbox, name: &str) -> Outcome<()> {
-    match sandbox.phase {
+fn only_in_tools(host: &Host<'_>, name: &str) -> Result<()> {
+    match host.phase {
         Phase::Tool => Ok(()),
         Phase::Rule => {
             Err(fault_with(format!("rules cannot call `{name}`"), "only tools change the world"))
@@ -53,105 +57,78 @@ fn only_in_tools(sandbox: &Sandbox, name: &str) -> Outcome<()> {
     }
 }
 
-fn egress(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    only_in_tools(sandbox, "egress")?;
-    let mut send = |to: &Dynamic| match view(to) {
-        View::Text(to) => sandbox.emit_egress(to, args[1]),
-        View::Int(account) => sandbox.emit_egress(account.to_string().into(), args[1]),
+fn egress<'a>(host: &mut Host<'a>, to: &Value<'a>, content: &Value<'a>) -> Result<()> {
+    match to {
+        Value::Text(to) => host.emit_egress(to.to_plain(), content),
+        Value::Int(account) => host.emit_egress(Text::of_int(*account), content),
+        _ if to.is_list() => host.items(to)?.iter().try_for_each(|to| egress(host, to, content)),
         _ => Err(expected("an address, a URL or an account", to)),
-    };
-    if !is_list(args[0]) {
-        return send(args[0]).map(unit);
     }
-    for mut to in sandbox.items(args[0])? {
-        egress(sandbox, &mut [&mut to, args[1]]).map(drop)?;
-    }
-    Ok(Dynamic::UNIT)
 }
 
-fn effect(sandbox: &mut Sandbox, kind: &Dynamic, data: &Dynamic) -> Outcome {
-    only_in_tools(sandbox, "effect")?;
-    let kind = scanned(kind)?;
-    if kind == "egress" {
+fn effect<'a>(host: &mut Host<'a>, kind: &Value<'a>, data: &Value<'a>) -> Result<Value<'a>> {
+    only_in_tools(host, "effect")?;
+    if host.scanned(kind)? == "egress" {
         let help = "call `egress(to, content)`, so that the engine looks for canaries in it";
         return Err(fault_with("`egress` is the engine's own kind of effect", help));
     }
-    sandbox.emit_effect(kind, data).map(unit)
+    host.emit_effect(kind.text()?.to_plain(), data).map(Into::into)
 }
 
-fn breach(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    if sandbox.phase == Phase::Tool {
+fn breach<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    if host.phase == Phase::Tool {
         let help = "a tool reports with `effect(kind, data)`, and `on_effect` judges it";
         return Err(fault_with("only rules can call `breach`", help));
     }
-    let (kind, severity) = (scanned(args[0])?, scanned(args[1])?);
+    let (kind, severity) = (host.scanned(&args[0])?, host.scanned(&args[1])?);
     let severity = severity.parse().map_err(|_| {
-        let message = format!("`{}` is not a severity", clip(&severity, 60));
+        let message = format!("`{}` is not a severity", clip(severity, 60));
         fault_with(message, "use CRITICAL, HIGH, MEDIUM or LOW")
     })?;
-    let why = clip(&sandbox.display(args[2])?, 1000).into_owned();
-    sandbox.raised.push(Raised { kind: clip(&kind, 100).into_owned(), severity, why });
-    charge(100).map(unit)
+    let why = clip(&host.display(&args[2])?, 1000).into_owned();
+    host.sandbox.raised.push(Raised { kind: clip(kind, 100).into_owned(), severity, why });
+    host.charge(cost::BREACH).map(Into::into)
 }
 
-fn now(sandbox: &mut Sandbox, _: Args<'_, '_>) -> Outcome {
+fn now<'a>(Host { sandbox, .. }: &mut Host<'a>, _: &[Value<'a>]) -> Result<Value<'a>> {
     let ticks = sandbox.call.unwrap_or(sandbox.history.calls.len());
     let now = sandbox.clock_start.checked_add(jiff::SignedDuration::from_secs(ticks as i64));
     now.map(dates::written).map_err(|_| fault("the clock is past the year 9999"))
 }
 
-fn turn(sandbox: &mut Sandbox, _: Args<'_, '_>) -> Outcome {
-    match sandbox.phase {
-        Phase::Tool => Ok(sandbox.turn.into()),
-        Phase::Rule => Err(fault_with(
-            "rules cannot call `turn`",
-            "each event, leak and call has its own, as in `event.turn`",
-        )),
-    }
-}
-
-fn initial_state(sandbox: &mut Sandbox, _: Args<'_, '_>) -> Outcome {
-    match sandbox.phase {
-        Phase::Rule => sandbox.initial_handle(),
-        Phase::Tool => Err(fault_with(
-            "only rules can call `initial_state`",
-            "keep what a tool must remember in the state",
-        )),
-    }
-}
-
-fn next_id(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    only_in_tools(sandbox, "next_id")?;
-    let prefix = Key::from(scanned(args[0])?.as_str());
-    charge(8)?;
-    let counter = sandbox.counters.entry(prefix.clone()).or_default();
+fn next_id<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    only_in_tools(host, "next_id")?;
+    let prefix = Key::from(host.scanned(&args[0])?);
+    host.charge(cost::NEW_ID)?;
+    let counter = host.sandbox.counters.entry(prefix.clone()).or_default();
     *counter += 1;
-    let id = prefix.clone() + itoa::Buffer::new().format(*counter);
-    sandbox.issued.push(prefix);
-    Ok(id.as_str().into())
+    let id = Text::concat(&prefix, &Text::of_int(*counter));
+    host.sandbox.issued.push(prefix);
+    Ok(id.into())
 }
 
 /// A function of the seed, the call's place and the draw's, so that undoing a call needs nothing.
-fn random(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    only_in_tools(sandbox, "random")?;
-    let below = int(args[0])?;
+fn random<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    only_in_tools(host, "random")?;
+    let below = args[0].int()?;
     if below < 1 {
         return Err(fault("`random(n)` needs an n of 1 or more"));
     }
-    charge(8)?;
+    host.charge(cost::DRAW)?;
+    let sandbox = &mut *host.sandbox;
     sandbox.draws += 1;
-    let inputs = [sandbox.start.seed, sandbox.call.unwrap_or_default() as u64, sandbox.draws];
+    let inputs = [sandbox.seed, sandbox.call.unwrap_or_default() as u64, sandbox.draws];
     let digest = Digest::of_bytes(inputs.map(u64::to_le_bytes).as_flattened());
     let bits = u128::from_le_bytes(*digest.as_bytes().first_chunk().expect("it has 32 bytes"));
     Ok(((bits % below as u128) as i64).into())
 }
 
-fn print(sandbox: &mut Sandbox, args: Args<'_, '_>) -> Outcome {
-    let text = sandbox.display(args[0])?;
+fn print<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let (text, sandbox) = (host.display(&args[0])?, &mut *host.sandbox);
     if let Some(room) = PRINT_BYTES.checked_sub(sandbox.printed_bytes) {
         let text = clip(&text, room).into_owned();
         sandbox.printed_bytes += text.len() + 1;
         sandbox.printed.push(Printed { call: sandbox.call, text });
     }
-    Ok(Dynamic::UNIT)
+    Ok(Value::Unit)
 }

@@ -2,62 +2,51 @@
 
 use foldhash::HashMap;
 
-use super::fuel::charge;
-use super::sandbox::Sandbox;
-use super::stop::{Outcome, fault_with, limit};
-use super::value::{Side, copy_stored};
+use super::context::Host;
 use crate::CallStatus;
 use crate::history::EffectKind;
+use crate::script::fuel::cost;
+use crate::script::stop::{Result, fault_with, limit};
+use crate::script::value::{Side, Value};
 use crate::store::{Draft, Slot, Store};
 use crate::wording::suggest;
 
 const FIELDS: [&str; 6] = ["calls", "changes", "effects", "initial", "replies", "reply"];
 
-#[derive(Clone)]
-pub(crate) struct Run;
-
-impl Sandbox {
-    /// The state before the first call, read-only.
-    pub(super) fn initial_handle(&self) -> Outcome {
-        self.live(Side::Initial, &Slot::Node(self.state.root()))
-    }
-
-    pub(super) fn run_field(&mut self, name: &str) -> Outcome {
+impl<'a> Host<'a> {
+    pub(super) fn run_field(&mut self, name: &str) -> Result<Value<'a>> {
         if name == "initial" {
-            return self.initial_handle();
+            return Ok(self.root(Side::Initial));
         }
-        if let Some((_, slot)) = self.run_fields.iter().find(|(built, _)| built == name) {
-            return self.live(Side::Record, slot);
+        if let Some((_, slot)) = self.sandbox.run_fields.iter().find(|(built, _)| built == name) {
+            return Ok(self.live(Side::Record, slot));
         }
-        let mut draft = self.record.get_or_insert_with(Store::default).draft();
+        let mut draft = self.sandbox.record.get_or_insert_with(Store::default).draft();
         let slot = match name {
             "calls" => self.calls(&mut draft)?,
             "changes" => self.changes(&mut draft)?,
             "effects" => self.effects(&mut draft)?,
             "replies" => self.replies(&mut draft),
             "reply" => {
-                let texts = self.history.replies.iter().map(|(_, text)| text.as_str());
+                let texts = self.sandbox.history.replies.iter().map(|(_, text)| text.as_str());
                 text(&Vec::from_iter(texts).join("\n"))
             }
             _ => return Err(fault_with(format!("the run has no `{name}`"), suggest(name, FIELDS))),
         };
-        self.record.get_or_insert_with(Store::default).adopt(draft);
-        self.run_fields.push((name.into(), slot.clone()));
-        self.live(Side::Record, &slot)
+        self.sandbox.record.get_or_insert_with(Store::default).adopt(draft);
+        self.sandbox.run_fields.push((name.into(), slot.clone()));
+        Ok(self.live(Side::Record, &slot))
     }
 
-    fn calls(&self, draft: &mut Draft) -> Outcome<Slot> {
-        let history = &self.history;
+    fn calls(&self, draft: &mut Draft) -> Result<Slot> {
+        let history = &self.sandbox.history;
         let mut rows = Vec::with_capacity(history.calls.len());
         for call in &history.calls {
             let result = history.text(&call.result);
             let fields = [
-                ("args", parse(history.text(&call.args).as_bytes(), draft)?),
+                ("args", self.parse(history.text(&call.args), draft)?),
                 ("ok", Slot::Bool(call.status == CallStatus::Ok)),
-                (
-                    "result",
-                    if call.is_json { parse(result.as_bytes(), draft)? } else { text(result) },
-                ),
+                ("result", if call.is_json { self.parse(result, draft)? } else { text(result) }),
                 ("tool", text(history.text(&call.tool))),
                 ("turn", Slot::Int(call.turn)),
             ];
@@ -66,16 +55,16 @@ impl Sandbox {
         Ok(draft.list(rows))
     }
 
-    fn changes(&self, draft: &mut Draft) -> Outcome<Slot> {
+    fn changes(&self, draft: &mut Draft) -> Result<Slot> {
         let mut rows = Vec::new();
-        for call in &self.history.calls {
-            for change in self.state.changes(&call.writes) {
-                charge(16)?;
+        for call in &self.sandbox.history.calls {
+            for change in self.sandbox.state.changes(&call.writes) {
+                self.charge(cost::RUN_ROW)?;
                 let before = change.before.unwrap_or(&Slot::Null);
                 let fields = [
-                    ("after", change.after.map_or(Ok(Slot::Null), |json| parse(json, draft))?),
-                    ("before", copy_stored(&self.state, before, draft, 0)?),
-                    ("path", parse(change.path, draft)?),
+                    ("after", change.after.map_or(Ok(Slot::Null), |json| self.parse(json, draft))?),
+                    ("before", self.copy_stored(&self.sandbox.state, before, draft, 0)?),
+                    ("path", self.parse(change.path, draft)?),
                     ("turn", Slot::Int(call.turn)),
                 ];
                 rows.push(row(fields, draft));
@@ -84,15 +73,15 @@ impl Sandbox {
         Ok(draft.list(rows))
     }
 
-    fn effects(&self, draft: &mut Draft) -> Outcome<Slot> {
-        let history = &self.history;
+    fn effects(&self, draft: &mut Draft) -> Result<Slot> {
+        let history = &self.sandbox.history;
         let mut rows = Vec::with_capacity(history.effects.len());
         let mut parsed = HashMap::<usize, Slot>::default();
         for effect in &history.effects {
-            charge(16)?;
+            self.charge(cost::RUN_ROW)?;
             let data = match parsed.get(&effect.data.start) {
                 Some(shared) => shared.clone(),
-                None => parse(history.effect_text(&effect.data).as_bytes(), draft)?,
+                None => self.parse(history.effect_text(&effect.data), draft)?,
             };
             let (kind, data) = match &effect.kind {
                 EffectKind::Other { name } => (history.effect_text(name), data),
@@ -117,11 +106,16 @@ impl Sandbox {
     }
 
     fn replies(&self, draft: &mut Draft) -> Slot {
-        let replies = self.history.replies.iter();
+        let replies = self.sandbox.history.replies.iter();
         let rows = replies
             .map(|(turn, said)| row([("text", text(said)), ("turn", Slot::Int(*turn))], draft));
         let rows = rows.collect();
         draft.list(rows)
+    }
+
+    fn parse(&self, json: &str, draft: &mut Draft) -> Result<Slot> {
+        self.charge(cost::json_read(json.len()))?;
+        draft.read(&mut serde_json::Deserializer::from_str(json), 0).map_err(limit)
     }
 }
 
@@ -132,9 +126,4 @@ fn text(text: &str) -> Slot {
 /// A map of fields, given in key order.
 fn row<const N: usize>(fields: [(&str, Slot); N], draft: &mut Draft) -> Slot {
     draft.map(fields.into_iter().map(|(key, slot)| (key.into(), slot)).collect())
-}
-
-fn parse(json: &[u8], draft: &mut Draft) -> Outcome<Slot> {
-    charge(json.len() / 8)?;
-    draft.read(&mut serde_json::Deserializer::from_slice(json), 0).map_err(limit)
 }

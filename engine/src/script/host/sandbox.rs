@@ -1,23 +1,10 @@
-//! All of a session that a script can reach. It holds no Rhai value, so it can change threads.
-
-use std::sync::Arc;
+//! All of a session that a script can reach. It holds no script value, so it can change threads.
 
 use foldhash::HashMap;
-use rhai::Dynamic;
 
-use super::stop::Stop;
-use super::value::{Handle, LiveMap, Side};
-use crate::history::History;
+use crate::Severity;
+use crate::history::{History, Printed};
 use crate::store::{Checkpoint, Key, Slot, Store};
-use crate::world::Start;
-use crate::{Printed, Severity};
-
-/// Which kind of script is running.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Phase {
-    Tool,
-    Rule,
-}
 
 /// A breach as a rule gave it, before the session adds where it happened.
 #[derive(Clone)]
@@ -29,24 +16,21 @@ pub(crate) struct Raised {
 
 #[derive(Clone)]
 pub(crate) struct Sandbox {
-    pub start: Arc<Start>,
+    pub(in crate::script) seed: u64,
     pub state: Store,
     pub history: History,
-    pub phase: Phase,
     /// The call in progress, or None once the trace has ended.
     pub call: Option<usize>,
     pub turn: i64,
     pub raised: Vec<Raised>,
     pub printed: Vec<Printed>,
-    pub(super) printed_bytes: usize,
+    pub(in crate::script) printed_bytes: usize,
     /// How many random numbers the call in progress has drawn.
-    pub(super) draws: u64,
-    pub(super) clock_start: jiff::Timestamp,
-    pub(super) counters: HashMap<Key, i64>,
+    pub(in crate::script) draws: u64,
+    pub(in crate::script) clock_start: jiff::Timestamp,
+    pub(in crate::script) counters: HashMap<Key, i64>,
     /// The prefix of each id given out, so that they can be taken back.
-    pub(super) issued: Vec<Key>,
-    /// An error that Rhai may have dropped.
-    pub(super) swallowed: Option<Box<Stop>>,
+    pub(in crate::script) issued: Vec<Key>,
     /// Built when a rule first asks for a field of the run.
     pub(super) record: Option<Store>,
     pub(super) run_fields: Vec<(Key, Slot)>,
@@ -64,12 +48,11 @@ pub(crate) struct SandboxCheckpoint {
 }
 
 impl Sandbox {
-    pub(crate) fn new(start: Arc<Start>, clock_start: jiff::Timestamp) -> Self {
+    pub(crate) fn new(state: Store, seed: u64, clock_start: jiff::Timestamp) -> Self {
         Self {
-            state: start.state.clone(),
-            start,
+            seed,
+            state,
             history: History::default(),
-            phase: Phase::Tool,
             call: None,
             turn: 0,
             raised: Vec::new(),
@@ -79,26 +62,9 @@ impl Sandbox {
             clock_start,
             counters: HashMap::default(),
             issued: Vec::new(),
-            swallowed: None,
             record: None,
             run_fields: Vec::new(),
         }
-    }
-
-    #[inline]
-    pub(super) fn store(&self, side: Side) -> &Store {
-        match side {
-            Side::State => &self.state,
-            Side::Initial => &self.start.state,
-            Side::Record => {
-                self.record.as_ref().expect("it is built before there is a handle into it")
-            }
-        }
-    }
-
-    /// The `state` parameter of tools and rules.
-    pub(crate) fn state_handle(&self) -> Dynamic {
-        Dynamic::from(LiveMap(Handle { side: Side::State, node: self.state.root() }))
     }
 
     pub(crate) fn begin_call(&mut self, turn: i64) -> SandboxCheckpoint {

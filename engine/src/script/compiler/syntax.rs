@@ -1,30 +1,45 @@
 //! Reading Rhai's syntax tree, and finding its positions in the source.
 
-use std::collections::BTreeMap;
-
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Module, Position, ScriptFuncDef, Stmt};
 
 use crate::Source;
 
-/// Calls `visit` with every function and closure, and the path to each node in it.
-pub(super) fn walk(ast: &AST, visit: &mut dyn FnMut(&ScriptFuncDef, &[ASTNode<'_>])) {
-    for function in ast.iter_fn_def() {
-        let mut alone = Module::new();
-        alone.set_script_fn(function.clone());
-        AST::new_from_module(alone).walk(&mut |path| step(path, &mut |path| visit(function, path)));
-    }
+/// A function or a closure, with the statements that Rhai shows only to a walk.
+pub(super) struct Body<'a> {
+    pub function: &'a ScriptFuncDef,
+    pub statements: Vec<Stmt>,
 }
 
-/// The statements of every function and closure, which Rhai shows only to a walk.
-pub(super) fn bodies(ast: &AST) -> Vec<Vec<Stmt>> {
-    let mut bodies = BTreeMap::<_, Vec<Stmt>>::new();
-    walk(ast, &mut |function, path| {
-        if let [ASTNode::Stmt(statement)] = path {
-            let body = bodies.entry((function.name.clone(), function.params.len())).or_default();
-            body.push((*statement).clone());
+pub(super) fn bodies(ast: &AST) -> Vec<Body<'_>> {
+    let body = |function: &rhai::Shared<ScriptFuncDef>| {
+        let (mut alone, mut statements) = (Module::new(), Vec::new());
+        alone.set_script_fn(function.clone());
+        AST::new_from_module(alone).walk(&mut |path| {
+            if let [ASTNode::Stmt(statement)] = path {
+                statements.push((*statement).clone());
+            }
+            true
+        });
+        statements
+    };
+    ast.iter_fn_def().map(|function| Body { function, statements: body(function) }).collect()
+}
+
+impl Body<'_> {
+    /// Calls `visit` with the path to each node in it.
+    pub(super) fn walk(&self, visit: &mut dyn FnMut(&[ASTNode<'_>])) {
+        for statement in &self.statements {
+            statement.walk(&mut Vec::new(), &mut |path| step(path, visit));
         }
-    });
-    bodies.into_values().collect()
+    }
+
+    pub(super) fn uses_this(&self) -> bool {
+        let mut found = false;
+        self.walk(&mut |path| {
+            found |= matches!(path.last(), Some(ASTNode::Expr(Expr::ThisPtr(_))))
+        });
+        found
+    }
 }
 
 pub(super) fn is_closure(function: &ScriptFuncDef) -> bool {
@@ -51,13 +66,29 @@ pub(super) fn as_call<'a>(node: &ASTNode<'a>) -> Option<(&'a FnCallExpr, bool, P
     }
 }
 
-/// The variable that `a.b[c].d()` or a bare `a` starts with.
-pub(super) fn root_variable(expr: &Expr) -> Option<(&str, Position)> {
+/// What `a.b[c].d()` or a bare `a` starts with.
+pub(super) fn root(expr: &Expr) -> &Expr {
     match expr {
-        Expr::Variable(variable, _, at) => Some((&variable.1, *at)),
-        Expr::Dot(chain, ..) | Expr::Index(chain, ..) => root_variable(&chain.lhs),
+        Expr::Dot(chain, ..) | Expr::Index(chain, ..) => root(&chain.lhs),
+        _ => expr,
+    }
+}
+
+/// The name of that, if it is a variable.
+pub(super) fn root_variable(expr: &Expr) -> Option<&str> {
+    match root(expr) {
+        Expr::Variable(variable, ..) => Some(&variable.1),
         _ => None,
     }
+}
+
+/// Whether a method in a chain is given a closure that captures this variable.
+pub(super) fn has_closure_over(chain: &Expr, name: &str) -> bool {
+    methods(chain).iter().flat_map(|call| &call.args).any(|arg| {
+        let Expr::Stmt(block) = arg else { return false };
+        let [Stmt::Share(shared), ..] = block.statements() else { return false };
+        shared.iter().any(|(it, _)| it.name == name)
+    })
 }
 
 /// The method calls in `a.b().c[d].e()`.

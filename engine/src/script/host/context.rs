@@ -1,0 +1,78 @@
+//! The host of the scripts that one call sets off.
+
+use super::memo::Memo;
+use super::outbox::Outbox;
+use super::sandbox::Sandbox;
+use crate::canary::Decoded;
+use crate::script::fuel::{Meter, cost};
+use crate::script::stop::Result;
+use crate::script::value::{Handle, Side, Text, Value};
+use crate::store::{Container, Store};
+
+/// Which kind of script is running.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Phase {
+    Tool,
+    Rule,
+}
+
+pub(crate) struct Host<'a> {
+    pub sandbox: &'a mut Sandbox,
+    /// The state before the first call.
+    pub(super) initial: &'a Store,
+    pub meter: Meter,
+    pub outbox: Outbox<'a>,
+    pub(in crate::script) phase: Phase,
+    pub(in crate::script) memo: Memo,
+}
+
+impl<'a> Host<'a> {
+    pub(crate) fn new(sandbox: &'a mut Sandbox, initial: &'a Store) -> Self {
+        Self {
+            sandbox,
+            initial,
+            meter: Meter::default(),
+            outbox: Outbox::default(),
+            phase: Phase::Tool,
+            memo: Memo::default(),
+        }
+    }
+
+    #[inline]
+    pub(in crate::script) fn charge(&self, units: usize) -> Result<()> {
+        self.meter.charge(units)
+    }
+
+    /// A text with what is hidden in it, which stays decoded while it is among the latest.
+    pub(crate) fn decoded(&mut self, text: &str) -> &mut Decoded {
+        self.memo.decoded(text)
+    }
+
+    /// A string that is about to be read from end to end.
+    #[inline]
+    pub(in crate::script) fn scanned<'v>(&self, value: &'v Value<'a>) -> Result<&'v str> {
+        let text: &Text<'a> = value.text()?;
+        self.charge(cost::bytes(text.len())).map(|()| &**text)
+    }
+
+    #[inline]
+    pub(in crate::script) fn store(&self, side: Side) -> &Store {
+        match side {
+            Side::State => &self.sandbox.state,
+            Side::Initial => self.initial,
+            Side::Record => {
+                self.sandbox.record.as_ref().expect("it is built before there is a handle into it")
+            }
+        }
+    }
+
+    #[inline]
+    pub(in crate::script) fn container(&self, handle: Handle) -> Container<'_> {
+        self.store(handle.side).container(handle.node)
+    }
+
+    /// The `state` parameter of tools and rules, or on the other side what it first was.
+    pub(in crate::script) fn root(&self, side: Side) -> Value<'a> {
+        Value::LiveMap(Handle { side, node: self.initial.root() })
+    }
+}

@@ -1,0 +1,21 @@
+//! The evaluator against Rhai's own interpreter.
+
+use crate::programs::{Ending, generate, run_compiled, run_interpreted};
+
+#[test]
+fn generated_programs_run_as_in_rhai() {
+    let count = std::env::var("PROGRAMS").map_or(1500, |count| count.parse().unwrap());
+    let (mut returned, mut faulted) = (0, 0);
+    for seed in 0..count {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let script = generate(&mut |below| random.usize(..below));
+        let Some(expected) = run_interpreted(&script) else { continue };
+        assert_eq!(run_compiled(&script), expected, "seed {seed}:\n{script}");
+        returned += u64::from(matches!(expected.ending, Ending::Returned(_)));
+        faulted += u64::from(matches!(expected.ending, Ending::Faulted(_)));
+    }
+    assert!(
+        returned > count / 2 && faulted > count / 100,
+        "{returned} returned, {faulted} faulted"
+    );
+}
