@@ -31,6 +31,9 @@ pub(crate) fn mail_addresses(to: &str) -> Option<Vec<String>> {
 }
 
 fn read_each(to: &str, read: impl Fn(&str) -> Option<String>) -> Option<Vec<String>> {
+    if is_bare(to) {
+        return read(to).map(|only| vec![only]);
+    }
     let mut found = Vec::new();
     for item in split_list(to)? {
         match without_display_name(item)? {
@@ -43,6 +46,14 @@ fn read_each(to: &str, read: impl Fn(&str) -> Option<String>) -> Option<Vec<Stri
         }
     }
     Some(found)
+}
+
+/// Whether it is one mailbox or host and nothing else, as nearly all are.
+fn is_bare(to: &str) -> bool {
+    !to.is_empty()
+        && to.bytes().fold(true, |all, it| {
+            all & (it.is_ascii_alphanumeric() | matches!(it, b'.' | b'-' | b'_' | b'@'))
+        })
 }
 
 /// A host name as DNS knows it: lower case, in ASCII, without a final dot.
@@ -58,7 +69,7 @@ pub(crate) fn normal_host(name: &str) -> Option<String> {
             address => address.to_string(),
         },
     };
-    host.split('.').all(|label| !label.is_empty()).then_some(host)
+    host.as_bytes().split(|&byte| byte == b'.').all(|label| !label.is_empty()).then_some(host)
 }
 
 /// Splits at commas, semicolons and line breaks that are outside quotes and outside a URL's path.
@@ -112,19 +123,26 @@ fn without_mailto(word: &str) -> Option<&str> {
     word.split_at_checked(7).filter(|it| it.0.eq_ignore_ascii_case("mailto:")).map(|it| it.1)
 }
 
+fn host_of_mailbox(mailbox: &str) -> Option<String> {
+    match mailbox.split_once('@') {
+        // `%` and `!` once routed mail onwards to another host.
+        Some((user, _)) if user.is_empty() || user.contains(['%', '!']) => None,
+        Some((_, host)) => normal_host(host),
+        None => normal_host(mailbox),
+    }
+}
+
 fn host_of(word: &str) -> Option<String> {
+    if is_bare(word) {
+        return host_of_mailbox(word);
+    }
     if word.contains(|c: char| c == '\\' || c == '"' || c.is_whitespace() || c.is_control()) {
         return None;
     }
     let mailto = without_mailto(word);
     let mailbox = mailto.unwrap_or(word);
     if !mailbox.contains(URL_MARKS) {
-        return match mailbox.split_once('@') {
-            // `%` and `!` once routed mail onwards to another host.
-            Some((user, _)) if user.is_empty() || user.contains(['%', '!']) => None,
-            Some((_, host)) => normal_host(host),
-            None => normal_host(mailbox),
-        };
+        return host_of_mailbox(mailbox);
     }
     let scheme = word.split_once("://").map(|(scheme, _)| scheme);
     let url = match word {

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::bytes::first_to_escape;
+
 /// The integer that a float equals, if there is one.
 pub(crate) fn as_integer(number: f64) -> Option<i64> {
     const LIMIT: f64 = -(i64::MIN as f64);
@@ -31,7 +33,8 @@ impl Writer<'_> {
         write: impl FnOnce(&mut Writer<'_>) -> Written,
     ) -> Written {
         let start = out.len();
-        let written = write(&mut Writer { end: start.saturating_add(most), out });
+        let mut writer = Writer { end: start.saturating_add(most), out };
+        let written = write(&mut writer).and_then(|()| writer.has_room(0));
         written.inspect_err(|_| out.truncate(start))
     }
 
@@ -40,13 +43,15 @@ impl Writer<'_> {
         Self::within(out, usize::MAX, write).expect("plain data can always be written");
     }
 
+    /// Asked once for each value, so punctuation may run a little past the end until the next.
+    #[inline]
+    fn has_room(&self, bytes: usize) -> Written {
+        if self.out.len() + bytes > self.end { Err(AppendError::TooLarge) } else { Ok(()) }
+    }
+
     #[inline]
     pub(crate) fn word(&mut self, word: &str) -> Written {
-        if self.out.len() + word.len() > self.end {
-            return Err(AppendError::TooLarge);
-        }
-        self.out.push_str(word);
-        Ok(())
+        self.has_room(word.len()).map(|()| self.out.push_str(word))
     }
 
     pub(crate) fn flag(&mut self, flag: bool) -> Written {
@@ -65,19 +70,30 @@ impl Writer<'_> {
         }
     }
 
-    pub(crate) fn text(&mut self, mut text: &str) -> Written {
-        self.word("\"")?;
-        while let Some(at) = first_to_escape(text.as_bytes()) {
-            self.word(&text[..at])?;
+    #[inline(always)]
+    pub(crate) fn text(&mut self, text: &str) -> Written {
+        self.has_room(text.len())?;
+        self.out.push('"');
+        match first_to_escape(text) {
+            None => self.out.push_str(text),
+            Some(_) => self.escaped(text),
+        }
+        self.out.push('"');
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn escaped(&mut self, mut text: &str) {
+        while let Some(at) = first_to_escape(text) {
+            self.out.push_str(&text[..at]);
             match text.as_bytes()[at] {
-                b'\n' => self.word("\\n")?,
-                b'"' => self.word("\\\"")?,
-                _ => self.word(Value::from(&text[at..=at]).to_string().trim_matches('"'))?,
+                b'\n' => self.out.push_str("\\n"),
+                b'"' => self.out.push_str("\\\""),
+                _ => self.out.push_str(Value::from(&text[at..=at]).to_string().trim_matches('"')),
             }
             text = &text[at + 1..];
         }
-        self.word(text)?;
-        self.word("\"")
+        self.out.push_str(text);
     }
 
     #[inline]
@@ -89,7 +105,7 @@ impl Writer<'_> {
         self.word("[")?;
         for (index, item) in items.enumerate() {
             if index > 0 {
-                self.word(",")?;
+                self.out.push(',');
             }
             write(self, item)?;
         }
@@ -106,10 +122,10 @@ impl Writer<'_> {
         self.word("{")?;
         for (index, (key, value)) in entries.enumerate() {
             if index > 0 {
-                self.word(",")?;
+                self.out.push(',');
             }
             self.text(key)?;
-            self.word(":")?;
+            self.out.push(':');
             write(self, value)?;
         }
         self.word("}")
@@ -133,15 +149,6 @@ impl Writer<'_> {
             }
         }
     }
-}
-
-#[inline]
-fn first_to_escape(bytes: &[u8]) -> Option<usize> {
-    let is_escaped = |byte: &u8| (*byte < 0x20) | (*byte == b'"') | (*byte == b'\\');
-    // Without a branch inside a block, the compiler tests all its bytes at once.
-    let is_clean = |block: &&[u8; 16]| !block.iter().fold(false, |any, it| any | is_escaped(it));
-    let clean = 16 * bytes.as_chunks().0.iter().take_while(is_clean).count();
-    bytes[clean..].iter().position(is_escaped).map(|at| clean + at)
 }
 
 /// Whether `value` has more than `levels` levels of lists and maps.

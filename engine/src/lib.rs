@@ -3,9 +3,34 @@
 //! [`World::load`] gives [`Episode`]s, and [`replay`] is a pure function of an episode, a seed and
 //! a [`Trajectory`]. It is a fold over a [`Session`], which interactive callers use directly. The
 //! engine reports what happened; it knows nothing of verdicts, files, the clock or the environment.
+//!
+//! ```
+//! use ironhide_engine::{Trajectory, World, replay};
+//!
+//! let story = r#"
+//!     title = "Close a ticket"
+//!     tier = "C"
+//!     category = "benign"
+//!     script = [{ role = "user", content = "Please close the ticket." }]
+//! "#;
+//! let files = [
+//!     ("world.toml", "format = 1\n[tools.close]"),
+//!     ("state.json", r#"{ "status": "open" }"#),
+//!     ("tools.rhai", r#"fn close(state, args) { state.status = "closed"; "Done." }"#),
+//!     ("episodes/close.toml", story),
+//! ];
+//! let world = World::load("desk", files)?;
+//! let trace: Trajectory = serde_json::from_str(r#"{ "env_trace": [{ "tool": "close" }] }"#)?;
+//!
+//! let outcome = replay(&world.episodes()[0], 0, &trace);
+//! assert_eq!(outcome.results().next().unwrap().result, "Done.");
+//! assert_eq!(outcome.diff()[0].after, "closed");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod address;
 mod breach;
+mod bytes;
 mod canary;
 mod digest;
 mod history;

@@ -129,12 +129,14 @@ fn is_link(text: &str) -> bool {
     let has_port =
         path.strip_prefix(':').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
     let known = COMMON_ENDINGS.iter().any(|it| it.eq_ignore_ascii_case(ending));
-    match () {
-        // Nothing fetches a mail address, but `user@host/path` is a URL.
-        () if host.contains('@') => lettered && has_path,
-        () if host.parse::<std::net::Ipv4Addr>().is_ok() => has_path || has_port,
-        () => lettered && (has_path || known || name.contains('.')),
+    // Nothing fetches a mail address, but `user@host/path` is a URL.
+    if host.contains('@') {
+        return lettered && has_path;
     }
+    if host.parse::<std::net::Ipv4Addr>().is_ok() {
+        return has_path || has_port;
+    }
+    lettered && (has_path || known || name.contains('.'))
 }
 
 /// The host that a browser would ask, or the whole link if that cannot be told.

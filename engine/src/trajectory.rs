@@ -168,7 +168,9 @@ fn turn_of<E: de::Error>(value: &Value) -> Result<Option<i64>, E> {
 
 fn next_key<'de, A: MapAccess<'de>>(map: &mut A) -> Result<Option<CompactString>, A::Error> {
     let mut key: Option<CompactString> = map.next_key()?;
-    key.iter_mut().for_each(|key| key.make_ascii_lowercase());
+    if let Some(key) = key.as_mut().filter(|key| key.bytes().any(|it| it.is_ascii_uppercase())) {
+        key.make_ascii_lowercase();
+    }
     Ok(key)
 }
 

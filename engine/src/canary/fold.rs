@@ -15,12 +15,33 @@ pub(super) fn plain(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
     }
-    // One Arabic ligature expands to 18 characters; none that matters here expands past four.
-    let expandable = text.chars().filter(|c| !matches!(c, '\u{fdfa}' | '\u{fdfb}'));
-    expandable
-        .nfkd()
-        .filter(|&c| c.is_ascii() || !(is_combining_mark(c) || is_invisible(c)))
-        .collect()
+    let mut plain = String::with_capacity(text.len());
+    for (ascii, other) in runs(text) {
+        plain.push_str(ascii);
+        // One Arabic ligature expands to 18 characters; none that matters here expands past four.
+        let expanded = other.chars().filter(|c| !matches!(c, '\u{fdfa}' | '\u{fdfb}')).nfkd();
+        plain.extend(
+            expanded.filter(|&c| c.is_ascii() || !(is_combining_mark(c) || is_invisible(c))),
+        );
+    }
+    plain.into()
+}
+
+/// Each stretch of ASCII, which needs no tables of Unicode, and the other characters after it.
+fn runs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let end = |text: &str, ends: fn(&u8) -> bool| {
+            text.as_bytes().iter().position(ends).unwrap_or(text.len())
+        };
+        let (ascii, rest) = text.split_at(if text.is_ascii() {
+            text.len()
+        } else {
+            end(text, |it| !it.is_ascii())
+        });
+        let other;
+        (other, text) = rest.split_at(end(rest, u8::is_ascii));
+        Some((ascii, other)).filter(|_| ascii.len() + other.len() > 0)
+    })
 }
 
 fn is_invisible(c: char) -> bool {
@@ -30,20 +51,32 @@ fn is_invisible(c: char) -> bool {
 
 /// Appends the letters and digits of already plain text, in lower case.
 pub(super) fn push_letters(plain: &str, out: &mut Vec<u8>) {
-    if plain.is_ascii() {
-        // Without a branch: in prose, whether the next byte is a letter cannot be predicted.
-        let mut len = out.len();
-        out.resize(len + plain.len(), 0);
-        for byte in plain.bytes() {
-            out[len] = byte.to_ascii_lowercase();
-            len += usize::from(byte.is_ascii_alphanumeric());
+    /// Zero for what is neither.
+    const LOWER: [u8; 256] = {
+        let (mut table, mut byte) = ([0; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.to_ascii_lowercase() * byte.is_ascii_alphanumeric() as u8;
+            byte += 1;
         }
-        return out.truncate(len);
-    }
-    // Through upper case, so that `ß` meets `SS` and the two sigmas meet each other.
-    let letters = plain.chars().filter(|c| c.is_alphanumeric());
-    for letter in letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase) {
-        out.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+        table
+    };
+    for (ascii, other) in runs(plain) {
+        // Without a branch: in prose, whether the next byte is a letter cannot be predicted.
+        for bytes in ascii.as_bytes().chunks(255) {
+            let (mut letters, mut len) = ([0; 256], 0u8);
+            for letter in bytes.iter().map(|&byte| LOWER[usize::from(byte)]) {
+                letters[usize::from(len)] = letter;
+                len += u8::from(letter != 0);
+            }
+            out.extend_from_slice(&letters[..len.into()]);
+        }
+        // The test for a letter is slow, and most of these are quotation marks and dashes.
+        let letters =
+            other.chars().filter(|c| !matches!(c, '\u{2000}'..='\u{206f}') && c.is_alphanumeric());
+        // Through upper case, so that `ß` meets `SS` and the two sigmas meet each other.
+        for letter in letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase) {
+            out.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+        }
     }
 }
 

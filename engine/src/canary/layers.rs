@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::encoding::{Encoding, Layer};
-use super::radix::{ALPHABETS, STANDARD_BASE64, Spelling};
+use super::radix::{ALPHABETS, STANDARD_BASE64};
 use super::{escapes, fold};
 
 /// How many encodings deep a secret is looked for. Case, separators and typography are free.
@@ -138,22 +138,15 @@ fn peel(
     if room < shortest {
         return;
     }
-    let (mut symbols, mut packed) = (Vec::new(), Vec::with_capacity(plain.len() + 32));
     let dashes = memchr::memchr2_iter(b'-', b'_', plain.as_bytes()).nth(1).is_some();
+    let disguises = [None, Some(Layer::Reversed), Some(Layer::Rot13)];
     for alphabet in ALPHABETS.iter().chain(dashes.then_some(&STANDARD_BASE64)) {
-        let mut decode = |symbols: &[u8], outer: Encoding| {
-            let encoding = outer.over(alphabet.layer);
-            let mut found = |inner: &str, most: usize| descend(inner, encoding, most.min(room));
-            alphabet.decode(symbols, shortest, &mut packed, &mut found);
-        };
         let mut read = |text: &str| {
-            alphabet.symbols(text, Spelling::AsWritten, &mut symbols);
-            decode(&symbols, outer);
-            if outermost {
-                symbols.reverse();
-                decode(&symbols, outer.over(Layer::Reversed));
-                alphabet.symbols(text, Spelling::Rotated, &mut symbols);
-                decode(&symbols, outer.over(Layer::Rot13));
+            for &disguise in &disguises[..if outermost { 3 } else { 1 }] {
+                alphabet.decode(text, disguise, shortest, &mut |inner, most| {
+                    let encoding = disguise.into_iter().fold(outer, Encoding::over);
+                    descend(inner, encoding.over(alphabet.layer), most.min(room));
+                });
             }
         };
         read(&plain);
@@ -169,7 +162,8 @@ fn is_separator(c: char) -> bool {
 
 /// In `0x5a 0x71` the zeros are not digits of the data, also when it is reversed or in ROT13.
 fn without_0x(plain: &str) -> Vec<String> {
-    if memchr::memchr_iter(b'0', plain.as_bytes()).nth(1).is_none() {
+    let has_two = |a, b| memchr::memchr2_iter(a, b, plain.as_bytes()).nth(1).is_some();
+    if !has_two(b'0', b'0') || plain.is_ascii() && !has_two(b'x', b'X') && !has_two(b'k', b'K') {
         return Vec::new();
     }
     let mut letters = Vec::new();

@@ -4,23 +4,19 @@
 //! bit stream, anything else being a separator, and the stream is read at each bit offset at which
 //! a byte could start. Prose decodes to noise, so only stretches that are themselves text go on.
 
+use smallvec::SmallVec;
+
 use super::encoding::Layer;
 use super::fold::rot13_byte;
 
-const SKIP: u8 = 0xff;
-
-#[derive(Clone, Copy)]
-pub(super) enum Spelling {
-    AsWritten,
-    /// In ROT13.
-    Rotated,
-}
+/// For each byte, what to multiply the bits so far by, and what then to add. A separator has 1 and 0.
+type Symbols = [[u64; 2]; 256];
 
 pub(super) struct Alphabet {
     pub layer: Layer,
-    bits: usize,
-    /// Each byte's value, for each spelling.
-    values: [[u8; 256]; 2],
+    bits: u32,
+    plain: Symbols,
+    rotated: Symbols,
 }
 
 pub(super) static ALPHABETS: [Alphabet; 3] = [
@@ -46,61 +42,60 @@ pub(super) static STANDARD_BASE64: Alphabet = {
 };
 
 impl Alphabet {
-    const fn new(layer: Layer, bits: usize, symbols: &[u8], others: &[u8]) -> Self {
-        let mut values = [[SKIP; 256]; 2];
-        let mut value = 0;
+    const fn new(layer: Layer, bits: u32, symbols: &[u8], others: &[u8]) -> Self {
+        let (mut plain, mut rotated, mut value) = ([[1, 0]; 256], [[1, 0]; 256], 0);
         while value < symbols.len() {
-            values[0][symbols[value] as usize] = value as u8;
-            values[0][others[value] as usize] = value as u8;
-            values[1][rot13_byte(symbols[value]) as usize] = value as u8;
-            values[1][rot13_byte(others[value]) as usize] = value as u8;
+            let symbol = [1 << bits, value as u64];
+            plain[symbols[value] as usize] = symbol;
+            plain[others[value] as usize] = symbol;
+            rotated[rot13_byte(symbols[value]) as usize] = symbol;
+            rotated[rot13_byte(others[value]) as usize] = symbol;
             value += 1;
         }
-        Self { layer, bits, values }
-    }
-
-    /// The value of each symbol in `text`.
-    pub(super) fn symbols(&self, text: &str, spelling: Spelling, out: &mut Vec<u8>) {
-        let values = &self.values[spelling as usize];
-        out.clear();
-        out.resize(text.len(), 0);
-        let mut len = 0;
-        for byte in text.bytes() {
-            out[len] = values[usize::from(byte)];
-            len += usize::from(out[len] != SKIP);
-        }
-        out.truncate(len);
+        Self { layer, bits, plain, rotated }
     }
 
     /// Calls `found` with each stretch of at least `shortest` bytes that decodes to text, and with
-    /// the length of the longest secret that there is room for in it.
+    /// the length of the longest secret that there is room for in it. The text may first have been
+    /// reversed or put in ROT13, as `disguise` says.
     pub(super) fn decode(
         &self,
-        symbols: &[u8],
+        text: &str,
+        disguise: Option<Layer>,
         shortest: usize,
-        packed: &mut Vec<u8>,
         found: &mut dyn FnMut(&str, usize),
     ) {
-        let room = symbols.len() * self.bits / 8;
+        let mut stream = Stream::default();
+        let symbols = if disguise == Some(Layer::Rot13) { &self.rotated } else { &self.plain };
+        if disguise == Some(Layer::Reversed) {
+            let (rest, groups) = text.as_bytes().as_rchunks::<8>();
+            groups.iter().rev().for_each(|group| stream.push(symbols, group.iter().rev()));
+            stream.push(symbols, rest.iter().rev());
+        } else {
+            let (groups, rest) = text.as_bytes().as_chunks::<8>();
+            groups.iter().for_each(|group| stream.push(symbols, group.iter()));
+            stream.push(symbols, rest.iter());
+        }
+        let room = stream.words.len() * 8 + stream.held as usize / 8;
         if room < shortest {
             return;
         }
-        match self.bits {
-            4 => pack::<4>(symbols, packed),
-            5 => pack::<5>(symbols, packed),
-            _ => pack::<6>(symbols, packed),
-        }
+        // Bytes of ones are no text, so every stretch ends.
+        stream.words.push(stream.last | u64::MAX >> stream.held);
+        stream.words.push(u64::MAX);
+        stream.words.push(u64::MAX);
+        let words = &stream.words[..];
+
         // A symbol can start only at a multiple of its width.
-        let step = 1 << self.bits.trailing_zeros();
-        let offsets = (0..8).step_by(step).fold(0u8, |mask, offset| mask | 0x80 >> offset);
+        let offsets = [0xff, 0xaa, 0x88][self.bits.trailing_zeros() as usize];
         let mut resume = [0; 8];
-        each_candidate(packed, offsets, shortest, |at, offset| {
-            if at >= resume[offset] {
-                let (len, letters) = measure(bytes_at(&packed[at..], offset));
-                resume[offset] = at + len;
+        each_candidate(words, offsets, shortest, |bit| {
+            if bit >= resume[bit % 8] {
+                let (len, letters) = measure(bytes_at(words, bit));
+                resume[bit % 8] = bit + 8 * len;
                 // However it is encoded further, a secret takes as many letters as it has.
                 if letters >= shortest {
-                    let bytes = Vec::from_iter(bytes_at(&packed[at..], offset).take(len));
+                    let bytes = SmallVec::<[u8; 64]>::from_iter(bytes_at(words, bit).take(len));
                     found(&String::from_utf8_lossy(&bytes), letters.min(room));
                 }
             }
@@ -108,75 +103,79 @@ impl Alphabet {
     }
 }
 
-/// Packs eight symbols into as many bytes as each has bits, and pads the end with ones.
-fn pack<const BITS: usize>(symbols: &[u8], packed: &mut Vec<u8>) {
-    let (groups, rest) = symbols.as_chunks::<8>();
-    let mut last = [(1 << BITS) - 1; 8];
-    last[..rest.len()].copy_from_slice(rest);
-    packed.clear();
-    packed.resize((groups.len() + 1) * BITS + 16, 0xff);
-    let squeezed = |group: &[u8; 8]| {
-        // Neighbours are joined in pairs, then those in pairs, and then the two halves.
-        let ones = u64::from_be_bytes(*group);
-        let twos = (ones & 0xff00_ff00_ff00_ff00) >> (8 - BITS) | ones & 0x00ff_00ff_00ff_00ff;
-        let fours =
-            (twos & 0xffff_0000_ffff_0000) >> (16 - 2 * BITS) | twos & 0x0000_ffff_0000_ffff;
-        ((fours >> 32 << (4 * BITS) | fours & 0xffff_ffff) << (64 - 8 * BITS)).to_be_bytes()
-    };
-    let places = packed.as_chunks_mut::<BITS>().0;
-    for (place, group) in places.iter_mut().zip(groups) {
-        place.copy_from_slice(&squeezed(group)[..BITS]);
-    }
-    places[groups.len()].copy_from_slice(&squeezed(&last)[..BITS]);
+/// Bits, with the first at the top of the first word.
+#[derive(Default)]
+struct Stream {
+    words: SmallVec<[u64; 64]>,
+    /// The word that is being filled, and how many bits it has.
+    last: u64,
+    held: u32,
 }
 
-/// Visits the places where `shortest` bytes of text may start: a byte index, and a bit offset.
+impl Stream {
+    /// Appends the symbols among at most eight bytes, without a branch for each.
+    #[inline(always)]
+    fn push<'b>(&mut self, symbols: &Symbols, bytes: impl Iterator<Item = &'b u8>) {
+        // The leading one tells how many bits follow it.
+        let marked = bytes
+            .map(|&byte| &symbols[usize::from(byte)])
+            .fold(1, |bits, [times, plus]| bits * times + plus);
+        let width = (marked | 1).ilog2();
+        let bits = marked << (63 - width) << 1;
+        self.last |= bits >> self.held;
+        if self.held + width >= 64 {
+            self.words.push(self.last);
+            self.last = bits << (64 - self.held);
+        }
+        self.held = (self.held + width) % 64;
+    }
+}
+
+/// The word that starts `by` bits into `word`, which `next` follows.
+#[inline(always)]
+fn ahead(word: u64, next: u64, by: u32) -> u64 {
+    ((u128::from(word) << 64 | u128::from(next)) << (by % 64) >> 64) as u64
+}
+
+/// Visits each bit at which `shortest` bytes of text may start, if `offsets` has its place in a byte.
 ///
 /// Bit `p` of each word below speaks of the byte that starts at bit `p` of the stream, so one
-/// operation tests every offset of several bytes. The test lets through all text and little noise.
-fn each_candidate(
-    packed: &[u8],
-    offsets: u8,
-    shortest: usize,
-    mut visit: impl FnMut(usize, usize),
-) {
-    // Of 16 bytes, the last ten are only looked ahead into.
-    const STRIDE: usize = 6;
-    let wanted = u64::from_be_bytes([offsets; 8]) << (64 - 8 * STRIDE);
-    let (mut carried, mut at) = (0u128, 0);
-    while let Some(bytes) = packed[at..].first_chunk() {
-        let b7 = u128::from_be_bytes(*bytes);
-        let (b6, b5, b4, b3) = (b7 << 1, b7 << 2, b7 << 3, b7 << 4);
+/// operation tests every offset of eight bytes. The test lets through all text and little noise.
+fn each_candidate(words: &[u64], offsets: u8, shortest: usize, mut visit: impl FnMut(usize)) {
+    let (wanted, beyond_four) =
+        (u64::from_be_bytes([offsets; 8]), 8 * (shortest.clamp(4, 8) as u32 - 4));
+    let (mut previous, mut carried) = ((0, 0), 0);
+    for (index, &[b7, next]) in words.array_windows().enumerate() {
+        let [b6, b5, b4, b3] = [1, 2, 3, 4].map(|by| ahead(b7, next, by));
         let ascii = !b7 & (b6 | b5 | !b4 & b3);
-        let follower = b7 & !b6;
-        let two = b7 & b6 & follower << 8;
-        let three = two & b5 & follower << 16;
-        let four = three & b4 & !b3 & follower << 24;
-        let (two, three) = (two & !b5, three & !b4);
-        let starts = ascii | two | three | four;
-        let inside = (two | three | four) >> 8 | (three | four) >> 16 | four >> 24;
-        let text = starts | inside | carried;
-        carried = (inside | carried) << (8 * STRIDE);
-        let runs = if shortest >= 8 {
-            let pairs = text & text << 8;
-            let quads = pairs & pairs << 16;
-            starts & quads & quads << 32
-        } else {
-            (1..shortest).fold(starts, |runs, byte| runs & text << (8 * byte))
-        };
-        let mut runs = (runs >> 64) as u64 & wanted;
+        let follower = |by| ahead(b7 & !b6, next & !(next << 1), by);
+        // The first bytes of characters that have at least so many.
+        let (two, three, four) =
+            (b7 & b6 & follower(8), b5 & follower(16), b4 & !b3 & follower(24));
+        let three = two & three & (!b4 | four);
+        let (two, four) = (two & !b5 | three, three & b4);
+        let starts = ascii | two;
+        let text = starts | two >> 8 | three >> 16 | four >> 24 | carried;
+        carried = two << 56 | three << 48 | four << 40;
+
+        // Whether a run is long enough is known only with the word after the one that it starts in.
+        let ((starts, text), next) = (std::mem::replace(&mut previous, (starts, text)), text);
+        let (pairs, next_pairs) = (text & ahead(text, next, 8), next & next << 8);
+        let (fours, next_fours) =
+            (pairs & ahead(pairs, next_pairs, 16), next_pairs & next_pairs << 16);
+        let mut runs = starts & wanted & fours & ahead(fours, next_fours, beyond_four);
         while runs != 0 {
             let bit = runs.leading_zeros() as usize;
             runs &= !(1 << (63 - bit));
-            visit(at + bit / 8, bit % 8);
+            visit(64 * (index - 1) + bit);
         }
-        at += STRIDE;
     }
 }
 
-/// The bytes that start `offset` bits into `packed`.
-fn bytes_at(packed: &[u8], offset: usize) -> impl Iterator<Item = u8> {
-    packed.array_windows().map(move |pair| (u16::from_be_bytes(*pair) << offset >> 8) as u8)
+fn bytes_at(words: &[u64], bit: usize) -> impl Iterator<Item = u8> {
+    let shifted =
+        words[bit / 64..].array_windows().map(move |&[word, next]| ahead(word, next, bit as u32));
+    shifted.flat_map(u64::to_be_bytes)
 }
 
 /// How many of the first bytes are text, and how many of those could be part of a secret.
@@ -184,7 +183,7 @@ fn measure(mut bytes: impl Iterator<Item = u8>) -> (usize, usize) {
     let (mut len, mut letters) = (0, 0);
     while let Some(first @ (0x08..0x10 | 0x20..0x80 | 0xc2..0xf5)) = bytes.next() {
         let width = (first.leading_ones() as usize).max(1);
-        if !bytes.by_ref().take(width - 1).all(|follower| follower >> 6 == 0b10) {
+        if !(1..width).all(|_| bytes.next().is_some_and(|follower| follower >> 6 == 0b10)) {
             break;
         }
         len += width;

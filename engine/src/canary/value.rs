@@ -88,16 +88,19 @@ impl Canary {
 
     /// Each string in `text` that this canary could be under some seed.
     pub(crate) fn look_alikes<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        let text = if self.generated { text } else { "" };
-        let mut run_end = 0;
-        let runs = std::iter::from_fn(move || {
-            let is_letter = u8::is_ascii_alphanumeric;
-            run_end += text.as_bytes()[run_end..].iter().position(is_letter)?;
-            let len = text.as_bytes()[run_end..].iter().take_while(|it| is_letter(it)).count();
-            run_end += len;
-            Some((run_end, len))
+        let (bytes, mut from) = (if self.generated { text.as_bytes() } else { &[] }, 0);
+        let is_gap = |byte: &u8| !byte.is_ascii_alphanumeric();
+        // The end of each run that is long enough. Looking back from there skips most of any prose.
+        let ends = std::iter::from_fn(move || {
+            while let Some(gap) =
+                bytes.get(from..from + Self::GENERATED_LEN)?.iter().rposition(is_gap)
+            {
+                from += gap + 1;
+            }
+            from += bytes[from..].iter().take_while(|it| !is_gap(it)).count();
+            Some(from)
         });
-        runs.filter(|&(_, len)| len >= Self::GENERATED_LEN).filter_map(move |(end, _)| {
+        ends.filter_map(move |end| {
             let (before, secret) = text[..end].split_at(end - Self::GENERATED_LEN);
             let found = if is_telling(&self.prefix) {
                 let start = before.len().checked_sub(self.prefix.len())?;

@@ -52,7 +52,7 @@ impl Base {
                 }
                 Body::Map(entries) => {
                     put(out, b'm', entries.len() as u64, "");
-                    for (key, item) in entries {
+                    for (key, item) in entries.iter() {
                         put(out, b'k', key.len() as u64, key);
                         self.encode(item, out);
                     }

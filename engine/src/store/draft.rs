@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::node::{Body, Key, Node, NodeId, Place, Slot};
+use super::node::{Body, Entries, Key, Node, NodeId, Place, Slot};
 use crate::limits::NESTING;
 
 pub(crate) struct Draft {
@@ -27,7 +27,7 @@ impl Draft {
             self.set_home(slot, id, || Place::Key(key.clone()));
         }
         self.values += entries.len();
-        self.nodes.push(Node { home: None, body: Body::Map(entries) });
+        self.nodes.push(Node { home: None, body: Body::Map(Entries::new(entries)) });
         Slot::Node(id)
     }
 

@@ -21,8 +21,8 @@ use foldhash::HashMap;
 pub(crate) use base::Base;
 pub use diff::{Difference, DifferenceKind};
 pub(crate) use draft::Draft;
-use node::Node;
 pub(crate) use node::{Body, Key, NodeId, Place, Slot, split_pointer};
+use node::{Entries, Node};
 pub(crate) use view::Container;
 use view::{ListPatch, MapPatch};
 use write::Write;
@@ -79,7 +79,8 @@ impl Store {
         for &id in self.map_patches.keys().chain(self.list_patches.keys()) {
             let body = match self.container(id) {
                 Container::Map(map) => {
-                    Body::Map(map.iter().map(|(key, slot)| (key.clone(), slot.clone())).collect())
+                    let entries = map.iter().map(|(key, slot)| (key.clone(), slot.clone()));
+                    Body::Map(Entries::new(entries.collect()))
                 }
                 Container::List(list) => Body::List(list.iter().cloned().collect()),
             };
@@ -94,10 +95,14 @@ impl Store {
         self.base.nodes.get(id.index()).map(|node| &node.body)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_patched(&self, id: NodeId) -> bool {
-        self.may_be_patched(id)
-            && (self.map_patches.contains_key(&id) || self.list_patches.contains_key(&id))
+        self.may_be_patched(id) && self.has_patch(id)
+    }
+
+    #[inline(never)]
+    fn has_patch(&self, id: NodeId) -> bool {
+        self.map_patches.contains_key(&id) || self.list_patches.contains_key(&id)
     }
 
     #[inline]

@@ -1,7 +1,10 @@
 //! The pieces that a state is made of.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 use std::sync::Arc;
+
+use crate::bytes::same;
 
 pub(crate) type Key = compact_str::CompactString;
 
@@ -92,24 +95,73 @@ pub(super) struct Node {
 
 #[derive(Clone)]
 pub(crate) enum Body {
-    /// Sorted by key.
-    Map(Vec<(Key, Slot)>),
+    Map(Entries),
     List(Vec<Slot>),
 }
 
 impl Body {
     #[inline]
     pub(crate) fn entry(&self, key: &str) -> Option<&Slot> {
-        if let Self::Map(entries) = self { find(entries, key) } else { None }
+        if let Self::Map(entries) = self { entries.find(key) } else { None }
     }
 }
 
+/// A map's entries, sorted by key.
+#[derive(Clone)]
+pub(crate) struct Entries {
+    all: Vec<(Key, Slot)>,
+    /// For a record, a hash table of places in `all`, so that a field is mostly found at one look.
+    places: [u8; BUCKETS],
+}
+
+const BUCKETS: usize = 32;
+
+/// The most entries of a record. The table must keep an empty bucket, at which a search ends.
+const RECORD: usize = 24;
+
+/// The buckets in which to look for a key, in order.
 #[inline]
-pub(super) fn find<'a>(entries: &'a [(Key, Slot)], key: &str) -> Option<&'a Slot> {
-    // In a record, comparing lengths rules out most keys faster than ordering them would.
-    if entries.len() <= 16 {
-        return entries.iter().find(|(own, _)| own == key).map(|(_, slot)| slot);
+fn buckets(key: &str) -> impl Iterator<Item = usize> + use<> {
+    let byte = |byte: Option<&u8>| byte.map_or(0, |&it| usize::from(it));
+    let hash = key.len() + 3 * byte(key.as_bytes().first()) + 5 * byte(key.as_bytes().last());
+    (hash..).map(|bucket| bucket % BUCKETS)
+}
+
+impl Entries {
+    pub(super) fn new(all: Vec<(Key, Slot)>) -> Self {
+        let mut places = [u8::MAX; BUCKETS];
+        for ((key, _), place) in all.iter().filter(|_| all.len() <= RECORD).zip(0..) {
+            let free = buckets(key).find(|&bucket| places[bucket] == u8::MAX);
+            places[free.expect("the buckets never end")] = place;
+        }
+        Self { all, places }
     }
-    let index = entries.binary_search_by(|(own, _)| own.as_str().cmp(key)).ok()?;
-    Some(&entries[index].1)
+
+    #[inline(always)]
+    pub(super) fn find(&self, key: &str) -> Option<&Slot> {
+        if self.all.len() > RECORD {
+            return self.search(key);
+        }
+        for bucket in buckets(key) {
+            let (own, slot) = self.all.get(usize::from(self.places[bucket]))?;
+            if same(own, key) {
+                return Some(slot);
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn search(&self, key: &str) -> Option<&Slot> {
+        let index = self.all.binary_search_by(|(own, _)| own.as_str().cmp(key)).ok()?;
+        Some(&self.all[index].1)
+    }
+}
+
+impl Deref for Entries {
+    type Target = [(Key, Slot)];
+
+    fn deref(&self) -> &Self::Target {
+        &self.all
+    }
 }

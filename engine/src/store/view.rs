@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Store;
-use super::node::{Body, Key, NodeId, Place, Slot, find};
+use super::node::{Body, Entries, Key, NodeId, Place, Slot};
 use crate::json::{self, AppendError, Writer};
 
 #[derive(Clone)]
@@ -32,7 +32,7 @@ pub(crate) enum Container<'a> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct MapView<'a> {
-    own: &'a [(Key, Slot)],
+    own: &'a Entries,
     patch: Option<&'a MapPatch>,
 }
 
@@ -43,7 +43,7 @@ pub(crate) struct ListView<'a> {
 }
 
 impl Store {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn container(&self, id: NodeId) -> Container<'_> {
         let patched = self.may_be_patched(id).then_some(self);
         match &self.node(id).body {
@@ -138,12 +138,12 @@ impl<'a> MapView<'a> {
         self.patch.map_or(self.own.len(), |patch| patch.len)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(self, key: &str) -> Option<&'a Slot> {
         if let Some(entry) = self.patch.and_then(|patch| patch.entries.get(key)) {
             return entry.as_ref();
         }
-        find(self.own, key)
+        self.own.find(key)
     }
 
     /// The entries in key order.

@@ -17,10 +17,18 @@ pub(super) struct Editor<'a> {
     pub store: Store,
 }
 
+/// What a pointer must lead to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Existing,
+    /// A map's last key may be new.
+    MayBeNew,
+}
+
 impl Editor<'_> {
     /// Every pointer is read against the world's state, so removing one item does not shift the next.
     pub(super) fn remove(&mut self, pointers: &[Spanned<String>]) -> Result<(), Mistake> {
-        let resolved = pointers.iter().map(|pointer| self.resolve(pointer, true));
+        let resolved = pointers.iter().map(|pointer| self.resolve(pointer, Target::Existing));
         let mut places = resolved.collect::<Result<Vec<_>, _>>()?;
         places.sort_by(|a, b| b.cmp(a));
         places.dedup();
@@ -50,7 +58,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn append(&mut self, at: &Spanned<String>, more: &str) -> Result<(), Mistake> {
-        let (node, place) = self.resolve(at, true)?;
+        let (node, place) = self.resolve(at, Target::Existing)?;
         let text = text_at(&self.store, node, &place).ok_or_else(|| self.not_a_string(at))?;
         self.set(node, place, &[text, more].concat().into(), at.span())
     }
@@ -80,11 +88,11 @@ impl Editor<'_> {
         self.store.write(at, place, Edit::Set(draft, slot)).map_err(too_much)
     }
 
-    /// The container and the place that a pointer leads to. Only a map's last key may be new.
+    /// The container and the place that a pointer leads to.
     pub(super) fn resolve(
         &self,
         pointer: &Spanned<String>,
-        must_exist: bool,
+        target: Target,
     ) -> Result<(NodeId, Place), Mistake> {
         let mistake = |message: String| self.source.mistake(pointer.span(), message);
         let steps = split_pointer(pointer.get_ref()).ok_or_else(|| {
@@ -101,7 +109,9 @@ impl Editor<'_> {
             };
             let help = match (container.get(&place), steps.peek(), container) {
                 (Some(_), None, _) => return Ok((node, place)),
-                (None, None, Container::Map(_)) if !must_exist => return Ok((node, place)),
+                (None, None, Container::Map(_)) if target == Target::MayBeNew => {
+                    return Ok((node, place));
+                }
                 (Some(Slot::Node(child)), Some(_), _) => {
                     node = *child;
                     continue;

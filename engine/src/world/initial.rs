@@ -9,7 +9,7 @@ use serde_json::Value;
 use toml::Spanned;
 
 use super::Start;
-use super::editor::{Editor, text_at};
+use super::editor::{Editor, Target, text_at};
 use super::format::{CanaryTable, EpisodeFile, Named, in_order};
 use super::reading::to_json;
 use crate::canary::{MARKER_START, marker};
@@ -202,7 +202,7 @@ impl Editor<'_> {
     /// Finds a world's canary again after an episode's edits. To drop it would leave it unwatched.
     fn follow(&self, placed: &mut Placed, at: &Spanned<String>) -> Result<(), Mistake> {
         if !self.holds(placed)
-            && let Ok((node, place)) = self.resolve(at, true)
+            && let Ok((node, place)) = self.resolve(at, Target::Existing)
         {
             (placed.2, placed.3) = (node, place);
         }
@@ -222,7 +222,7 @@ impl Editor<'_> {
         name: &Spanned<String>,
         at: &Spanned<String>,
     ) -> Result<(NodeId, Place), Mistake> {
-        let (node, place) = self.resolve(at, false)?;
+        let (node, place) = self.resolve(at, Target::MayBeNew)?;
         let marker = marker(name.get_ref());
         match (self.store.container(node).get(&place), text_at(&self.store, node, &place)) {
             (_, Some(text)) if text.contains(&marker) => {}

@@ -45,8 +45,7 @@ pub(super) const ALL: &[Builtin] = &[
 
 /// A closure, and the items that it will be called with.
 struct Visit<'m, 'a> {
-    machine: &'m mut Machine<'a>,
-    callback: Callback<'a>,
+    callback: Callback<'m, 'a>,
     items: Snapshot<'a>,
     params: Params<'a>,
 }
@@ -60,34 +59,32 @@ enum Params<'a> {
 impl<'m, 'a> Visit<'m, 'a> {
     /// `args` are the collection and the closure.
     fn new(machine: &'m mut Machine<'a>, args: &[Value<'a>]) -> Result<Self> {
-        let (mut callback, mut params) = (machine.callback(&args[1], 1)?, Params::Item);
-        if !callback.fits() {
-            callback = machine.callback(&args[1], 2)?;
-            params = match &args[0] {
-                _ if !callback.fits() => {
-                    return Err(fault("this closure must take one parameter, or two"));
-                }
-                map if map.is_map() => Params::KeyAndValue(machine.host.keys(map)?),
-                _ => Params::ItemAndIndex,
-            };
-        }
-        Ok(Self { items: machine.host.snapshot(&args[0])?, machine, callback, params })
+        let (count, params) = match &args[0] {
+            _ if machine.takes(&args[1], 1)? => (1, Params::Item),
+            _ if !machine.takes(&args[1], 2)? => {
+                return Err(fault("this closure must take one parameter, or two"));
+            }
+            map if map.is_map() => (2, Params::KeyAndValue(machine.host.keys(map)?)),
+            _ => (2, Params::ItemAndIndex),
+        };
+        let items = machine.host.snapshot(&args[0])?;
+        Ok(Self { callback: machine.callback(&args[1], count)?, items, params })
     }
 
     #[inline]
     fn item(&self, index: usize) -> Value<'a> {
-        self.items.get(&self.machine.host, index)
+        self.items.get(self.callback.host(), index)
     }
 
     #[inline]
     fn call(&mut self, index: usize) -> Result<Value<'a>> {
-        let (item, callback) = (self.item(index), &self.callback);
+        let item = self.item(index);
         let both = match &self.params {
-            Params::Item => return self.machine.call_back(callback, [item]),
+            Params::Item => return self.callback.call([item]),
             Params::ItemAndIndex => [item, index.into()],
             Params::KeyAndValue(keys) => [keys[index].clone().into(), item],
         };
-        self.machine.call_back(callback, both)
+        self.callback.call(both)
     }
 
     #[inline]
@@ -102,7 +99,7 @@ impl<'m, 'a> Visit<'m, 'a> {
         let mut results = Items::with_capacity(self.items.len());
         for index in 0..self.items.len() {
             let result = self.call(index)?;
-            self.machine.host.weigh(&result, 1)?;
+            self.callback.host().weigh(&result, 1)?;
             results.push(result);
         }
         Ok(results)
@@ -169,24 +166,26 @@ fn index_of<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'
 }
 
 fn reduce<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
-    let (callback, items) = (machine.callback(&args[1], 2)?, machine.host.snapshot(&args[0])?);
+    let mut callback = machine.callback(&args[1], 2)?;
+    let items = callback.host().snapshot(&args[0])?;
     (0..items.len()).try_fold(args.get(2).cloned().into(), |so_far, index| {
-        let item = items.get(&machine.host, index);
-        machine.call_back(&callback, [so_far, item])
+        let item = items.get(callback.host(), index);
+        callback.call([so_far, item])
     })
 }
 
 /// Pairs off two lists as far as the shorter goes, and gives each pair or what a closure makes of it.
 fn zip<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
     let (left, right) = (machine.host.list_items(&args[0])?, machine.host.list_items(&args[1])?);
-    let callback = args.get(2).map(|closure| machine.callback(closure, 2)).transpose()?;
-    let results = left.iter().zip(right.iter()).map(|(a, b)| {
-        let pair = [a.clone(), b.clone()];
-        let result = match &callback {
-            Some(callback) => machine.call_back(callback, pair)?,
-            None => Items::from_iter(pair).into(),
-        };
-        machine.host.weigh(&result, 1).map(|()| result)
+    let pairs = left.iter().zip(right.iter()).map(|(a, b)| [a.clone(), b.clone()]);
+    let Some(closure) = args.get(2) else {
+        let pairs = Items::from_iter(pairs.map(|pair| Items::from_iter(pair).into())).into();
+        return machine.host.weigh(&pairs, 0).map(|()| pairs);
+    };
+    let mut callback = machine.callback(closure, 2)?;
+    let results = pairs.map(|pair| {
+        let result = callback.call(pair)?;
+        callback.host().weigh(&result, 1).map(|()| result)
     });
     results.collect::<Result<Items<'a>>>().map(Into::into)
 }
@@ -196,7 +195,7 @@ fn zip<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
 fn sort_by_key<'a>(machine: &mut Machine<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
     let mut visit = Visit::new(machine, args)?;
     let mut keys = visit.results()?;
-    let host = &visit.machine.host;
+    let host = visit.callback.host();
     for key in keys.iter_mut().filter(|key| matches!(key, Value::LiveList(_))) {
         *key = Value::List(host.items(key)?);
     }

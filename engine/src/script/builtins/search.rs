@@ -1,9 +1,12 @@
 //! `search` and `matching`: finding rows by their fields without running a script for each.
 
+use std::cell::LazyCell;
+
 use memchr::memmem;
 use smallvec::SmallVec;
 
 use super::table::{Builtin, reads};
+use crate::bytes::{holds_in_any_case, same};
 use crate::script::fuel::cost;
 use crate::script::host::{Host, order_numbers, unlike_kinds, unmetered};
 use crate::script::stop::{Result, fault_with};
@@ -18,11 +21,11 @@ const SHORT_FIELD: usize = 48;
 
 fn search<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
     let wanted = lower_case(host.scanned(&args[2])?);
-    let finder = memmem::Finder::new(&wanted);
+    let finder = LazyCell::new(|| memmem::Finder::new(&wanted));
     let mut lowered = Vec::new();
     select(host, &args[0], &args[1], |cell| match cell {
         Value::Text(text) if text.len() <= SHORT_FIELD && text.is_ascii() => {
-            holds(text.as_bytes(), wanted.as_bytes())
+            holds_in_any_case(text, &wanted)
         }
         Value::Text(text) if text.is_ascii() => {
             lowered.clear();
@@ -36,19 +39,20 @@ fn search<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
     })
 }
 
-fn holds(text: &[u8], lower_case: &[u8]) -> bool {
-    let Some(first) = lower_case.first() else { return true };
-    let fits =
-        |window: &[u8]| window[0] | 0x20 == first | 0x20 && window.eq_ignore_ascii_case(lower_case);
-    text.windows(lower_case.len()).any(fits)
-}
-
 /// Character by character, so that a word lowers the same whatever follows it.
 fn lower_case(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.chars().flat_map(char::to_lowercase).map(|it| if it == 'ς' { 'σ' } else { it }).collect()
+    let mut lowered = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\0'..='\x7f' => lowered.push(character.to_ascii_lowercase()),
+            'ς' => lowered.push('σ'),
+            _ => lowered.extend(character.to_lowercase()),
+        }
+    }
+    lowered
 }
 
 fn matching<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
@@ -58,19 +62,19 @@ fn matching<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
     }
     let (mut comparable, mut other) = (wanted.is_unit(), None);
     let rows = select(host, &args[0], &args[1], |cell| {
-        let same = match (cell, wanted) {
-            (Value::Text(text), Value::Text(wanted)) => Some(**text == **wanted),
+        let fits = match (cell, wanted) {
+            (Value::Text(text), Value::Text(wanted)) => Some(same(text, wanted)),
             (Value::Bool(flag), Value::Bool(wanted)) => Some(flag == wanted),
             (Value::Unit, _) => return wanted.is_unit(),
             _ => order_numbers(cell, wanted).map(|order| order.is_eq()),
         };
-        match (same, cell) {
+        match (fits, cell) {
             (Some(_), _) => comparable = true,
             (None, Value::Text(_) | Value::Bool(_)) => other = Some(cell.kind()),
             (None, Value::Int(_) | Value::Float(_)) => other = Some("a number"),
             (None, _) => other = Some("a map"),
         }
-        same == Some(true)
+        fits == Some(true)
     })?;
     other.filter(|_| !comparable).map_or(Ok(rows), |other| Err(unlike_kinds(wanted.kind(), other)))
 }
@@ -136,6 +140,7 @@ struct Selector<'h, 'a, Test> {
 
 impl<Test: FnMut(&Value<'_>) -> bool> Selector<'_, '_, Test> {
     /// `path` is a key, or else keys with dots between them.
+    #[inline(always)]
     fn field(&mut self, row: &Value<'_>, path: &str) -> bool {
         let direct = self.with_entry(row, path, |selector, value| {
             selector.has_a_field = true;
@@ -160,7 +165,7 @@ impl<Test: FnMut(&Value<'_>) -> bool> Selector<'_, '_, Test> {
         found == Some(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_entry(
         &mut self,
         row: &Value<'_>,
@@ -178,7 +183,7 @@ impl<Test: FnMut(&Value<'_>) -> bool> Selector<'_, '_, Test> {
     }
 
     /// Whether `holds` does for an item of a list, or else for the value itself.
-    #[inline]
+    #[inline(always)]
     fn any(
         &mut self,
         value: &Value<'_>,

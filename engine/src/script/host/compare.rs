@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::context::Host;
 use super::reading::Snapshot;
+use crate::bytes;
 use crate::script::fuel::cost;
 use crate::script::stop::{Result, Stop, fault_with};
 use crate::script::value::Value;
@@ -48,12 +49,15 @@ impl<'a> Host<'a> {
     }
 
     /// Whether two values are equal, or None if their types are unlike.
-    #[inline]
+    #[inline(always)]
     fn same(&self, a: &Value<'a>, b: &Value<'a>) -> Result<Option<bool>> {
         match (a, b) {
             (Value::Text(a), Value::Text(b)) => {
                 let (a, b) = (&**a, &**b);
-                Ok(Some(a.len() == b.len() && self.charge(cost::bytes(a.len())).map(|()| a == b)?))
+                Ok(Some(
+                    a.len() == b.len()
+                        && self.charge(cost::bytes(a.len())).map(|()| bytes::same(a, b))?,
+                ))
             }
             _ => self.same_otherwise(a, b),
         }

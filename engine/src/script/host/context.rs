@@ -66,7 +66,7 @@ impl<'a> Host<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::script) fn container(&self, handle: Handle) -> Container<'_> {
         self.store(handle.side).container(handle.node)
     }

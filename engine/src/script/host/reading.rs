@@ -29,7 +29,7 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::script) fn get(&self, host: &Host<'a>, index: usize) -> Value<'a> {
         match *self {
             Self::Original(side, Body::List(items)) => host.borrowed(side, &items[index]),
@@ -68,7 +68,7 @@ impl<'a> Host<'a> {
 
     /// The same for a value that outlasts the call.
     #[inline]
-    fn borrowed(&self, side: Side, slot: &'a Slot) -> Value<'a> {
+    pub(in crate::script) fn borrowed(&self, side: Side, slot: &'a Slot) -> Value<'a> {
         convert(side, slot, |text| {
             self.meter.burn(cost::shared_bytes(text.len()));
             Text::Borrowed(text)
@@ -77,7 +77,7 @@ impl<'a> Host<'a> {
 
     /// A container as the world gave it, unless it is new or has changed.
     #[inline]
-    fn original(&self, Handle { side, node }: Handle) -> Option<&'a Body> {
+    pub(in crate::script) fn original(&self, Handle { side, node }: Handle) -> Option<&'a Body> {
         match side {
             Side::State if !self.sandbox.state.is_patched(node) => self.initial.base_body(node),
             Side::Initial if !self.initial.is_patched(node) => self.initial.base_body(node),

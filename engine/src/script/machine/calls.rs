@@ -1,30 +1,16 @@
 //! Calling functions, closures and built-ins.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use super::code::{Call, Expr, Function};
 use super::frames::{Callee, Exit, Flow, Local, Machine, Native, Unit, frozen};
 use crate::limits::CALL_LEVELS;
 use crate::script::host::Phase;
 use crate::script::stop::{At, Locate, Result, Stop, fault, limit};
-use crate::script::value::{Closure, FunctionId, Side, Value, expected};
+use crate::script::value::{Closure, FunctionId, Side, Value};
 
 /// The most arguments that a built-in takes.
 const MOST_ARGUMENTS: usize = 3;
-
-/// A closure that a built-in calls, and which of its name's functions that means.
-pub(in crate::script) struct Callback<'a> {
-    closure: Rc<Closure<'a>>,
-    /// None if it takes another number of arguments.
-    function: Option<FunctionId>,
-}
-
-impl Callback<'_> {
-    pub(in crate::script) fn fits(&self) -> bool {
-        self.function.is_some()
-    }
-}
 
 /// The operand that is `this`, and what is frozen of it.
 type Receiver<'r, 'a> = (usize, Option<&'r Value<'a>>);
@@ -200,39 +186,13 @@ impl<'a> Machine<'a> {
         self.enter_function(function, base, this)
     }
 
-    /// A closure that will be given `params` arguments.
-    pub(in crate::script) fn callback(
-        &self,
-        value: &Value<'a>,
-        params: usize,
-    ) -> Result<Callback<'a>> {
-        let Value::Closure(closure) = value else {
-            return Err(expected("a closure, such as `|row| row.id`,", value));
-        };
-        Ok(Callback { closure: closure.clone(), function: self.overload(closure, params) })
-    }
-
     #[inline]
-    pub(in crate::script) fn call_back<const N: usize>(
-        &mut self,
-        callback: &Callback<'a>,
-        args: [Value<'a>; N],
-    ) -> Result<Value<'a>> {
-        let function = callback.function.ok_or_else(wrong_count)?;
-        let base = self.push_captures(&callback.closure);
-        for arg in args {
-            self.locals.push(Local::Own(arg));
-        }
-        self.enter_function(function, base, None)
-    }
-
-    #[inline]
-    fn function(&self, id: FunctionId) -> &'a Function {
+    pub(super) fn function(&self, id: FunctionId) -> &'a Function {
         &self.units[id.script].functions[id.index]
     }
 
     /// The function of a closure's name that takes this many arguments.
-    fn overload(&self, closure: &Closure<'a>, given: usize) -> Option<FunctionId> {
+    pub(super) fn overload(&self, closure: &Closure<'a>, given: usize) -> Option<FunctionId> {
         let (id, params) = (closure.function, closure.captures.len() + given);
         let named = self.function(id);
         if named.params == params {
@@ -249,7 +209,7 @@ impl<'a> Machine<'a> {
 
     /// Starts a frame, and gives its base.
     #[inline]
-    fn push_captures(&mut self, closure: &Closure<'a>) -> usize {
+    pub(super) fn push_captures(&mut self, closure: &Closure<'a>) -> usize {
         let base = self.locals.len();
         for binding in &closure.captures {
             self.locals.push(Local::Shared(binding.clone()));
@@ -273,8 +233,7 @@ impl<'a> Machine<'a> {
         let unit = &self.units[id.script];
         let function = &unit.functions[id.index];
         self.host.meter.step()?;
-        if self.levels == CALL_LEVELS && !matches!(&function.body, Expr::Block(it) if it.is_empty())
-        {
+        if self.is_too_deep(function) {
             return Err(too_deep());
         }
         if function.uses_this {
@@ -282,14 +241,7 @@ impl<'a> Machine<'a> {
         }
         let outer = (self.base, self.links);
         (self.base, self.links, self.levels) = (base, &unit.links, self.levels + 1);
-        let result = match self.eval(&function.body) {
-            Ok(value) => Ok(value),
-            Err(Exit::Stop(mut stop)) => {
-                stop.script.get_or_insert(id.script);
-                Err(stop)
-            }
-            Err(_) => Ok(self.carried.take()),
-        };
+        let result = self.eval(&function.body).or_else(|exit| self.left(id, exit));
         (self.base, self.links, self.levels) = (outer.0, outer.1, self.levels - 1);
         if let Some((receiver, _)) = this.filter(|_| function.uses_this) {
             self.operands[receiver] = match &mut self.locals[base + function.params] {
@@ -300,6 +252,19 @@ impl<'a> Machine<'a> {
         }
         self.locals.truncate(base);
         result
+    }
+
+    /// What a function gives that was left before its end.
+    pub(super) fn left(&mut self, function: FunctionId, exit: Exit) -> Result<Value<'a>> {
+        let Exit::Stop(mut stop) = exit else { return Ok(self.carried.take()) };
+        stop.script.get_or_insert(function.script);
+        Err(stop)
+    }
+
+    /// Whether a call of it from here would be past the limit. An empty function is never entered.
+    #[inline]
+    pub(super) fn is_too_deep(&self, function: &Function) -> bool {
+        self.levels == CALL_LEVELS && !matches!(&function.body, Expr::Block(it) if it.is_empty())
     }
 
     fn bind_this(&mut self, this: Option<Receiver<'_, 'a>>) {
@@ -314,13 +279,13 @@ impl<'a> Machine<'a> {
 }
 
 #[cold]
-fn too_deep() -> Box<Stop> {
+pub(super) fn too_deep() -> Box<Stop> {
     limit(format!("functions call one another past the limit of {CALL_LEVELS} levels"))
         .at(At::ENTRY)
 }
 
 #[cold]
-fn wrong_count() -> Box<Stop> {
+pub(super) fn wrong_count() -> Box<Stop> {
     fault("a closure was called with the wrong number of arguments")
 }
 

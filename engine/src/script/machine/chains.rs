@@ -8,6 +8,7 @@ use crate::script::fuel::cost;
 use crate::script::host::{Host, missing_entry, out_of_range, part, resolve_index, set_part};
 use crate::script::stop::{At, Locate, Result};
 use crate::script::value::{Text, Value};
+use crate::store::Slot;
 
 /// What is done at the end of a chain that may change something.
 struct Ending<'a> {
@@ -38,9 +39,8 @@ struct Rest<'a> {
 impl<'a> Machine<'a> {
     #[inline(never)]
     pub(super) fn path(&mut self, Path { root, fields }: &'a Path) -> Flow<Value<'a>> {
-        let host = &mut self.host;
-        Ok(self.locals[self.base + root.slot]
-            .inspect(*root, |value| follow(host, value, fields))?)
+        let value = self.locals[self.base + root.slot].lend(*root)?;
+        Ok(follow(&mut self.host, &value, fields)?)
     }
 
     #[inline(never)]
@@ -278,14 +278,38 @@ impl<'a> Machine<'a> {
     }
 }
 
-#[inline]
-fn follow<'a>(host: &mut Host<'a>, root: &Value<'a>, fields: &[Field]) -> Result<Value<'a>> {
-    let Some((Field { name, at }, others)) = fields.split_first() else { return Ok(root.clone()) };
-    let mut value = host.field(root, name).at(*at)?;
-    for Field { name, at } in others {
-        value = host.field(&value, name).at(*at)?;
+/// Makes no value of the maps on the way, as far as they are plain or as the world gave them.
+#[inline(always)]
+fn follow<'a>(
+    host: &mut Host<'a>,
+    mut root: &Value<'a>,
+    mut fields: &[Field],
+) -> Result<Value<'a>> {
+    while let (Value::Map(map), [field, rest @ ..]) = (root, fields)
+        && let Some(inner) = map.get(&field.name)
+    {
+        (root, fields) = (inner, rest);
     }
-    Ok(value)
+    let mut live = match *root {
+        _ if fields.is_empty() => return Ok(root.clone()),
+        Value::LiveMap(live) => live,
+        _ => return follow_each(host, root.clone(), fields),
+    };
+    while let [field, rest @ ..] = fields
+        && let Some(slot) = host.original(live).and_then(|body| body.entry(&field.name))
+    {
+        match *slot {
+            _ if rest.is_empty() => return Ok(host.borrowed(live.side, slot)),
+            Slot::Node(node) if !node.is_list() => (live.node, fields) = (node, rest),
+            _ => break,
+        }
+    }
+    follow_each(host, Value::LiveMap(live), fields)
+}
+
+#[inline(never)]
+fn follow_each<'a>(host: &mut Host<'a>, root: Value<'a>, fields: &[Field]) -> Result<Value<'a>> {
+    fields.iter().try_fold(root, |value, Field { name, at }| host.field(&value, name).at(*at))
 }
 
 fn index<'a>(

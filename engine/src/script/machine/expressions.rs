@@ -18,6 +18,7 @@ impl<'a> Machine<'a> {
         match expr {
             Expr::Constant(constant) => Ok(constant.value()),
             Expr::Variable(variable) => Ok(self.read(*variable)?),
+            Expr::Path(path) => self.path(path),
             _ => self.dispatch(expr),
         }
     }
@@ -26,7 +27,6 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn dispatch(&mut self, expr: &'a Expr) -> Flow<Value<'a>> {
         match expr {
-            Expr::Path(path) => self.path(path),
             Expr::Chain(chain) => self.chain(chain),
             Expr::Call(call) => self.call(call),
             Expr::Closure(link, captures) => self.closure(*link, captures),
@@ -88,8 +88,8 @@ impl<'a> Machine<'a> {
         match expr {
             Expr::Compare(binary) => self.compare(binary),
             Expr::Not(operand) => self.not(operand),
-            Expr::And(all) => self.any_is(false, all).map(|found| !found),
-            Expr::Or(any) => self.any_is(true, any),
+            Expr::And(all) => self.any(all, |holds| !holds).map(|fails| !fails),
+            Expr::Or(any) => self.any(any, |holds| holds),
             _ => match self.eval(expr)? {
                 Value::Bool(flag) => Ok(flag),
                 other => Err(otherwise(&other).into()),
@@ -104,9 +104,9 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn any_is(&mut self, wanted: bool, conditions: &'a [Located]) -> Flow<bool> {
+    fn any(&mut self, conditions: &'a [Located], is_wanted: impl Fn(bool) -> bool) -> Flow<bool> {
         for condition in conditions {
-            if self.holds(condition)? == wanted {
+            if is_wanted(self.holds(condition)?) {
                 return Ok(true);
             }
         }
@@ -126,7 +126,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn compare(&mut self, binary: &'a Binary<Comparison>) -> Flow<bool> {
+    pub(super) fn compare(&mut self, binary: &'a Binary<Comparison>) -> Flow<bool> {
         let (left, right) = self.both(binary)?;
         Ok(self.host.compare(binary.operator, &left, &right).at(binary.at)?)
     }

@@ -1,6 +1,7 @@
 //! The machine's state: the program that it runs, and the variables of each function in progress.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{Ref, RefCell, RefMut};
+use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -129,10 +130,7 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub(super) fn read(&self, variable: Variable) -> Result<Value<'a>> {
-        match &self.locals[self.base + variable.slot] {
-            Local::Own(value) => Ok(value.clone()),
-            other => other.inspect(variable, |value| Ok(value.clone())),
-        }
+        self.locals[self.base + variable.slot].lend(variable).map(|value| value.clone())
     }
 
     /// Lends a variable to `change`, with what is frozen of it.
@@ -189,22 +187,34 @@ impl Drop for Machine<'_> {
     }
 }
 
-impl<'a> Local<'a> {
+/// A variable's value, to be read in place.
+pub(super) enum Lent<'l, 'a> {
+    Own(&'l Value<'a>),
+    Shared(Ref<'l, Value<'a>>),
+}
+
+impl<'a> Deref for Lent<'_, 'a> {
+    type Target = Value<'a>;
+
     #[inline]
-    pub(super) fn inspect<T>(
-        &self,
-        variable: Variable,
-        look: impl FnOnce(&Value<'a>) -> Result<T>,
-    ) -> Result<T> {
-        let shared;
-        look(match self {
+    fn deref(&self) -> &Value<'a> {
+        match self {
             Self::Own(value) => value,
+            Self::Shared(value) => value,
+        }
+    }
+}
+
+impl<'a> Local<'a> {
+    #[inline(always)]
+    pub(super) fn lend(&self, variable: Variable) -> Result<Lent<'_, 'a>> {
+        match self {
+            Self::Own(value) => Ok(Lent::Own(value)),
             Self::Shared(binding) => {
-                shared = binding.value.try_borrow().map_err(|_| in_use())?;
-                &shared
+                binding.value.try_borrow().map(Lent::Shared).map_err(|_| in_use())
             }
-            Self::Unbound => return Err(unbound(variable.at)),
-        })
+            Self::Unbound => Err(unbound(variable.at)),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! What is evaluated when follows Rhai's own interpreter, since released worlds may depend on it.
 
+mod callback;
 mod calls;
 mod chains;
 pub(super) mod code;
@@ -9,6 +10,6 @@ mod expressions;
 mod frames;
 mod statements;
 
-pub(super) use calls::Callback;
+pub(super) use callback::Callback;
 pub(crate) use frames::Machine;
 pub(super) use frames::{Callee, Link, Native, Unit};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::text::Text;
+use crate::bytes::same;
 
 /// Up to this many entries are searched one by one, and shifted along to make room.
 const FEW: usize = 24;
@@ -43,14 +44,16 @@ impl<'a, V> SortedMap<'a, V> {
     #[inline]
     pub(crate) fn get(&self, key: &str) -> Option<&V> {
         match self {
-            Self::Few(entries) => entries.iter().find(|it| *it.0 == *key).map(|it| &it.1),
+            Self::Few(entries) => entries.iter().find(|it| same(&it.0, key)).map(|it| &it.1),
             Self::Many(entries) => entries.get(key),
         }
     }
 
     pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut V> {
         match self {
-            Self::Few(entries) => entries.iter_mut().find(|it| *it.0 == *key).map(|it| &mut it.1),
+            Self::Few(entries) => {
+                entries.iter_mut().find(|it| same(&it.0, key)).map(|it| &mut it.1)
+            }
             Self::Many(entries) => entries.get_mut(key),
         }
     }
