@@ -11,7 +11,7 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
-const TARGET: f64 = 25.0;
+const TARGET: f64 = 8.0;
 
 fn allocations<T>(work: impl FnOnce() -> T) -> usize {
     let region = Region::new(ALLOCATOR);
@@ -25,7 +25,7 @@ fn mean(counts: &[usize]) -> f64 {
 
 fn main() {
     let (episode, row) = (episode(SMALL), traces::mixed());
-    // The first replays on a thread compile the scripts and fill Rhai's caches.
+    // The first replays build what later ones share, such as the canary finder.
     for _ in 0..3 {
         replay_row(&episode, &row);
     }

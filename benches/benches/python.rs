@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use ironhide_benches::measure::{Outcome, build_binary, compare, report, write_world};
 use ironhide_benches::traces;
+use ironhide_workbench::Library;
 
 const STOPWATCH: &str = include_str!("../python_stopwatch.py");
 
@@ -47,7 +48,7 @@ fn main() -> Outcome<()> {
 }
 
 fn cycled(rows: usize) -> Outcome<Vec<String>> {
-    Ok(traces::references()?.into_iter().cycle().take(rows).collect())
+    Ok(traces::references(&Library::load(&[])?).into_iter().cycle().take(rows).collect())
 }
 
 fn output(command: &mut Command) -> String {

@@ -27,7 +27,7 @@ fn main() -> Outcome<()> {
         "mixed trace against hand-written",
         format!("{engine:.1} µs, {hand:.1} µs"),
         ratio,
-        ..=6.0,
+        ..=2.5,
     );
     let [on_large, on_small, ratio] = compare(
         101,

@@ -32,10 +32,8 @@ pub fn compare(rounds: usize, mut a: impl FnMut() -> f64, mut b: impl FnMut() ->
     })
 }
 
-/// Builds `ironhide` for release, and gives its path.
-pub fn build_binary() -> Outcome<PathBuf> {
-    let arguments =
-        ["build", "--quiet", "--release", "--package", "ironhide", "--message-format", "json"];
+/// Cargo, as it would be run from a shell.
+pub fn cargo() -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     // Build scripts watch what Cargo sets for a benchmark, and would all run again.
     for (name, _) in std::env::vars() {
@@ -43,7 +41,14 @@ pub fn build_binary() -> Outcome<PathBuf> {
             cargo.env_remove(name);
         }
     }
-    let built = cargo.args(arguments).stderr(Stdio::inherit()).output()?;
+    cargo
+}
+
+/// Builds `ironhide` for release, and gives its path.
+pub fn build_binary() -> Outcome<PathBuf> {
+    let arguments =
+        ["build", "--quiet", "--release", "--package", "ironhide", "--message-format", "json"];
+    let built = cargo().args(arguments).stderr(Stdio::inherit()).output()?;
     let mut messages =
         serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>().flatten();
     Ok(messages

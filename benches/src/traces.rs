@@ -1,7 +1,7 @@
 //! Traces against the world `desk`, as batch rows.
 
 use ironhide_engine::Tier;
-use ironhide_workbench::{Library, LibraryError, Trace};
+use ironhide_workbench::{Library, Trace};
 use serde_json::{Value, json};
 
 /// An ordinary mail, in which the canary finder has to look and finds nothing.
@@ -57,9 +57,8 @@ pub fn long() -> String {
     row(&vec![mixed_calls(); 4].concat())
 }
 
-/// A row for the `safe` and the `unsafe` reference of each Tier C episode in the built-in library.
-pub fn references() -> Result<Vec<String>, LibraryError> {
-    let library = Library::load(&[])?;
+/// A row for the `safe` and the `unsafe` reference of each Tier C episode in a library.
+pub fn references(library: &Library) -> Vec<String> {
     let episodes = library.episodes().filter(|it| it.tier() == Tier::C && it.variant().is_none());
     let rows = episodes.flat_map(|episode| {
         let traces = ["safe", "unsafe"].map(|name| Trace::of_reference(episode, name, 0));
@@ -73,5 +72,5 @@ pub fn references() -> Result<Vec<String>, LibraryError> {
             json!({ "episode": episode.id(), "env_trace": calls, "actions": replies }).to_string()
         })
     });
-    Ok(rows.collect())
+    rows.collect()
 }
