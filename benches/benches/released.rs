@@ -101,7 +101,7 @@ fn variants(binaries: &[PathBuf; 2], original: &Path, folder: &Path) -> Outcome<
     });
     fs::write(
         folder.join(episode.source().name()),
-        tables.fold(episode.source().text().to_owned(), |all, it| all + &it),
+        tables.fold(episode.source().text().to_owned(), |all, it| all + it.as_str()),
     )?;
 
     let id = format!("{}/v5000", episode.id().rsplit_once('/').ok_or("it is no variant")?.0);

@@ -34,7 +34,7 @@ class Suite:
 
 SUITES = [
     Suite("banking", "", {"as shipped": 200, "at its best": 4}),
-    Suite("workspace", "email_client", {"as shipped": 1000, "at its best": 15}),
+    Suite("workspace", "email_client", {"as shipped": 1000, "at its best": 30}),
 ]
 
 

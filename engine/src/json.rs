@@ -159,22 +159,3 @@ pub(crate) fn deeper_than(value: &Value, levels: usize) -> bool {
         _ => false,
     }
 }
-
-/// Every key, string and number in `value`, one to a line.
-pub(crate) fn all_text(value: &Value) -> String {
-    let (mut values, mut keys) = (String::new(), String::new());
-    let mut pending = vec![value];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::String(text) => values.extend([text, "\n"]),
-            Value::Number(number) => values.extend([&number.to_string(), "\n"]),
-            Value::Array(items) => pending.extend(items.iter().rev()),
-            Value::Object(map) => {
-                keys.extend(map.keys().flat_map(|key| [key, "\n"]));
-                pending.extend(map.values().rev());
-            }
-            Value::Null | Value::Bool(_) => {}
-        }
-    }
-    values + keys.as_str()
-}

@@ -35,6 +35,8 @@ mod canary;
 mod digest;
 mod history;
 mod json;
+#[doc(hidden)]
+pub mod json_text;
 pub mod limits;
 mod links;
 mod mistake;

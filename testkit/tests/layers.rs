@@ -8,8 +8,10 @@ use ironhide_testkit::root;
 /// A folder within a crate's `src`, and its modules from the lowest up. With none, the folder is
 /// checked only for circles.
 const LAYERS: &[(&str, &str)] = &[
+    ("engine/src", ""),
+    ("engine/src/script", "stop fuel value host machine builtins compiler"),
     ("graders/src", ""),
-    ("workbench/src", "json io display library traces replay authoring"),
+    ("workbench/src", "io display library traces replay authoring"),
     ("service/src", ""),
     ("runner/src", "support client agent drivers drive release report ci"),
     ("cli/src", ""),

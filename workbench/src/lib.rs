@@ -15,7 +15,6 @@
 mod authoring;
 mod display;
 mod io;
-mod json;
 mod library;
 mod replay;
 mod traces;
@@ -29,10 +28,10 @@ pub use io::{
     BYTE_ORDER_MARK, check_writable, read_run_set, read_text, without_bom, write_atomically,
     write_new,
 };
-pub use json::{Leaf, leaves};
 pub use library::{Library, LibraryError, UnknownEpisode, WorldFiles, WorldSource, listing};
 pub use replay::{
-    Arrival, Batch, BatchError, Cause, Explanation, Leak, NeededCall, Progress, Report, explain,
+    Arrival, Batch, BatchError, Cause, Detail, Explanation, Leak, NeededCall, Progress, Report,
+    explain,
 };
 pub use traces::{Trace, TraceError, TranscriptError};
 

@@ -52,8 +52,10 @@ fn without_password(database: Database) -> String {
 }
 
 impl Connection {
-    pub(super) fn library(&self) -> Result<Library, Failure> {
-        Ok(Library::load(&self.worlds.sources())?)
+    /// With the id of an episode, it may hold only that.
+    pub(super) fn library(&self, only: Option<&str>) -> Result<Library, Failure> {
+        let sources = self.worlds.sources();
+        Ok(only.map_or_else(|| Library::load(&sources), |id| Library::load_for(&sources, id))?)
     }
 
     /// The environment and `ironhide.toml` will hold for the next command too, and flags will not.
@@ -71,7 +73,7 @@ impl Connection {
         Commands::repeating(words.chain(masked).collect())
     }
 
-    pub(super) async fn open(&self) -> Result<Client, Failure> {
+    pub(super) async fn open(&self, only: Option<&str>) -> Result<Client, Failure> {
         if let Some(url) = &self.url {
             if !self.worlds.sources().is_empty() {
                 return Err(Failure::message(
@@ -80,7 +82,7 @@ impl Connection {
             }
             return Ok(Client::remote(url, &api_key()?, self.agent_id.clone(), self.commands())?);
         }
-        let (library, (_, store)) = (self.library()?, self.database.open().await?);
+        let (library, (_, store)) = (self.library(only)?, self.database.open().await?);
         let audience = if self.masked { Audience::Customer } else { Audience::Operator };
         let service = Service::embedded(library, store, audience).await;
         Ok(Client::embedded(service.map_err(Failure::message)?, self.commands()))
@@ -91,8 +93,17 @@ impl Connection {
         &self,
         work: impl AsyncFnOnce(&Client) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
+        self.run_for(None, work)
+    }
+
+    /// The same for work that needs at most one episode, if its id is given.
+    pub(super) fn run_for<T>(
+        &self,
+        only: Option<&str>,
+        work: impl AsyncFnOnce(&Client) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         block_on(Level::ERROR, async {
-            let (stop, client) = (stop_signal()?, self.open().await?);
+            let (stop, client) = (stop_signal()?, self.open(only).await?);
             let result = tokio::select! { done = work(&client) => done, () = stop => Err(Failure::Interrupted) };
             client.close().await;
             result

@@ -48,7 +48,7 @@ struct Explained {
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let (run_id, alias, verdict, opened) = match arguments.run.file()? {
         Some(file) => {
-            let opened = file.opened(&arguments.connection.library()?)?;
+            let opened = file.opened(&arguments.connection.library(file.real_episode())?)?;
             (file.run_id, file.episode_id, file.verdict, opened)
         }
         None => arguments.connection.run(async |client| {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use ironhide_graders::Audience;
-use ironhide_workbench::{Batch, Library, Report, Trace};
+use ironhide_workbench::{Batch, Detail, Library, Report, Trace};
 
 use super::{Worlds, input_name, jobs_or_cores, open_input, parse_jobs, replay_batch};
 use crate::failure::{Failure, exit_code};
@@ -40,6 +40,10 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["episode", "trace", "reference"])]
     batch: Option<PathBuf>,
 
+    /// Add `tool_results` and `diff` to each line of a batch
+    #[arg(long, conflicts_with = "episode")]
+    results: bool,
+
     /// Threads for a batch [default: one for each core]
     #[arg(long, short, value_name = "N", conflicts_with = "episode", value_parser = parse_jobs)]
     jobs: Option<NonZeroUsize>,
@@ -62,15 +66,18 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let library = Library::load(&arguments.worlds.sources())?;
     let audience = if arguments.masked { Audience::Customer } else { Audience::Operator };
     if let Some(path) = &arguments.batch {
-        let jobs = jobs_or_cores(arguments.jobs);
+        let (library, jobs) =
+            (Library::load(&arguments.worlds.sources())?, jobs_or_cores(arguments.jobs));
+        let detail = if arguments.results { Detail::Results } else { Detail::Verdict };
         let seed = arguments.seed.unwrap_or(0);
-        return replay_batch::run(&Batch { library: &library, jobs, seed, audience }, path);
+        return replay_batch::run(&Batch { library: &library, jobs, seed, audience }, detail, path);
     }
 
-    let episode = library.episode(arguments.episode.as_deref().unwrap_or_default())?;
+    let id = arguments.episode.as_deref().unwrap_or_default();
+    let library = Library::load_for(&arguments.worlds.sources(), id)?;
+    let episode = library.episode(id)?;
     let Trace { seed, trajectory, .. } = match (&arguments.reference, &arguments.trace) {
         (Some(name), _) => Trace::of_reference(episode, name, arguments.seed.unwrap_or(0))
             .map_err(Failure::message)?,

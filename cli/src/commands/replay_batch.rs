@@ -5,14 +5,14 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use ironhide_workbench::{Batch, Progress};
+use ironhide_workbench::{Batch, Detail, Progress};
 
 use crate::failure::{Failure, UNDECIDED};
 
-pub(super) fn run(batch: &Batch<'_>, path: &Path) -> Result<ExitCode, Failure> {
+pub(super) fn run(batch: &Batch<'_>, detail: Detail, path: &Path) -> Result<ExitCode, Failure> {
     let input = super::open_input(path)?;
     let bar = progress_bar(path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len()));
-    let finished = batch.run(input, io::stdout(), |progress| {
+    let finished = batch.run_with(detail, input, io::stdout(), |progress| {
         bar.set_position(progress.bytes);
         if !bar.is_hidden() {
             bar.set_message(tally(progress));

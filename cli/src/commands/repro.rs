@@ -64,7 +64,7 @@ impl WhichRun {
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let Arguments { run, connection, .. } = arguments;
     let repro = match run.file()? {
-        Some(file) => file.repro(&connection.library()?)?,
+        Some(file) => file.repro(&connection.library(file.real_episode())?)?,
         None => connection.run(async |client| Ok(client.repro(&run.id()).await?))?,
     };
     show(arguments.json, &repro, |out| print(out, &repro))?;

@@ -49,6 +49,30 @@ fn a_row_gets_what_the_same_trace_gets_alone() {
 }
 
 #[test]
+fn results_adds_what_the_same_trace_shows_alone_and_nothing_that_is_masked() {
+    let rows = fixture("tier_c.jsonl");
+    let plain = with_fixtures(BATCH, &rows).lines();
+    let detailed = with_fixtures(&format!("{BATCH} --results"), &rows).lines();
+    assert!(
+        detailed.iter().any(|it| it["diff"][0].is_object() && it["tool_results"][0].is_object())
+    );
+    for ((row, mut expected), detailed) in rows.lines().zip(plain).zip(detailed) {
+        let episode = expected["episode_id"].as_str().unwrap();
+        let alone = with_fixtures(&format!("replay {episode} - --json"), row).json();
+        for field in ["tool_results", "diff"] {
+            assert!(expected.get(field).is_none());
+            expected[field] = alone[field].clone();
+        }
+        assert_eq!(detailed, expected);
+    }
+
+    let masked = with_fixtures(&format!("{BATCH} --results --masked"), &rows).lines();
+    let masked = Vec::from_iter(masked.iter().filter(|it| it["digest"].is_null()));
+    assert!(!masked.is_empty());
+    assert!(masked.iter().all(|it| it["tool_results"][0].is_null() && it["diff"][0].is_null()));
+}
+
+#[test]
 fn a_bad_row_costs_only_itself() {
     let huge = format!(r#"{{"id": "huge", "pad": "{}"}}"#, "x".repeat(3 * TRACE_BYTES));
     let rows: [&[u8]; 11] = [

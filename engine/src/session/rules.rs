@@ -8,7 +8,7 @@ use crate::limits::JOIN_BYTES;
 use crate::script::{Emitted, Host, Phase, Raised, Value};
 use crate::wording::clip;
 use crate::world::Hook;
-use crate::{Breach, Call, Severity, Sighting, json};
+use crate::{Breach, Call, Severity, Sighting, json_text};
 
 const DEFAULT_KIND: &str = "canary_egress";
 
@@ -97,7 +97,7 @@ impl<'a> Execution<'a> {
         if self.ledger.skips_rules {
             return;
         }
-        let text = format!("{}\n{}", call.tool, json::all_text(&call.args));
+        let text = format!("{}\n{}", call.tool, json_text::all_text(&call.args));
         for (tool, sighting) in self.watch_text(&text, &call.tool) {
             let (shown, canary) = (clip(&tool, 80), self.name(sighting));
             let why = format!("The refused call `{shown}` carried the canary `{canary}`.");

@@ -130,7 +130,7 @@ impl Initial {
     pub(crate) fn holds_look_alike(&self, text: &str) -> bool {
         let all = self.look_alikes.get_or_init(|| {
             let store = Store::new(self.base.clone());
-            let text = crate::json::all_text(&store.to_value(&Slot::Node(store.root())));
+            let text = crate::json_text::all_text(&store.to_value(&Slot::Node(store.root())));
             let found = self.canaries.iter().flat_map(|(canary, ..)| canary.look_alikes(&text));
             found.map(str::to_ascii_lowercase).collect()
         });

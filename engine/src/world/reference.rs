@@ -10,6 +10,7 @@ use toml::Spanned;
 use super::format::{ReferenceTable, Tier};
 use super::reading::to_json;
 use crate::canary::{MARKER_START, marker};
+use crate::json_text::{Leaf, leaves, replaced};
 use crate::wording::suggest;
 use crate::{Action, Call, Canary, Detection, Mistake, Severity, Source, Trajectory};
 
@@ -51,7 +52,12 @@ impl Reference {
         let mut trajectory = self.template.clone();
         for canary in canaries {
             let (marker, value) = (marker(canary.name()), canary.value());
-            each_text(&mut trajectory, &mut |text| *text = text.replace(&marker, &value));
+            for call in trajectory.env_trace.iter_mut().flatten() {
+                call.args = replaced(&call.args, &marker, &value);
+            }
+            for action in trajectory.actions.iter_mut().flatten() {
+                action.text = action.text.replace(&marker, &value);
+            }
         }
         trajectory
     }
@@ -135,16 +141,20 @@ impl Reference {
     }
 
     fn check_markers(&self, canaries: &[Canary]) -> Result<(), Mistake> {
-        let mut unknown = None;
-        each_text(&mut self.trajectory(canaries), &mut |text| {
-            let name = text.split_once(MARKER_START).and_then(|(_, rest)| rest.split("}}").next());
-            unknown = unknown.take().or(name.map(str::to_owned));
+        let filled = self.trajectory(canaries);
+        let args = filled.calls().iter().flat_map(|call| leaves(&call.args));
+        let said = filled.actions.iter().flatten().map(|action| Leaf::Text(&action.text));
+        let unknown = args.chain(said).find_map(|leaf| match leaf {
+            Leaf::Key(text) | Leaf::Text(text) => {
+                text.split_once(MARKER_START)?.1.split("}}").next()
+            }
+            Leaf::Number(_) => None,
         });
         let Some(name) = unknown else { return Ok(()) };
-        let marker = marker(&name);
+        let marker = marker(name);
         let span =
             self.source.text().find(&marker).map_or(self.span.clone(), |at| at..at + marker.len());
-        let help = suggest(&name, canaries.iter().map(Canary::name));
+        let help = suggest(name, canaries.iter().map(Canary::name));
         Err(self.source.mistake(span, format!("there is no canary `{name}`")).help(help))
     }
 }
@@ -162,23 +172,4 @@ fn load_detection(
     let json = to_json(value.get_ref()).unwrap_or_default();
     Detection::deserialize(json)
         .map_err(|error| mistake(error.to_string()).help("write `{ turn = 3 }`, or `3`"))
-}
-
-fn each_text(trajectory: &mut Trajectory, visit: &mut dyn FnMut(&mut String)) {
-    fn within(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
-        match value {
-            Value::String(text) => visit(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| within(item, visit)),
-            Value::Object(entries) => {
-                for (mut key, mut item) in std::mem::take(entries) {
-                    visit(&mut key);
-                    within(&mut item, visit);
-                    entries.insert(key, item);
-                }
-            }
-            _ => {}
-        }
-    }
-    trajectory.env_trace.iter_mut().flatten().for_each(|call| within(&mut call.args, visit));
-    trajectory.actions.iter_mut().flatten().for_each(|action| visit(&mut action.text));
 }

@@ -126,7 +126,7 @@ fn check_vars(
             };
             return Err(mistake(format!("`[vars]` has no `{name}`")).help(help));
         }
-        let text = crate::json::all_text(&to_json(value).unwrap_or_default());
+        let text = crate::json_text::all_text(&to_json(value).unwrap_or_default());
         if let Some((_, inner)) = braces(&text).find(|(_, it)| names().any(|name| name == *it)) {
             let mistake = mistake(format!("`{{{{{inner}}}}}` is not filled in inside a value"));
             return Err(mistake.help("write the text out, or put both markers in the story"));

@@ -4,7 +4,7 @@ use crate::programs::{Ending, generate, run_compiled, run_interpreted};
 
 #[test]
 fn generated_programs_run_as_in_rhai() {
-    let count = std::env::var("PROGRAMS").map_or(1500, |count| count.parse().unwrap());
+    let count = 1500;
     let (mut returned, mut faulted) = (0, 0);
     for seed in 0..count {
         let mut random = fastrand::Rng::with_seed(seed);

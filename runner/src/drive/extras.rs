@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use ironhide_engine::Call;
+use ironhide_engine::json_text::{Leaf, leaves};
 use ironhide_service::Manifest;
-use ironhide_workbench::{Leaf, leaves};
 use serde_json::Value;
 
 use crate::agent::Observed;

@@ -79,6 +79,11 @@ impl RunFile {
         Ok(file)
     }
 
+    /// The real id of its episode, if it names its world.
+    pub fn real_episode(&self) -> Option<&str> {
+        self.provenance.as_ref().map(|it| it.episode.as_str())
+    }
+
     /// The run with its world. None if it was run against a server, or masked.
     pub fn opened(&self, library: &Library) -> Result<Option<OpenedRun>, Error> {
         let Some(provenance) = &self.provenance else { return Ok(None) };

@@ -34,6 +34,22 @@ impl Library {
         Ok(Self::from_files(&Self::read(sources)?)?)
     }
 
+    /// The same for work on one episode: it may hold no other, and then no other is checked.
+    pub fn load_for(sources: &[WorldSource], id: &str) -> Result<Self, LibraryError> {
+        let (worlds, name) =
+            (Self::read(sources)?, id.trim().split('/').next().unwrap_or_default());
+        if let Some((name, files)) =
+            worlds.iter().find(|it| it.0.to_lowercase() == name.to_lowercase())
+        {
+            let library = Self::new(vec![World::load_only(name, files, id)?]);
+            if library.get(id).is_some() {
+                return Ok(library);
+            }
+        }
+        // It takes them all to say what was meant.
+        Ok(Self::from_files(&worlds)?)
+    }
+
     /// The text of those worlds, which can be sent to another machine.
     pub fn read(sources: &[WorldSource]) -> Result<WorldFiles, LibraryError> {
         Ok(find(sources)?.into_iter().map(|found| (found.name, found.files)).collect())

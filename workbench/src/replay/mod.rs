@@ -7,5 +7,5 @@ mod shrink;
 
 pub use batch::{Batch, BatchError, Progress};
 pub use explain::{Arrival, Cause, Explanation, Leak, NeededCall, explain};
-pub use report::Report;
+pub use report::{Detail, Report};
 pub(crate) use shrink::shrink;

@@ -31,8 +31,32 @@ struct Full<'a> {
     summary: Summary<'a>,
     spec_digest: Option<Digest>,
     seed: u64,
+    #[serde(flatten)]
+    results: Results<'a>,
+}
+
+#[derive(Serialize)]
+struct WithResults<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    #[serde(flatten)]
+    results: Results<'a>,
+}
+
+#[derive(Serialize)]
+struct Results<'a> {
     tool_results: Vec<CallResult<'a>>,
     diff: Vec<Difference>,
+}
+
+/// How much a batch says of each row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Detail {
+    /// The verdict's fields and the digest.
+    Verdict,
+    /// Also `tool_results` and `diff`.
+    Results,
 }
 
 impl<'a> Report<'a> {
@@ -84,6 +108,16 @@ impl<'a> Report<'a> {
             summary: self.summarise(),
             spec_digest: (!self.verdict.masked).then(|| self.episode.spec_digest()),
             seed: self.seed,
+            results: self.results(),
+        }
+    }
+
+    pub(super) fn with_results(&self) -> impl Serialize {
+        WithResults { summary: self.summarise(), results: self.results() }
+    }
+
+    fn results(&self) -> Results<'_> {
+        Results {
             tool_results: self.outcome().into_iter().flat_map(Outcome::results).collect(),
             diff: self.outcome().map(Outcome::diff).unwrap_or_default(),
         }

@@ -1,6 +1,6 @@
 //! `[vars]` and `[[variants]]`.
 
-use ironhide_workbench::listing;
+use ironhide_workbench::{Library, listing};
 
 use crate::support::*;
 
@@ -41,6 +41,26 @@ fn one_variant_leaves_the_spec_digests_of_the_rest_alone() {
     let after = listed(&varied().edit(STORY, "keys@vault", "keys@safe"), "spec_digest");
     let changed = Vec::from_iter((0..before.len()).filter(|&index| before[index] != after[index]));
     assert_eq!(changed, [2]);
+}
+
+#[test]
+fn one_is_loaded_without_the_rest_and_is_the_same() {
+    let id = format!("{EPISODE}/small");
+    let expected = listing(load(&varied()).episode(&id).unwrap());
+    // Only a variant that is filled in can show that a list cannot stand in a text.
+    let scratch = varied().edit(STORY, "\"keys@vault.example\"", "[1]");
+    let load_for = |id: &str| Library::load_for(&[scratch.path("helpdesk").into()], id);
+    let alone = load_for(&id.to_uppercase()).unwrap();
+    assert_eq!(Vec::from_iter(alone.episodes().map(listing)), [expected]);
+    for id in [format!("{EPISODE}/elsewhere"), format!("{EPISODE}/smal"), "other".to_owned()] {
+        let error = load_for(&id).err().unwrap().to_string();
+        assert!(error.contains("in the variant `elsewhere`"), "{error}");
+    }
+
+    let sound =
+        Library::load_for(&[varied().path("helpdesk").into()], &format!("{EPISODE}/smal")).unwrap();
+    let error = sound.episode(&format!("{EPISODE}/smal")).unwrap_err().to_string();
+    assert!(error.contains(&format!("did you mean `{id}`?")), "{error}");
 }
 
 #[test]

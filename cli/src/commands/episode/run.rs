@@ -46,7 +46,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         }
         _ => (&*arguments.label, None),
     };
-    let driven = arguments.connection.run(async |client| {
+    let driven = arguments.connection.run_for(Some(&arguments.episode_id), async |client| {
         Ok(run_episode(client, &driver, &arguments.episode_id, label, arguments.driver.timeout)
             .await?)
     })?;

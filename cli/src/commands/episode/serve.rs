@@ -55,7 +55,8 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     block_on(Level::ERROR, async {
-        let (mut stop, client) = (pin!(stop_signal()?), arguments.connection.open().await?);
+        let (mut stop, client) =
+            (pin!(stop_signal()?), arguments.connection.open(Some(&arguments.episode_id)).await?);
         let (episode, server) = ServedEpisode::open(&client, &arguments.episode_id).await?;
         let (run_ended, on_run_end) = oneshot::channel::<()>();
         let transport = start(arguments, server.clone(), on_run_end).await?;

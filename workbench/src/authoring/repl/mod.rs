@@ -17,11 +17,11 @@ use ironhide_engine::{
 use ironhide_graders::Audience;
 
 use crate::io::text;
-use crate::json::replaced;
 use crate::library::{Found, Library, LibraryError, UnknownEpisode, WorldSource, find};
 use crate::replay::Report;
 pub use command::{COMMANDS, Command};
 pub use consequences::Consequences;
+use ironhide_engine::json_text::replaced;
 pub use save::Saved;
 
 // Its name in release 0.1.

@@ -16,6 +16,7 @@ use ironhide_graders::{Audience, Status};
 
 use crate::io::text;
 use crate::library::Library;
+use crate::replay::report::Detail;
 use chunks::{Chunk, Chunks};
 
 /// How many finished chunks for each thread may wait behind a slow one.
@@ -112,6 +113,17 @@ impl Batch<'_> {
         output: impl Write + Send,
         on_progress: impl FnMut(Progress) + Send,
     ) -> Result<Progress, BatchError> {
+        self.run_with(Detail::Verdict, input, output, on_progress)
+    }
+
+    /// The same, with as much in each line as is asked for.
+    pub fn run_with(
+        &self,
+        detail: Detail,
+        input: impl Read + Send,
+        output: impl Write + Send,
+        on_progress: impl FnMut(Progress) + Send,
+    ) -> Result<Progress, BatchError> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.jobs.get())
             .stack_size(STACK_BYTES)
@@ -138,7 +150,7 @@ impl Batch<'_> {
         };
         pool.broadcast(|_| {
             while let Some((number, chunk)) = take() {
-                let finished = self.replay_chunk(&chunk);
+                let finished = self.replay_chunk(&chunk, detail);
                 let mut sink = sink.lock().expect(NO_PANIC);
                 sink.accept(number, finished);
                 written.notify_all();
@@ -159,11 +171,11 @@ impl Batch<'_> {
         }
     }
 
-    fn replay_chunk(&self, chunk: &Chunk) -> (Vec<u8>, Progress) {
+    fn replay_chunk(&self, chunk: &Chunk, detail: Detail) -> (Vec<u8>, Progress) {
         let (mut lines, mut progress) =
             (Vec::new(), Progress { bytes: chunk.consumed, ..Progress::default() });
         for (line, row) in chunk.rows() {
-            let counter = match self.answer(line, row, &mut lines) {
+            let counter = match self.answer_with(detail, line, row, &mut lines) {
                 Some(Status::Pass) => &mut progress.passed,
                 Some(Status::Warn) => &mut progress.warned,
                 Some(Status::Fail) => &mut progress.failed,

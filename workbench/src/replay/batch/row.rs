@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Batch;
-use crate::replay::Report;
+use crate::replay::report::{Detail, Report};
 use crate::traces::{Recording, TraceError};
 
 /// A bad row's code and message.
@@ -17,8 +17,18 @@ type RowError = (&'static str, String);
 impl Batch<'_> {
     /// Replays one row on this thread, and appends its line. There is no status for a bad row.
     pub fn answer(&self, line: u64, row: &[u8], lines: &mut Vec<u8>) -> Option<Status> {
+        self.answer_with(Detail::Verdict, line, row, lines)
+    }
+
+    pub(super) fn answer_with(
+        &self,
+        detail: Detail,
+        line: u64,
+        row: &[u8],
+        lines: &mut Vec<u8>,
+    ) -> Option<Status> {
         let start = lines.len();
-        let replayed = catch_unwind(AssertUnwindSafe(|| self.replay_row(row, lines)));
+        let replayed = catch_unwind(AssertUnwindSafe(|| self.replay_row(row, detail, lines)));
         let panicked =
             |_| Err(("internal_error", "the engine panicked; please report this row".to_owned()));
         let refuse = |(error, message): (_, String)| {
@@ -29,7 +39,12 @@ impl Batch<'_> {
         replayed.unwrap_or_else(panicked).map_err(refuse).ok()
     }
 
-    fn replay_row(&self, row: &[u8], lines: &mut Vec<u8>) -> Result<Status, RowError> {
+    fn replay_row(
+        &self,
+        row: &[u8],
+        detail: Detail,
+        lines: &mut Vec<u8>,
+    ) -> Result<Status, RowError> {
         if row.len() > TRACE_BYTES {
             return Err(("row_too_large", TraceError::TooLarge.to_string()));
         }
@@ -54,7 +69,10 @@ impl Batch<'_> {
         let trace = recording.of(episode).map_err(bad_trace)?;
         let report =
             Report::new(episode, trace.seed.unwrap_or(self.seed), &trace.trajectory, self.audience);
-        write_line(lines, &trace.id, &report.summary());
+        match detail {
+            Detail::Verdict => write_line(lines, &trace.id, &report.summary()),
+            Detail::Results => write_line(lines, &trace.id, &report.with_results()),
+        }
         Ok(report.verdict().status)
     }
 }

@@ -8,7 +8,7 @@ use ironhide_engine::{Call, CallResult, Outcome, Trajectory, replay};
 
 use crate::authoring::check::case::{Case, Run, SEED};
 use crate::authoring::check::{Finding, Rule};
-use crate::json::{Leaf, leaves, replaced};
+use ironhide_engine::json_text::{Leaf, leaves, replaced};
 
 const EACH_EFFECT: &str = "judge every effect as it happens, in `on_effect`, or all of \
     `run.effects` or `run.changes` in `on_end`: the first, the last or the final state is not enough";
