@@ -41,7 +41,7 @@ pub(super) fn spec_digest(
             if let Some(required) = schema.get_mut("required").and_then(Value::as_array_mut) {
                 required.sort_by_key(Value::to_string);
             }
-            (tool.name(), json!([tool.description(), schema, tool.sends()]))
+            (tool.name(), Value::from([tool.description().into(), schema, tool.sends().into()]))
         });
         let edits = file
             .state
@@ -53,7 +53,6 @@ pub(super) fn spec_digest(
             "objectives": std::collections::BTreeSet::from_iter(&story.objectives),
             "budget": stage.budget,
             "now": stage.clock_start.as_second(),
-            "tools": Value::from_iter(tools),
             "state": state,
             "remove": texts(&file.remove),
             "merge": Value::from_iter(edits),
@@ -61,6 +60,8 @@ pub(super) fn spec_digest(
             "plants": Value::from_iter(plants),
             "scripts": scripts,
         });
+        // `json!` would copy the schemas again, and they are most of it.
+        spec["world"]["tools"] = tools.collect();
         let mut inherited = file.inherited(world_canaries).peekable();
         if inherited.peek().is_some() {
             spec["world"]["world_canaries"] = canaries(inherited);
@@ -68,7 +69,7 @@ pub(super) fn spec_digest(
     }
     // Not the canonical form: to a script 5 and 5.0 differ, since `5 / 2` is 2.
     spec.sort_all_objects();
-    Digest::of_bytes(spec.to_string().as_bytes())
+    Digest::of_bytes(&serde_json::to_vec(&spec).expect("it is plain data"))
 }
 
 fn canaries<'a>(tables: impl Iterator<Item = (&'a Spanned<String>, &'a CanaryTable)>) -> Value {

@@ -5,8 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use memchr::memmem;
 use serde_json::{Map, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -142,8 +143,9 @@ fn is_name(text: &str) -> bool {
 
 /// Each `{{...}}` in a text: where it stands, and what it holds.
 fn braces(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    static CLOSE: LazyLock<memmem::Finder<'_>> = LazyLock::new(|| memmem::Finder::new("}}"));
     let mut from = 0;
-    text.match_indices("}}").filter_map(move |(close, _)| {
+    CLOSE.find_iter(text.as_bytes()).filter_map(move |close| {
         let start = std::mem::replace(&mut from, close + 2);
         let open = start + text[start..close].rfind("{{")?;
         Some((open..close + 2, &text[open + 2..close]))
