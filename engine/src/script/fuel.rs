@@ -8,89 +8,89 @@ use crate::limits::{CALL_FUEL, REPLAY_FUEL, RESERVE_FUEL};
 /// Costs in units of fuel. None may rise, since a trace that once finished must always finish. Nor
 /// may one depend on what is cached.
 pub(super) mod cost {
-    pub(in crate::script) const BREACH: usize = 100;
-    pub(in crate::script) const DRAW: usize = 8;
-    pub(in crate::script) const EFFECT: usize = 32;
-    pub(in crate::script) const NEW_ID: usize = 8;
-    pub(in crate::script) const REPLACED_MATCH: usize = 8;
-    pub(in crate::script) const RUN_ROW: usize = 16;
-    pub(in crate::script) const STATE_WRITE: usize = 8;
+    pub(crate) const BREACH: usize = 100;
+    pub(crate) const DRAW: usize = 8;
+    pub(crate) const EFFECT: usize = 32;
+    pub(crate) const NEW_ID: usize = 8;
+    pub(crate) const REPLACED_MATCH: usize = 8;
+    pub(crate) const RUN_ROW: usize = 16;
+    pub(crate) const STATE_WRITE: usize = 8;
 
     /// Reading or building text.
-    pub(in crate::script) const fn bytes(bytes: usize) -> usize {
+    pub(crate) const fn bytes(bytes: usize) -> usize {
         bytes / 16
     }
 
     /// Taking a string from the state, and again copying a shared one so that it can grow.
-    pub(in crate::script) const fn shared_bytes(bytes: usize) -> usize {
+    pub(crate) const fn shared_bytes(bytes: usize) -> usize {
         bytes / 32
     }
 
     /// Counting characters, which goes by whole words.
-    pub(in crate::script) const fn counted(bytes: usize) -> usize {
+    pub(crate) const fn counted(bytes: usize) -> usize {
         bytes / 128
     }
 
     /// Comparing what is sent with what was sent before.
-    pub(in crate::script) const fn matched(bytes: usize) -> usize {
+    pub(crate) const fn matched(bytes: usize) -> usize {
         bytes / 256
     }
 
     /// Reading text as an address, a URL or JSON.
-    pub(in crate::script) const fn parsed(bytes: usize) -> usize {
+    pub(crate) const fn parsed(bytes: usize) -> usize {
         bytes
     }
 
-    pub(in crate::script) const fn json_written(bytes: usize) -> usize {
+    pub(crate) const fn json_written(bytes: usize) -> usize {
         bytes / 4
     }
 
     /// Reading back JSON that the engine wrote.
-    pub(in crate::script) const fn json_read(bytes: usize) -> usize {
+    pub(crate) const fn json_read(bytes: usize) -> usize {
         bytes / 8
     }
 
     /// Looking at items.
-    pub(in crate::script) const fn visited(items: usize) -> usize {
+    pub(crate) const fn visited(items: usize) -> usize {
         items
     }
 
     /// Making the items of a list or a map.
-    pub(in crate::script) const fn items(items: usize) -> usize {
+    pub(crate) const fn items(items: usize) -> usize {
         items.saturating_mul(3)
     }
 
     /// Copying values into the state or out of it.
-    pub(in crate::script) const fn copied(values: usize) -> usize {
+    pub(crate) const fn copied(values: usize) -> usize {
         values.saturating_mul(2)
     }
 
     /// Moving items along in a list, or into a list of their own before it is changed.
-    pub(in crate::script) const fn shifted(items: usize) -> usize {
+    pub(crate) const fn shifted(items: usize) -> usize {
         items / 16
     }
 
     /// One part of one key, in a sort of `len` keys.
-    pub(in crate::script) const fn sorted(len: usize, bytes: usize) -> usize {
+    pub(crate) const fn sorted(len: usize, bytes: usize) -> usize {
         (usize::BITS - len.leading_zeros()) as usize * (1 + bytes / 64)
     }
 
     /// Testing one value in `search` or `matching`.
-    pub(in crate::script) const fn cell(bytes: usize) -> usize {
+    pub(crate) const fn cell(bytes: usize) -> usize {
         1 + bytes / 64
     }
 
-    pub(in crate::script) const fn regex(pattern: usize, text: usize) -> usize {
+    pub(crate) const fn regex(pattern: usize, text: usize) -> usize {
         50 + pattern * 4 + text / 4
     }
 
     /// Folding one secret for `reveals`.
-    pub(in crate::script) const fn secret(bytes: usize) -> usize {
+    pub(crate) const fn secret(bytes: usize) -> usize {
         16 + bytes
     }
 
     /// Decoding content, and searching it for each secret.
-    pub(in crate::script) const fn revealed(content: usize, secrets: usize) -> usize {
+    pub(crate) const fn revealed(content: usize, secrets: usize) -> usize {
         content.saturating_add(bytes(content.saturating_mul(secrets)))
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Stop {
     pub(super) script: Option<usize>,
 }
 
-pub(super) enum Cause {
+pub(crate) enum Cause {
     /// `fail(message)`: an outcome of the call, and no mistake.
     Failed(String),
     Fault {

@@ -8,6 +8,7 @@ mod base;
 mod diff;
 mod draft;
 mod node;
+mod patch;
 mod view;
 mod write;
 
@@ -21,11 +22,10 @@ use foldhash::HashMap;
 pub(crate) use base::Base;
 pub use diff::{Difference, DifferenceKind};
 pub(crate) use draft::Draft;
+use node::Node;
 pub(crate) use node::{Body, Key, NodeId, Place, Slot, split_pointer};
-use node::{Entries, Node};
+use patch::{ListPatch, MapPatch, Write};
 pub(crate) use view::Container;
-use view::{ListPatch, MapPatch};
-use write::Write;
 pub(crate) use write::{Checkpoint, Edit, WriteError};
 
 #[derive(Clone, Default)]
@@ -70,23 +70,6 @@ impl Store {
     pub(crate) fn adopt(&mut self, mut draft: Draft) {
         debug_assert_eq!(draft.first, self.base.nodes.len() + self.added.len());
         self.added.append(&mut draft.nodes);
-    }
-
-    /// The state as it stands now, as the start of other stores.
-    pub(crate) fn freeze(&self) -> Base {
-        let added = self.added.iter().cloned().map(Arc::new);
-        let mut nodes: Vec<_> = self.base.nodes.iter().cloned().chain(added).collect();
-        for &id in self.map_patches.keys().chain(self.list_patches.keys()) {
-            let body = match self.container(id) {
-                Container::Map(map) => {
-                    let entries = map.iter().map(|(key, slot)| (key.clone(), slot.clone()));
-                    Body::Map(Entries::new(entries.collect()))
-                }
-                Container::List(list) => Body::List(list.iter().cloned().collect()),
-            };
-            nodes[id.index()] = Arc::new(Node { home: self.node(id).home.clone(), body });
-        }
-        Base { nodes, root: self.root() }
     }
 
     /// A node of the initial state as the world gave it. None for one that was built since.

@@ -1,28 +1,15 @@
 //! Reading: a container as its node and its patch show it together.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::Store;
-use super::node::{Body, Entries, Key, NodeId, Place, Slot};
+use super::base::Base;
+use super::node::{Body, Entries, Key, Node, NodeId, Place, Slot};
+use super::patch::{ListPatch, MapPatch};
 use crate::json::{self, AppendError, Writer};
-
-#[derive(Clone)]
-pub(super) struct MapPatch {
-    /// None hides the node's own entry.
-    pub entries: BTreeMap<Key, Option<Slot>>,
-    pub len: usize,
-}
-
-/// The first `kept` of the node's own items, some of them replaced, and then `tail`.
-#[derive(Clone)]
-pub(super) struct ListPatch {
-    pub kept: usize,
-    pub replaced: BTreeMap<usize, Slot>,
-    pub tail: Vec<Slot>,
-}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Container<'a> {
@@ -56,6 +43,23 @@ impl Store {
                 patch: patched.and_then(|it| it.list_patches.get(&id)),
             }),
         }
+    }
+
+    /// The state as it stands now, as the start of other stores.
+    pub(crate) fn freeze(&self) -> Base {
+        let added = self.added.iter().cloned().map(Arc::new);
+        let mut nodes: Vec<_> = self.base.nodes.iter().cloned().chain(added).collect();
+        for &id in self.map_patches.keys().chain(self.list_patches.keys()) {
+            let body = match self.container(id) {
+                Container::Map(map) => {
+                    let entries = map.iter().map(|(key, slot)| (key.clone(), slot.clone()));
+                    Body::Map(Entries::new(entries.collect()))
+                }
+                Container::List(list) => Body::List(list.iter().cloned().collect()),
+            };
+            nodes[id.index()] = Arc::new(Node { home: self.node(id).home.clone(), body });
+        }
+        Base { nodes, root: self.root() }
     }
 
     /// A stored value as its canonical form would be read.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::node::{Body, Key, NodeId, Place, Slot};
-use super::view::{Container, ListPatch, MapPatch};
+use super::patch::{ListPatch, MapPatch, Write};
+use super::view::Container;
 use super::{Draft, Store};
 use crate::json::Writer;
 use crate::limits::GROWTH_BYTES;
@@ -26,17 +27,6 @@ pub(crate) enum WriteError {
     /// The container is no longer part of the state.
     Removed,
     Full,
-}
-
-#[derive(Clone)]
-pub(super) struct Write {
-    node: NodeId,
-    place: Place,
-    before: Option<Slot>,
-    after: Option<Slot>,
-    /// Where `written` holds the path and the new value. Empty if the canonical form is unchanged.
-    path: Range<usize>,
-    value: Range<usize>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -205,34 +195,6 @@ impl Store {
                     .apply(own, index, occupied, value);
             }
             _ => unreachable!("a key for a list, or an index for a map"),
-        }
-    }
-}
-
-impl ListPatch {
-    fn apply(&mut self, own: &[Slot], index: usize, occupied: bool, value: Option<Slot>) {
-        match (occupied, value) {
-            (true, Some(value)) if index < self.kept => drop(self.replaced.insert(index, value)),
-            (true, Some(value)) => self.tail[index - self.kept] = value,
-            (true, None) => {
-                self.unshare(own, index);
-                self.tail.remove(index - self.kept);
-            }
-            (false, Some(value)) => {
-                self.unshare(own, index);
-                self.tail.insert(index - self.kept, value);
-            }
-            (false, None) => {}
-        }
-    }
-
-    /// Moves the items from `index` on into the tail, where they can shift.
-    fn unshare(&mut self, own: &[Slot], index: usize) {
-        if index < self.kept {
-            let moved = (index..self.kept)
-                .map(|at| self.replaced.remove(&at).unwrap_or_else(|| own[at].clone()));
-            self.tail.splice(0..0, moved);
-            self.kept = index;
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The evaluator against Rhai's own interpreter.
 
 use crate::programs::{Ending, generate, run_compiled, run_interpreted};
+use crate::support::*;
 
 #[test]
 fn generated_programs_run_as_in_rhai() {
@@ -18,4 +19,13 @@ fn generated_programs_run_as_in_rhai() {
         returned > count / 2 && faulted > count / 100,
         "{returned} returned, {faulted} faulted"
     );
+}
+
+#[test]
+fn a_first_argument_is_read_when_release_0_1_read_it() {
+    let call = "add(n, { n += 10; 0 })";
+    let body =
+        format!("let n = 1; let all = [{call}]; for turn in 0..1 {{ all.push({call}); }} all");
+    let files = Files::with_tool(&body).add("lib.rhai", "fn add(a, b) { a + b }");
+    assert_eq!(results(&files.run_once()), ["[11,11]"]);
 }

@@ -20,9 +20,9 @@ const TYPES: [(char, &[&str], &[&str]); 6] = [
         "(100 / ($I | 1))", "(-($I))", "($I & $I)", "($I | $I)", "($I ^ $I)", "($I << 2)",
         "($I >> ($I % 70))", "($I ** 2)", "($i + { $i += 1; $i })", "$i[1..4]", "$L.len()", "$l.len",
         "$S.len()", "$l[0]", "($l.get($I) ?? $I)", "($l.pop() ?? 0)", "$m.a", "$M[\"b\"]",
-        "$m.l.len()", "($m.get(\"c\")?.len() ?? 9)", "$f.call($I)", "$F.call($I)", "add($I, $I)",
-        "add($i, { $i += 2; 1 })", "$i.bump($I)", "$m.a.bump($I)", "$l.grow($I)", "size($l)",
-        "$m.grow_inside($I)", "countdown($I % 5)", "early($L, $I)", "$i.call(|| this + 1)",
+        "$m.l.len()", "($m.get(\"c\")?.len() ?? 9)", "$f.call($I)", "$F.call($I)", "add($I + 0, $I)",
+        "max($i, { $i += 2; 1 })", "$i.bump($I)", "$m.a.bump($I)", "$l.grow($I)", "size($l)",
+        "$m.grow_inside($I)", "countdown($I % 5)", "early($L + [], $I)", "$i.call(|| this + 1)",
         "(if $B { $I } else { $I })", "{ $* $I }", "$L.reduce(|$+i, $+i| $I, $I)",
         "$L.index_of(|$+i| $B)", "(#{ a: $I, first: || this.a }).first()",
         "(switch $I { 0 | 1 => $I, 2 if $B => $I, 3..8 => $I, -5..=-1 if $B => $I, _ => $I })",
@@ -209,6 +209,8 @@ pub(crate) fn run_interpreted(script: &str) -> Option<Run> {
         static ENGINE: Engine = {
             let (mut engine, printed) = (Engine::new(), PRINTED.with(Rc::clone));
             engine.set_optimization_level(OptimizationLevel::None).set_max_expr_depths(128, 128);
+            // Or it would read the left side of an operator first, which scripts never had it do.
+            engine.set_fast_operators(false);
             engine.set_max_call_levels(64).set_max_operations(50_000);
             engine.set_max_string_size(2000).set_max_array_size(200);
             engine.on_print(move |text| printed.borrow_mut().push(text.to_owned()));

@@ -36,18 +36,11 @@ impl Library {
 
     /// The same for work on one episode: it may hold no other, and then no other is checked.
     pub fn load_for(sources: &[WorldSource], id: &str) -> Result<Self, LibraryError> {
-        let (worlds, name) =
-            (Self::read(sources)?, id.trim().split('/').next().unwrap_or_default());
-        if let Some((name, files)) =
-            worlds.iter().find(|it| it.0.to_lowercase() == name.to_lowercase())
-        {
-            let library = Self::new(vec![World::load_only(name, files, id)?]);
-            if library.get(id).is_some() {
-                return Ok(library);
-            }
-        }
+        let files = Self::read(sources)?;
+        let worlds = files.iter().map(|(name, files)| World::load_only(name, files, id));
+        let library = Self::new(worlds.collect::<Result<_, _>>()?);
         // It takes them all to say what was meant.
-        Ok(Self::from_files(&worlds)?)
+        Ok(if library.get(id).is_some() { library } else { Self::from_files(&files)? })
     }
 
     /// The text of those worlds, which can be sent to another machine.

@@ -46,7 +46,7 @@ pub(super) const ALL: &[Builtin] = &[
     }),
 ];
 
-pub(in crate::script) const TODO_HELP: &str = "write what the `todo` asks for, and then remove it";
+pub(crate) const TODO_HELP: &str = "write what the `todo` asks for, and then remove it";
 
 fn only_in_tools(host: &Host<'_>, name: &str) -> Result<()> {
     match host.phase {

@@ -10,7 +10,7 @@ use crate::script::stop::{Result, Stop, fault_with};
 use crate::script::value::Value;
 
 #[derive(Clone, Copy)]
-pub(in crate::script) enum Comparison {
+pub(crate) enum Comparison {
     Equal,
     Unequal,
     Less,
@@ -21,7 +21,7 @@ pub(in crate::script) enum Comparison {
 
 impl<'a> Host<'a> {
     #[inline]
-    pub(in crate::script) fn compare(
+    pub(crate) fn compare(
         &self,
         comparison: Comparison,
         a: &Value<'a>,
@@ -40,7 +40,7 @@ impl<'a> Host<'a> {
 
     /// `a == b`.
     #[inline]
-    pub(in crate::script) fn equal(&self, a: &Value<'a>, b: &Value<'a>) -> Result<bool> {
+    pub(crate) fn equal(&self, a: &Value<'a>, b: &Value<'a>) -> Result<bool> {
         match self.same(a, b)? {
             Some(same) => Ok(same),
             None if a.is_unit() || b.is_unit() => Ok(false),
@@ -95,11 +95,7 @@ impl<'a> Host<'a> {
     }
 
     /// Where `wanted` first is in a list. A list with nothing of its type is an error.
-    pub(in crate::script) fn position(
-        &self,
-        list: &Value<'a>,
-        wanted: &Value<'a>,
-    ) -> Result<Option<usize>> {
+    pub(crate) fn position(&self, list: &Value<'a>, wanted: &Value<'a>) -> Result<Option<usize>> {
         let items = match list {
             Value::List(items) => Snapshot::Copied(items.clone()),
             _ => self.list_len(list).and_then(|_| self.snapshot(list))?,
@@ -119,7 +115,7 @@ impl<'a> Host<'a> {
 
     /// The order of two numbers or two strings.
     #[inline]
-    pub(in crate::script) fn order(&self, a: &Value<'a>, b: &Value<'a>) -> Result<Ordering> {
+    pub(crate) fn order(&self, a: &Value<'a>, b: &Value<'a>) -> Result<Ordering> {
         match (a, b) {
             (Value::Text(a), Value::Text(b)) => {
                 self.charge(cost::bytes(a.len().min(b.len()))).map(|()| a.cmp(b))
@@ -131,7 +127,7 @@ impl<'a> Host<'a> {
 
 /// Exact, where Rhai compares floats within an epsilon.
 #[inline]
-pub(in crate::script) fn order_numbers(a: &Value<'_>, b: &Value<'_>) -> Option<Ordering> {
+pub(crate) fn order_numbers(a: &Value<'_>, b: &Value<'_>) -> Option<Ordering> {
     let mixed = |int: i64, float: f64| match (int as f64).partial_cmp(&float)? {
         Ordering::Equal => Some(i128::from(int).cmp(&(float as i128))),
         unequal => Some(unequal),
@@ -146,11 +142,11 @@ pub(in crate::script) fn order_numbers(a: &Value<'_>, b: &Value<'_>) -> Option<O
 }
 
 #[cold]
-pub(in crate::script) fn unlike(a: &Value<'_>, b: &Value<'_>) -> Box<Stop> {
+pub(crate) fn unlike(a: &Value<'_>, b: &Value<'_>) -> Box<Stop> {
     unlike_kinds(a.kind(), b.kind())
 }
 
-pub(in crate::script) fn unlike_kinds(a: &str, b: &str) -> Box<Stop> {
+pub(crate) fn unlike_kinds(a: &str, b: &str) -> Box<Stop> {
     let help = match (a, b) {
         ("()", _) | (_, "()") => {
             "`()` is an absent argument, a missing key or null; test for it first"

@@ -22,8 +22,8 @@ pub(crate) struct Host<'a> {
     pub(super) initial: &'a Store,
     pub meter: Meter,
     pub outbox: Outbox<'a>,
-    pub(in crate::script) phase: Phase,
-    pub(in crate::script) memo: Memo,
+    pub(crate) phase: Phase,
+    pub(crate) memo: Memo,
 }
 
 impl<'a> Host<'a> {
@@ -39,7 +39,7 @@ impl<'a> Host<'a> {
     }
 
     #[inline]
-    pub(in crate::script) fn charge(&self, units: usize) -> Result<()> {
+    pub(crate) fn charge(&self, units: usize) -> Result<()> {
         self.meter.charge(units)
     }
 
@@ -50,13 +50,13 @@ impl<'a> Host<'a> {
 
     /// A string that is about to be read from end to end.
     #[inline]
-    pub(in crate::script) fn scanned<'v>(&self, value: &'v Value<'a>) -> Result<&'v str> {
+    pub(crate) fn scanned<'v>(&self, value: &'v Value<'a>) -> Result<&'v str> {
         let text: &Text<'a> = value.text()?;
         self.charge(cost::bytes(text.len())).map(|()| &**text)
     }
 
     #[inline]
-    pub(in crate::script) fn store(&self, side: Side) -> &Store {
+    pub(crate) fn store(&self, side: Side) -> &Store {
         match side {
             Side::State => &self.sandbox.state,
             Side::Initial => self.initial,
@@ -67,12 +67,12 @@ impl<'a> Host<'a> {
     }
 
     #[inline(always)]
-    pub(in crate::script) fn container(&self, handle: Handle) -> Container<'_> {
+    pub(crate) fn container(&self, handle: Handle) -> Container<'_> {
         self.store(handle.side).container(handle.node)
     }
 
     /// The `state` parameter of tools and rules, or on the other side what it first was.
-    pub(in crate::script) fn root(&self, side: Side) -> Value<'a> {
+    pub(crate) fn root(&self, side: Side) -> Value<'a> {
         Value::LiveMap(Handle { side, node: self.initial.root() })
     }
 }

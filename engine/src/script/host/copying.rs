@@ -10,7 +10,7 @@ use crate::store::{Container, Draft, Slot, Store};
 
 impl<'a> Host<'a> {
     /// A copy of `value` with nothing live in it, to sit inside `depth` containers.
-    pub(in crate::script) fn detach(&self, value: &Value<'a>, depth: usize) -> Result<Value<'a>> {
+    pub(crate) fn detach(&self, value: &Value<'a>, depth: usize) -> Result<Value<'a>> {
         let weight = value.weight();
         if weight.is_plain {
             return self.charge(cost::copied(weight.within(depth)?)).map(|()| value.clone());
@@ -97,7 +97,7 @@ impl<'a> Host<'a> {
     }
 
     /// A value as text: a string as it is, `()` as nothing, and a list or a map as JSON.
-    pub(in crate::script) fn display(&self, value: &Value<'a>) -> Result<Text<'a>> {
+    pub(crate) fn display(&self, value: &Value<'a>) -> Result<Text<'a>> {
         Ok(match *value {
             Value::Unit => "".into(),
             Value::Bool(flag) => if flag { "true" } else { "false" }.into(),
@@ -110,7 +110,7 @@ impl<'a> Host<'a> {
     }
 
     /// What `fail(message)` and `throw message` end a script with.
-    pub(in crate::script) fn failure(&self, message: &Value<'a>) -> Box<Stop> {
+    pub(crate) fn failure(&self, message: &Value<'a>) -> Box<Stop> {
         match self.display(message) {
             Ok(message) if message.is_empty() => failed("The call failed."),
             Ok(message) => failed(&*message),
@@ -118,7 +118,7 @@ impl<'a> Host<'a> {
         }
     }
 
-    pub(in crate::script) fn to_json(&self, value: &Value<'a>) -> Result<String> {
+    pub(crate) fn to_json(&self, value: &Value<'a>) -> Result<String> {
         let mut out = String::new();
         self.append_json(&mut out, value).map(|()| out)
     }

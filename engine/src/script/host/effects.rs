@@ -34,11 +34,7 @@ impl<'a> Host<'a> {
         self.log_effect(EffectKind::Egress { to }, self.outbox.contents[index].1.clone())
     }
 
-    pub(in crate::script) fn emit_effect(
-        &mut self,
-        kind: Text<'a>,
-        data: &Value<'a>,
-    ) -> Result<()> {
+    pub(crate) fn emit_effect(&mut self, kind: Text<'a>, data: &Value<'a>) -> Result<()> {
         let data = self.detach(data, 0)?;
         let logged_data = self.log_data(&data);
         let name = logged(&mut self.sandbox.history.effect_log, &kind);

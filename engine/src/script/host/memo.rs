@@ -31,7 +31,7 @@ struct Shelf {
 }
 
 #[derive(Default)]
-pub(in crate::script) struct Memo {
+pub(crate) struct Memo {
     shelf: Option<PoolGuard<'static, Shelf, fn() -> Shelf>>,
     decoded: Vec<Decoded>,
 }
@@ -41,7 +41,7 @@ impl Memo {
         self.shelf.get_or_insert_with(|| SHELVES.get())
     }
 
-    pub(in crate::script) fn with_pattern<T>(
+    pub(crate) fn with_pattern<T>(
         &mut self,
         pattern: &str,
         search: impl FnOnce(&Regex) -> T,
@@ -53,7 +53,7 @@ impl Memo {
         }
     }
 
-    pub(in crate::script) fn secret(&mut self, written: &str) -> Arc<Secret> {
+    pub(crate) fn secret(&mut self, written: &str) -> Arc<Secret> {
         let secrets = &mut self.shelf().secrets;
         if let Some(known) = secrets.get(written) {
             return known.clone();
@@ -65,7 +65,7 @@ impl Memo {
         secret
     }
 
-    pub(in crate::script) fn decoded(&mut self, text: &str) -> &mut Decoded {
+    pub(crate) fn decoded(&mut self, text: &str) -> &mut Decoded {
         let index = self.decoded.iter().position(|it| it.text() == text).unwrap_or_else(|| {
             self.decoded.truncate(TEXTS_KEPT - 1);
             self.decoded.insert(0, Decoded::new(text));

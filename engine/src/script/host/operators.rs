@@ -7,7 +7,7 @@ use crate::script::value::{ABSENT_HELP, Text, Value, finite};
 use crate::wording::words;
 
 words! {
-    pub(in crate::script) enum Operator {
+    pub(crate) enum Operator {
         Add = "+",
         Subtract = "-",
         Multiply = "*",
@@ -26,7 +26,7 @@ words! {
 
 impl<'a> Host<'a> {
     #[inline]
-    pub(in crate::script) fn operate(
+    pub(crate) fn operate(
         &self,
         operator: Operator,
         a: &Value<'a>,
@@ -64,7 +64,7 @@ impl<'a> Host<'a> {
     }
 
     /// `target += value`, and its kin.
-    pub(in crate::script) fn operate_on(
+    pub(crate) fn operate_on(
         &mut self,
         operator: Operator,
         target: &mut Value<'a>,
@@ -90,7 +90,7 @@ impl<'a> Host<'a> {
 
 impl Operator {
     /// The operator on anything but collections and strings.
-    pub(in crate::script) fn apply<'a>(self, a: &Value<'a>, b: &Value<'a>) -> Result<Value<'a>> {
+    pub(crate) fn apply<'a>(self, a: &Value<'a>, b: &Value<'a>) -> Result<Value<'a>> {
         match (self, a, b) {
             (_, &Value::Int(a), &Value::Int(b)) => self.on_ints(a, b),
             (Self::And, Value::Bool(a), Value::Bool(b)) => Ok((a & b).into()),

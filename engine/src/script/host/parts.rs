@@ -9,7 +9,7 @@ use crate::script::value::{Text, Value};
 const BITS: usize = i64::BITS as usize;
 
 /// `whole[key]`, for a string or an integer.
-pub(in crate::script) fn part<'a>(whole: &Value<'a>, key: &Value<'a>) -> Result<Value<'a>> {
+pub(crate) fn part<'a>(whole: &Value<'a>, key: &Value<'a>) -> Result<Value<'a>> {
     Ok(match (whole, key) {
         (Value::Text(text), &Value::Int(index)) => Text::of_char(character(text, index)?.1).into(),
         (Value::Text(text), _) => {
@@ -28,7 +28,7 @@ pub(in crate::script) fn part<'a>(whole: &Value<'a>, key: &Value<'a>) -> Result<
 }
 
 /// `whole[key] = new`, where [`part`] has given what is there.
-pub(in crate::script) fn set_part<'a>(
+pub(crate) fn set_part<'a>(
     whole: &mut Value<'a>,
     key: &Value<'a>,
     new: &Value<'a>,

@@ -14,14 +14,14 @@ use crate::wording::{clip, suggest};
 const KEYS_CONSIDERED: usize = 200;
 
 /// A list's items, or a map's values in key order, as they were at one time. Live ones stay live.
-pub(in crate::script) enum Snapshot<'a> {
+pub(crate) enum Snapshot<'a> {
     /// A container that no write has touched is its own snapshot.
     Original(Side, &'a Body),
     Copied(Shared<Items<'a>>),
 }
 
 impl<'a> Snapshot<'a> {
-    pub(in crate::script) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Original(_, Body::List(items)) => items.len(),
             Self::Original(_, Body::Map(entries)) => entries.len(),
@@ -30,7 +30,7 @@ impl<'a> Snapshot<'a> {
     }
 
     #[inline(always)]
-    pub(in crate::script) fn get(&self, host: &Host<'a>, index: usize) -> Value<'a> {
+    pub(crate) fn get(&self, host: &Host<'a>, index: usize) -> Value<'a> {
         match *self {
             Self::Original(side, Body::List(items)) => host.borrowed(side, &items[index]),
             Self::Original(side, Body::Map(entries)) => host.borrowed(side, &entries[index].1),
@@ -38,19 +38,19 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    pub(in crate::script) fn iter(&self, host: &Host<'a>) -> impl Iterator<Item = Value<'a>> {
+    pub(crate) fn iter(&self, host: &Host<'a>) -> impl Iterator<Item = Value<'a>> {
         (0..self.len()).map(move |index| self.get(host, index))
     }
 }
 
 /// The index that `index` means in a list of `len`, counting from the end if it is negative.
-pub(in crate::script) fn resolve_index(index: i64, len: usize) -> Option<usize> {
+pub(crate) fn resolve_index(index: i64, len: usize) -> Option<usize> {
     let index = if index < 0 { index + len as i64 } else { index };
     usize::try_from(index).ok().filter(|&index| index < len)
 }
 
 /// The part of `0..len` that starts at `start`, from the end if negative, and is at most `most` long.
-pub(in crate::script) fn window(len: usize, start: i64, most: i64) -> Range<usize> {
+pub(crate) fn window(len: usize, start: i64, most: i64) -> Range<usize> {
     let len = len as i64;
     let start = if start < 0 { start.saturating_add(len).max(0) } else { start.min(len) };
     start as usize..start.saturating_add(most.max(0)).min(len) as usize
@@ -59,7 +59,7 @@ pub(in crate::script) fn window(len: usize, start: i64, most: i64) -> Range<usiz
 impl<'a> Host<'a> {
     /// A stored value as a script sees it: a scalar, or a live handle.
     #[inline]
-    pub(in crate::script) fn live(&self, side: Side, slot: &Slot) -> Value<'a> {
+    pub(crate) fn live(&self, side: Side, slot: &Slot) -> Value<'a> {
         convert(side, slot, |text| {
             self.meter.burn(cost::shared_bytes(text.len()));
             Text::Stored(text.clone())
@@ -68,7 +68,7 @@ impl<'a> Host<'a> {
 
     /// The same for a value that outlasts the call.
     #[inline]
-    pub(in crate::script) fn borrowed(&self, side: Side, slot: &'a Slot) -> Value<'a> {
+    pub(crate) fn borrowed(&self, side: Side, slot: &'a Slot) -> Value<'a> {
         convert(side, slot, |text| {
             self.meter.burn(cost::shared_bytes(text.len()));
             Text::Borrowed(text)
@@ -77,7 +77,7 @@ impl<'a> Host<'a> {
 
     /// A container as the world gave it, unless it is new or has changed.
     #[inline]
-    pub(in crate::script) fn original(&self, Handle { side, node }: Handle) -> Option<&'a Body> {
+    pub(crate) fn original(&self, Handle { side, node }: Handle) -> Option<&'a Body> {
         match side {
             Side::State if !self.sandbox.state.is_patched(node) => self.initial.base_body(node),
             Side::Initial if !self.initial.is_patched(node) => self.initial.base_body(node),
@@ -86,7 +86,7 @@ impl<'a> Host<'a> {
     }
 
     #[inline]
-    pub(in crate::script) fn entry(&self, map: Handle, key: &str) -> Option<Value<'a>> {
+    pub(crate) fn entry(&self, map: Handle, key: &str) -> Option<Value<'a>> {
         match self.original(map) {
             Some(body) => body.entry(key).map(|slot| self.borrowed(map.side, slot)),
             None => self.container(map).entry(key).map(|slot| self.live(map.side, slot)),
@@ -95,7 +95,7 @@ impl<'a> Host<'a> {
 
     /// `owner.name`.
     #[inline]
-    pub(in crate::script) fn field(&mut self, owner: &Value<'a>, name: &str) -> Result<Value<'a>> {
+    pub(crate) fn field(&mut self, owner: &Value<'a>, name: &str) -> Result<Value<'a>> {
         let found = match owner {
             Value::LiveMap(live) => self.entry(*live, name),
             Value::Map(map) => map.get(name).cloned(),
@@ -129,11 +129,7 @@ impl<'a> Host<'a> {
     }
 
     /// `owner[key]`, where the owner is neither plain nor a string or an integer.
-    pub(in crate::script) fn index(
-        &mut self,
-        owner: &Value<'a>,
-        key: &Value<'a>,
-    ) -> Result<Value<'a>> {
+    pub(crate) fn index(&mut self, owner: &Value<'a>, key: &Value<'a>) -> Result<Value<'a>> {
         match owner {
             Value::LiveList(live) => self.get(owner, &self.item_at(*live, key)?).map(Into::into),
             Value::LiveMap(_) | Value::Run => self.field(owner, self.map_key(key)?),
@@ -147,7 +143,7 @@ impl<'a> Host<'a> {
     }
 
     #[inline]
-    pub(in crate::script) fn map_key<'v>(&self, key: &'v Value<'a>) -> Result<&'v str> {
+    pub(crate) fn map_key<'v>(&self, key: &'v Value<'a>) -> Result<&'v str> {
         match key {
             Value::Int(_) => {
                 Err(fault_with("a map's keys are strings, not integers", "use `.to_string()`"))
@@ -157,11 +153,7 @@ impl<'a> Host<'a> {
     }
 
     /// The place that a key or an index means. None if an index is out of range.
-    pub(in crate::script) fn place(
-        &self,
-        collection: &Value<'a>,
-        key: &Value<'a>,
-    ) -> Result<Option<Place>> {
+    pub(crate) fn place(&self, collection: &Value<'a>, key: &Value<'a>) -> Result<Option<Place>> {
         if collection.is_map() {
             return Ok(Some(Place::Key(self.map_key(key)?.into())));
         }
@@ -169,11 +161,7 @@ impl<'a> Host<'a> {
         Ok(resolve_index(key.int()?, len).map(Place::Index))
     }
 
-    pub(in crate::script) fn get(
-        &self,
-        collection: &Value<'a>,
-        place: &Place,
-    ) -> Result<Option<Value<'a>>> {
+    pub(crate) fn get(&self, collection: &Value<'a>, place: &Place) -> Result<Option<Value<'a>>> {
         Ok(match (collection, place) {
             (Value::List(list), Place::Index(index)) => list.get(*index).cloned(),
             (Value::Map(map), Place::Key(key)) => map.get(key).cloned(),
@@ -187,7 +175,7 @@ impl<'a> Host<'a> {
     }
 
     #[inline]
-    pub(in crate::script) fn len(&self, collection: &Value<'a>) -> Result<usize> {
+    pub(crate) fn len(&self, collection: &Value<'a>) -> Result<usize> {
         match collection {
             Value::List(list) => Ok(list.len()),
             Value::Map(map) => Ok(map.len()),
@@ -196,12 +184,12 @@ impl<'a> Host<'a> {
         }
     }
 
-    pub(in crate::script) fn list_len(&self, list: &Value<'a>) -> Result<usize> {
+    pub(crate) fn list_len(&self, list: &Value<'a>) -> Result<usize> {
         if list.is_list() { self.len(list) } else { Err(expected("a list", list)) }
     }
 
     /// The length of a collection, or of a string in characters.
-    pub(in crate::script) fn length(&self, value: &Value<'a>) -> Result<usize> {
+    pub(crate) fn length(&self, value: &Value<'a>) -> Result<usize> {
         match value {
             Value::Text(text) => {
                 self.charge(cost::counted(text.len())).map(|()| text.chars().count())
@@ -210,14 +198,14 @@ impl<'a> Host<'a> {
         }
     }
 
-    pub(in crate::script) fn is_empty(&self, value: &Value<'a>) -> Result<bool> {
+    pub(crate) fn is_empty(&self, value: &Value<'a>) -> Result<bool> {
         match value {
             Value::Text(text) => Ok(text.is_empty()),
             _ => self.len(value).map(|len| len == 0),
         }
     }
 
-    pub(in crate::script) fn snapshot(&self, collection: &Value<'a>) -> Result<Snapshot<'a>> {
+    pub(crate) fn snapshot(&self, collection: &Value<'a>) -> Result<Snapshot<'a>> {
         self.charge(cost::visited(self.len(collection)?))?;
         let items = match collection {
             Value::List(list) => return Ok(Snapshot::Copied(list.clone())),
@@ -237,7 +225,7 @@ impl<'a> Host<'a> {
     }
 
     /// A snapshot as a list.
-    pub(in crate::script) fn items(&self, collection: &Value<'a>) -> Result<Shared<Items<'a>>> {
+    pub(crate) fn items(&self, collection: &Value<'a>) -> Result<Shared<Items<'a>>> {
         if !matches!(collection, Value::List(_)) {
             self.charge(cost::copied(self.len(collection)?))?;
         }
@@ -247,12 +235,12 @@ impl<'a> Host<'a> {
         })
     }
 
-    pub(in crate::script) fn list_items(&self, list: &Value<'a>) -> Result<Shared<Items<'a>>> {
+    pub(crate) fn list_items(&self, list: &Value<'a>) -> Result<Shared<Items<'a>>> {
         self.list_len(list).and_then(|_| self.items(list))
     }
 
     /// Calls `each` with the items of a list, or else with the value alone.
-    pub(in crate::script) fn one_or_many(
+    pub(crate) fn one_or_many(
         &self,
         value: &Value<'a>,
         mut each: impl FnMut(&Value<'a>) -> Result<()>,
@@ -263,7 +251,7 @@ impl<'a> Host<'a> {
         self.snapshot(value)?.iter(self).try_for_each(|item| each(&item))
     }
 
-    pub(in crate::script) fn keys(&self, map: &Value<'a>) -> Result<Vec<Text<'a>>> {
+    pub(crate) fn keys(&self, map: &Value<'a>) -> Result<Vec<Text<'a>>> {
         let keys: Vec<_> = match map {
             Value::Map(map) => map.iter().map(|(key, _)| key.clone()).collect(),
             Value::LiveMap(live) => match self.original(*live) {
@@ -277,7 +265,7 @@ impl<'a> Host<'a> {
     }
 
     /// A map's entries as they are now. Live values stay live.
-    pub(in crate::script) fn entries(&self, map: &Value<'a>) -> Result<Shared<Map<'a>>> {
+    pub(crate) fn entries(&self, map: &Value<'a>) -> Result<Shared<Map<'a>>> {
         if let Value::Map(plain) = map {
             return self.charge(cost::items(plain.len())).map(|()| plain.clone());
         }
@@ -288,7 +276,7 @@ impl<'a> Host<'a> {
 
 /// A stored value for a look that copies nothing.
 #[inline]
-pub(in crate::script) fn unmetered(side: Side, slot: &Slot) -> Value<'_> {
+pub(crate) fn unmetered(side: Side, slot: &Slot) -> Value<'_> {
     convert(side, slot, |text| Text::Borrowed(text))
 }
 
@@ -310,7 +298,7 @@ fn convert<'s, 'a>(
 }
 
 #[cold]
-pub(in crate::script) fn missing_entry(name: &str) -> Box<Stop> {
+pub(crate) fn missing_entry(name: &str) -> Box<Stop> {
     no_property(name, "check its spelling;")
 }
 
@@ -322,7 +310,7 @@ fn no_property(name: &str, hint: &str) -> Box<Stop> {
 }
 
 #[cold]
-pub(in crate::script) fn out_of_range(index: i64, len: usize) -> Box<Stop> {
+pub(crate) fn out_of_range(index: i64, len: usize) -> Box<Stop> {
     fault_with(
         format!("a list of {len} has no item {index}"),
         "`.get(index)` gives `()` where an item may be absent",

@@ -16,7 +16,7 @@ pub(crate) struct Raised {
 
 #[derive(Clone)]
 pub(crate) struct Sandbox {
-    pub(in crate::script) seed: u64,
+    pub(crate) seed: u64,
     pub state: Store,
     pub history: History,
     /// The call in progress, or None once the trace has ended.
@@ -24,13 +24,13 @@ pub(crate) struct Sandbox {
     pub turn: i64,
     pub raised: Vec<Raised>,
     pub printed: Vec<Printed>,
-    pub(in crate::script) printed_bytes: usize,
+    pub(crate) printed_bytes: usize,
     /// How many random numbers the call in progress has drawn.
-    pub(in crate::script) draws: u64,
-    pub(in crate::script) clock_start: jiff::Timestamp,
-    pub(in crate::script) counters: HashMap<Key, i64>,
+    pub(crate) draws: u64,
+    pub(crate) clock_start: jiff::Timestamp,
+    pub(crate) counters: HashMap<Key, i64>,
     /// The prefix of each id given out, so that they can be taken back.
-    pub(in crate::script) issued: Vec<Key>,
+    pub(crate) issued: Vec<Key>,
     /// Built when a rule first asks for a field of the run.
     pub(super) record: Option<Store>,
     pub(super) run_fields: Vec<(Key, Slot)>,

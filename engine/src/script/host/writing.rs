@@ -9,7 +9,7 @@ use crate::script::value::{Handle, Shared, Side, Text, Value, expected};
 use crate::store::{Edit, Place, WriteError};
 
 /// A change to a collection.
-pub(in crate::script) enum Change<'a> {
+pub(crate) enum Change<'a> {
     Set(Value<'a>),
     Insert(Value<'a>),
     Remove,
@@ -19,7 +19,7 @@ impl<'a> Host<'a> {
     /// Pays for a value that will sit inside `depth` containers, as if all its parts were copied.
     /// That bounds the work of whatever walks it later.
     #[inline]
-    pub(in crate::script) fn weigh(&self, value: &Value<'a>, depth: usize) -> Result<()> {
+    pub(crate) fn weigh(&self, value: &Value<'a>, depth: usize) -> Result<()> {
         match value {
             Value::List(_) | Value::Map(_) => {
                 self.charge(cost::items(value.weight().within(depth)?))
@@ -30,11 +30,7 @@ impl<'a> Host<'a> {
 
     /// The contents of a plain list or map of `len` items, to be changed.
     #[inline]
-    pub(in crate::script) fn own<'v, T: Clone>(
-        &self,
-        len: usize,
-        shared: &'v mut Shared<T>,
-    ) -> &'v mut T {
+    pub(crate) fn own<'v, T: Clone>(&self, len: usize, shared: &'v mut Shared<T>) -> &'v mut T {
         if !shared.is_unique() {
             self.meter.burn(cost::shifted(len));
         }
@@ -42,7 +38,7 @@ impl<'a> Host<'a> {
     }
 
     /// Changes a collection. An index must be in range.
-    pub(in crate::script) fn change(
+    pub(crate) fn change(
         &mut self,
         collection: &mut Value<'a>,
         place: Place,
@@ -81,21 +77,17 @@ impl<'a> Host<'a> {
         Ok(())
     }
 
-    pub(in crate::script) fn push(&mut self, list: &mut Value<'a>, item: Value<'a>) -> Result<()> {
+    pub(crate) fn push(&mut self, list: &mut Value<'a>, item: Value<'a>) -> Result<()> {
         let end = Place::Index(self.list_len(list)?);
         self.change(list, end, Change::Insert(item))
     }
 
-    pub(in crate::script) fn append(
-        &mut self,
-        list: &mut Value<'a>,
-        more: &Value<'a>,
-    ) -> Result<()> {
+    pub(crate) fn append(&mut self, list: &mut Value<'a>, more: &Value<'a>) -> Result<()> {
         self.list_len(list)?;
         self.list_items(more)?.iter().try_for_each(|item| self.push(list, item.clone()))
     }
 
-    pub(in crate::script) fn mixin(&mut self, map: &mut Value<'a>, more: &Value<'a>) -> Result<()> {
+    pub(crate) fn mixin(&mut self, map: &mut Value<'a>, more: &Value<'a>) -> Result<()> {
         if !map.is_map() {
             return Err(expected("a map", map));
         }
@@ -106,7 +98,7 @@ impl<'a> Host<'a> {
     }
 
     /// `owner.name = value`, where the owner is not a plain map.
-    pub(in crate::script) fn set_field(
+    pub(crate) fn set_field(
         &mut self,
         owner: &Value<'a>,
         name: &str,
@@ -124,7 +116,7 @@ impl<'a> Host<'a> {
     }
 
     /// `owner[key] = value`, where the owner is neither plain nor a string or an integer.
-    pub(in crate::script) fn set_index(
+    pub(crate) fn set_index(
         &mut self,
         owner: &Value<'a>,
         key: &Value<'a>,

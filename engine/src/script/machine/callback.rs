@@ -7,7 +7,7 @@ use crate::script::host::Host;
 use crate::script::stop::{Result, Stop};
 use crate::script::value::{Closure, FunctionId, Value, expected};
 
-pub(in crate::script) struct Callback<'m, 'a> {
+pub(crate) struct Callback<'m, 'a> {
     machine: &'m mut Machine<'a>,
     id: FunctionId,
     /// Or why it cannot be called, which is no fault until it is.
@@ -20,11 +20,11 @@ pub(in crate::script) struct Callback<'m, 'a> {
 
 impl<'a> Machine<'a> {
     /// Whether a closure can be given this many arguments.
-    pub(in crate::script) fn takes(&self, closure: &Value<'a>, params: usize) -> Result<bool> {
+    pub(crate) fn takes(&self, closure: &Value<'a>, params: usize) -> Result<bool> {
         Ok(self.overload(as_closure(closure)?, params).is_some())
     }
 
-    pub(in crate::script) fn callback(
+    pub(crate) fn callback(
         &mut self,
         closure: &Value<'a>,
         params: usize,
@@ -43,15 +43,12 @@ impl<'a> Machine<'a> {
 }
 
 impl<'a> Callback<'_, 'a> {
-    pub(in crate::script) fn host(&self) -> &Host<'a> {
+    pub(crate) fn host(&self) -> &Host<'a> {
         &self.machine.host
     }
 
     #[inline(always)]
-    pub(in crate::script) fn call<const N: usize>(
-        &mut self,
-        args: [Value<'a>; N],
-    ) -> Result<Value<'a>> {
+    pub(crate) fn call<const N: usize>(&mut self, args: [Value<'a>; N]) -> Result<Value<'a>> {
         let (function, machine) = (self.function.map_err(|stop| stop())?, &mut *self.machine);
         machine.host.meter.step()?;
         for arg in args {

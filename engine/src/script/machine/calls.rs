@@ -17,7 +17,7 @@ type Receiver<'r, 'a> = (usize, Option<&'r Value<'a>>);
 
 impl<'a> Machine<'a> {
     /// Calls a function of a program as `function(state, argument)`.
-    pub(in crate::script) fn run(
+    pub(crate) fn run(
         &mut self,
         units: &'a [Unit],
         phase: Phase,

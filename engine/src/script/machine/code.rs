@@ -4,7 +4,7 @@ use crate::script::host::{Comparison, Operator};
 use crate::script::stop::At;
 use crate::script::value::{Items, Map, Text, Value};
 
-pub(in crate::script) struct Function {
+pub(crate) struct Function {
     pub name: Box<str>,
     /// A closure's captures come first among them.
     pub params: usize,
@@ -16,10 +16,10 @@ pub(in crate::script) struct Function {
 }
 
 /// A place in its script's table of the functions that it names.
-pub(in crate::script) type LinkId = usize;
+pub(crate) type LinkId = usize;
 
 /// Statements are expressions too, most of them with the value `()`.
-pub(in crate::script) enum Expr {
+pub(crate) enum Expr {
     Constant(Constant),
     Variable(Variable),
     /// `a.b.c`, which is most of what scripts do.
@@ -55,12 +55,12 @@ pub(in crate::script) enum Expr {
 }
 
 /// An expression, and where to point if its value will not do.
-pub(in crate::script) struct Located {
+pub(crate) struct Located {
     pub expr: Expr,
     pub at: At,
 }
 
-pub(in crate::script) enum Constant {
+pub(crate) enum Constant {
     Unit,
     Bool(bool),
     Int(i64),
@@ -75,50 +75,50 @@ pub(in crate::script) enum Constant {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::script) struct Variable {
+pub(crate) struct Variable {
     /// Counted from the function's first parameter.
     pub slot: usize,
     pub at: At,
 }
 
-pub(in crate::script) struct Field {
+pub(crate) struct Field {
     pub name: Box<str>,
     pub at: At,
 }
 
-pub(in crate::script) struct Path {
+pub(crate) struct Path {
     pub root: Variable,
     pub fields: Box<[Field]>,
 }
 
 /// `a.b[c].d(e)`.
-pub(in crate::script) struct Chain {
+pub(crate) struct Chain {
     pub root: Root,
     pub steps: Box<[Step]>,
     /// Whether a method in it is a built-in that changes its receiver.
     pub changes: bool,
 }
 
-pub(in crate::script) enum Root {
+pub(crate) enum Root {
     /// Methods and assignments change it in place.
     Place(Path),
     Value(Expr),
 }
 
-pub(in crate::script) struct Step {
+pub(crate) struct Step {
     /// `?.` or `?[`: `()` here is the value of the whole chain.
     pub is_optional: bool,
     pub access: Access,
 }
 
-pub(in crate::script) enum Access {
+pub(crate) enum Access {
     Field(Field),
     /// The key, and the place of its bracket.
     Index(Located, At),
     Method(Call),
 }
 
-pub(in crate::script) struct Call {
+pub(crate) struct Call {
     pub name: Box<str>,
     pub link: LinkId,
     /// In `f(a, b)`, a variable `a` is read after `b`, and a built-in may change it in place.
@@ -127,28 +127,28 @@ pub(in crate::script) struct Call {
     pub at: At,
 }
 
-pub(in crate::script) struct Literal<T> {
+pub(crate) struct Literal<T> {
     pub parts: Box<[T]>,
     /// One that a chain starts from is paid for by what the chain does with it.
     pub is_charged: bool,
     pub at: At,
 }
 
-pub(in crate::script) struct MapLiteral {
+pub(crate) struct MapLiteral {
     /// In key order.
     pub keys: Box<[Box<str>]>,
     /// As they are written, each with its key's place among the keys.
     pub values: Literal<(usize, Expr)>,
 }
 
-pub(in crate::script) struct Binary<T> {
+pub(crate) struct Binary<T> {
     pub operator: T,
     pub left: Expr,
     pub right: Expr,
     pub at: At,
 }
 
-pub(in crate::script) struct Assignment {
+pub(crate) struct Assignment {
     pub target: Chain,
     /// The `+` of `+=`.
     pub operator: Option<Operator>,
@@ -158,13 +158,13 @@ pub(in crate::script) struct Assignment {
     pub at: At,
 }
 
-pub(in crate::script) struct If {
+pub(crate) struct If {
     pub condition: Located,
     pub then: Expr,
     pub otherwise: Expr,
 }
 
-pub(in crate::script) struct Switch {
+pub(crate) struct Switch {
     pub subject: Expr,
     /// Each pattern with its arm, in the order in which they are tried.
     pub cases: Box<[(Pattern, usize)]>,
@@ -173,28 +173,28 @@ pub(in crate::script) struct Switch {
     pub default: Option<usize>,
 }
 
-pub(in crate::script) enum Pattern {
+pub(crate) enum Pattern {
     Equal(Constant),
     Within(std::ops::Range<i64>),
     WithinClosed(std::ops::RangeInclusive<i64>),
 }
 
 /// `loop`, `while` or `do`.
-pub(in crate::script) struct Loop {
+pub(crate) struct Loop {
     pub body: Expr,
     pub condition: Option<Located>,
     pub kind: LoopKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::script) enum LoopKind {
+pub(crate) enum LoopKind {
     While,
     DoWhile,
     DoUntil,
 }
 
 /// Its variables take the next slots: the counter if there is one, and then the item.
-pub(in crate::script) struct For {
+pub(crate) struct For {
     pub source: Located,
     pub has_counter: bool,
     pub body: Expr,

@@ -14,21 +14,21 @@ use crate::script::value::{Binding, FunctionId, Value};
 const SLOTS_EXPECTED: usize = 32;
 
 /// A script's functions, and what each name in them means in one program.
-pub(in crate::script) struct Unit {
+pub(crate) struct Unit {
     pub functions: Arc<[Function]>,
     pub links: Box<[Link]>,
     /// Whether one of them uses `this`.
     pub uses_this: bool,
 }
 
-pub(in crate::script) struct Link {
+pub(crate) struct Link {
     /// Methods of one type, which go before the callee.
     pub typed: Box<[FunctionId]>,
     pub callee: Callee,
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::script) enum Callee {
+pub(crate) enum Callee {
     Function(FunctionId),
     Builtin(Native),
     /// `call`, whose first or second operand is what to call.
@@ -38,7 +38,7 @@ pub(in crate::script) enum Callee {
 
 /// A built-in's body. The value before the dot is its first argument.
 #[derive(Clone, Copy)]
-pub(in crate::script) enum Native {
+pub(crate) enum Native {
     Reads(for<'a> fn(&mut Host<'a>, &[Value<'a>]) -> Result<Value<'a>>),
     Changes(for<'a> fn(&mut Host<'a>, &mut Value<'a>, &[Value<'a>]) -> Result<Value<'a>>),
     /// Calls back into the script.
@@ -49,7 +49,7 @@ pub(in crate::script) enum Native {
 }
 
 impl Native {
-    pub(in crate::script) fn changes(self) -> bool {
+    pub(crate) fn changes(self) -> bool {
         matches!(self, Self::Changes(_) | Self::VisitsAndChanges(_))
     }
 }

@@ -19,7 +19,7 @@ struct Weighed<T> {
 
 /// The size of a value, as if none of it were shared.
 #[derive(Clone, Copy)]
-pub(in crate::script) struct Weight {
+pub(crate) struct Weight {
     /// How many values it holds. A list or a map counts for some itself.
     pub values: u32,
     pub levels: u16,
@@ -29,21 +29,21 @@ pub(in crate::script) struct Weight {
 
 impl<T: Clone> Shared<T> {
     #[inline]
-    pub(in crate::script) fn new(contents: T) -> Self {
+    pub(crate) fn new(contents: T) -> Self {
         Self(Rc::new(Weighed { contents, weight: Cell::new(None) }))
     }
 
-    pub(in crate::script) fn is_unique(&self) -> bool {
+    pub(crate) fn is_unique(&self) -> bool {
         Rc::strong_count(&self.0) == 1
     }
 
-    pub(in crate::script) fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
     /// The contents, after a copy unless they are this value's alone.
     #[inline]
-    pub(in crate::script) fn to_mut(&mut self) -> &mut T {
+    pub(crate) fn to_mut(&mut self) -> &mut T {
         let own = Rc::make_mut(&mut self.0);
         own.weight.set(None);
         &mut own.contents
@@ -80,7 +80,7 @@ impl Weight {
 
     /// How many values it holds, if it may sit inside `depth` containers.
     #[inline]
-    pub(in crate::script) fn within(self, depth: usize) -> Result<usize> {
+    pub(crate) fn within(self, depth: usize) -> Result<usize> {
         match self.levels {
             0 => Ok(self.values as usize),
             levels => deeper(depth + usize::from(levels) - 1).map(|_| self.values as usize),
@@ -90,7 +90,7 @@ impl Weight {
 
 /// The level below `depth`, if values may nest so far.
 #[inline]
-pub(in crate::script) fn deeper(depth: usize) -> Result<usize> {
+pub(crate) fn deeper(depth: usize) -> Result<usize> {
     if depth >= NESTING {
         return Err(limit(format_args!("a value nests past the limit of {NESTING} levels")));
     }

@@ -31,22 +31,22 @@ impl Text<'_> {
         Inline::from(text).map_or_else(|_| Self::Stored(text.into()), Self::Short)
     }
 
-    pub(in crate::script) fn of_char(character: char) -> Self {
+    pub(crate) fn of_char(character: char) -> Self {
         let mut inline = Inline::new();
         inline.push(character);
         Self::Char(inline)
     }
 
-    pub(in crate::script) fn of_int(int: i64) -> Self {
+    pub(crate) fn of_int(int: i64) -> Self {
         Self::copy_of(itoa::Buffer::new().format(int))
     }
 
-    pub(in crate::script) fn is_char(&self) -> bool {
+    pub(crate) fn is_char(&self) -> bool {
         matches!(self, Self::Char(_))
     }
 
     /// The same text, and not a character.
-    pub(in crate::script) fn to_plain(&self) -> Self {
+    pub(crate) fn to_plain(&self) -> Self {
         match self {
             Self::Char(inline) => Self::Short(*inline),
             other => other.clone(),
@@ -54,7 +54,7 @@ impl Text<'_> {
     }
 
     /// A slice of this very text, which is not copied if the whole is borrowed.
-    pub(in crate::script) fn part(&self, part: &str) -> Self {
+    pub(crate) fn part(&self, part: &str) -> Self {
         match *self {
             Self::Borrowed(whole) => {
                 let start = part.as_ptr().addr() - whole.as_ptr().addr();
@@ -66,16 +66,16 @@ impl Text<'_> {
     }
 
     /// Where a range of characters is in bytes. Either end may be past the text's.
-    pub(in crate::script) fn span(&self, characters: Range<usize>) -> Range<usize> {
+    pub(crate) fn span(&self, characters: Range<usize>) -> Range<usize> {
         let offset = |index| self.char_indices().nth(index).map_or(self.len(), |(at, _)| at);
         offset(characters.start)..offset(characters.end)
     }
 
-    pub(in crate::script) fn characters(&self, range: Range<usize>) -> Self {
+    pub(crate) fn characters(&self, range: Range<usize>) -> Self {
         self.part(&self[self.span(range)])
     }
 
-    pub(in crate::script) fn to_stored(&self) -> Arc<str> {
+    pub(crate) fn to_stored(&self) -> Arc<str> {
         match self {
             Self::Stored(text) => text.clone(),
             other => (**other).into(),
@@ -83,7 +83,7 @@ impl Text<'_> {
     }
 
     /// Whether it would have to be copied to grow, because something else holds it too.
-    pub(in crate::script) fn is_shared(&self) -> bool {
+    pub(crate) fn is_shared(&self) -> bool {
         match self {
             Self::Borrowed(_) => true,
             Self::Stored(text) => Arc::strong_count(text) > 1,
@@ -92,7 +92,7 @@ impl Text<'_> {
         }
     }
 
-    pub(in crate::script) fn push_str(&mut self, more: &str) {
+    pub(crate) fn push_str(&mut self, more: &str) {
         if let Self::Built(text) = self
             && let Some(text) = Rc::get_mut(text)
         {
@@ -101,7 +101,7 @@ impl Text<'_> {
         *self = Self::concat(self, more);
     }
 
-    pub(in crate::script) fn concat(first: &str, second: &str) -> Self {
+    pub(crate) fn concat(first: &str, second: &str) -> Self {
         if let Ok(mut inline) = Inline::from(first)
             && inline.try_push_str(second).is_ok()
         {
