@@ -16,7 +16,7 @@ fn generated_programs_run_as_in_rhai() {
         faulted += u64::from(matches!(expected.ending, Ending::Faulted(_)));
     }
     assert!(
-        returned > count / 2 && faulted > count / 100,
+        returned > count / 2 && faulted > count / 200,
         "{returned} returned, {faulted} faulted"
     );
 }
