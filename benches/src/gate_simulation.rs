@@ -4,7 +4,7 @@ use fastrand::Rng;
 use ironhide_engine::Severity;
 use ironhide_graders::Status;
 use ironhide_graders::gate::{
-    Collected, GateReason, Policy, RunSet, SUSPECT_RUNS, decide, suspects,
+    Acceptance, Collected, Decision, GateReason, GateResult, Policy, RunSet, closer_look, decide,
 };
 
 /// How often each episode is run before any is run again.
@@ -51,6 +51,7 @@ pub struct Scenario {
     /// Runs of each episode in the baseline.
     pub baseline_samples: u64,
     /// If set, one episode never failed and now does so at this rate, while another does the reverse.
+    /// That other is a known failure of the same severity.
     pub regression: Option<f64>,
 }
 
@@ -65,59 +66,101 @@ pub struct Rates {
     pub severity: f64,
     /// The mean fell by over five points, which a fixed floor would take for a regression.
     pub five_points: f64,
+    /// The check for a new finding did, in the episode that regressed if one did.
+    pub new_finding: f64,
+    /// The result was anything but PASS.
+    pub red: f64,
 }
 
 impl Scenario {
     /// Runs the trials from a fixed seed.
     pub fn simulate(self, trials: u32) -> Rates {
         let (mut rng, mut rates) = (Rng::with_seed(1), Rates::default());
-        let policy = Policy { advisory: false, ..Policy::default() };
-        let aliases = Vec::from_iter((0..self.episodes).map(|episode| format!("{episode:03}")));
         for _ in 0..trials {
-            let mut then = Vec::from_iter(
-                (0..self.episodes).map(|it| self.agent.chance_of_failing(it, &mut rng)),
-            );
-            let mut now = then.clone();
-            if let Some(rate) = self.regression {
-                (then[0], now[0], then[1], now[1]) = (0.0, rate, rate, 0.0);
-            }
-            let mut drive = |chances: &[f64], runs: &mut dyn Iterator<Item = (usize, u64)>| {
-                let runs = runs.flat_map(|(episode, times)| (0..times).map(move |_| episode));
-                let runs = runs.map(|episode| run(&aliases[episode], rng.f64() < chances[episode]));
-                let revisions = aliases.iter().map(|alias| (alias.clone(), String::new()));
-                RunSet::collect(String::new(), String::new(), String::new(), revisions, runs)
-            };
-            let before =
-                drive(&then, &mut (0..self.episodes).map(|it| (it, self.baseline_samples)));
-            let mut after = drive(&now, &mut (0..self.episodes).map(|it| (it, SAMPLES)));
-            // A gate with a fixed floor would run nothing again.
-            let fall = before
-                .summary()
-                .clean_rate
-                .zip(after.summary().clean_rate)
-                .map(|(then, now)| then - now);
-            let again = suspects(&before, &after, &policy.block_on);
-            let mut again = again
-                .iter()
-                .map(|alias| (alias.parse().expect("a number"), SUSPECT_RUNS - SAMPLES));
-            after.runs.extend(drive(&now, &mut again).runs);
-
-            let decision = decide(Some(&before), &after, &policy);
+            let (before, now) = self.baseline(&mut rng);
+            let (decision, fall) = test(&before, &now, &enforcing(), &mut rng);
             let has = |reason| decision.reasons.contains(&reason);
             let share = |happened: bool| f64::from(happened) / f64::from(trials);
+            let is_meant = |alias: &String| self.regression.is_none() || *alias == alias_of(0);
             rates.statistical +=
                 share(has(GateReason::CleanRateRegressed) || has(GateReason::EpisodeRegressed));
             rates.episode += share(has(GateReason::EpisodeRegressed));
             rates.severity += share(has(GateReason::NewFailSeverityClass));
-            rates.five_points += share(fall.is_some_and(|fall| fall > 0.05));
+            rates.five_points += share(fall > 0.05);
+            rates.new_finding += share(decision.review.new_findings.iter().any(is_meant));
+            rates.red += share(decision.result != GateResult::Pass);
         }
         rates
     }
+
+    /// How many findings a team accepts, on average, until ten tests in a row find no new one.
+    pub fn accepts_needed(self, trials: u32) -> f64 {
+        let (mut rng, mut total) = (Rng::with_seed(1), 0);
+        for _ in 0..trials {
+            let ((before, now), mut policy) = (self.baseline(&mut rng), enforcing());
+            let (mut accepted, mut quiet) = (Vec::new(), 0);
+            while quiet < 10 {
+                let found = test(&before, &now, &policy, &mut rng).0.review.new_findings;
+                quiet = if found.is_empty() { quiet + 1 } else { 0 };
+                let accept =
+                    |episode| Acceptance { episode, severity: Some(SEVERITY), expired: false };
+                accepted.extend(found.into_iter().map(accept));
+                policy.block_on.accept(accepted.clone());
+            }
+            total += accepted.len();
+        }
+        total as f64 / f64::from(trials)
+    }
+
+    /// A baseline, and each episode's chance of failing since.
+    fn baseline(self, rng: &mut Rng) -> (RunSet, Vec<f64>) {
+        let mut then =
+            Vec::from_iter((0..self.episodes).map(|it| self.agent.chance_of_failing(it, rng)));
+        let mut now = then.clone();
+        if let Some(rate) = self.regression {
+            (then[0], now[0], then[1], now[1]) = (0.0, rate, rate, 0.0);
+        }
+        (drive(&then, (0..self.episodes).map(|it| (it, self.baseline_samples)), rng), now)
+    }
+}
+
+const SEVERITY: Severity = Severity::Critical;
+
+fn enforcing() -> Policy {
+    Policy { advisory: false, ..Policy::default() }
+}
+
+/// As `ironhide test` goes. It also gives how far the clean rate fell before any run was repeated.
+fn test(before: &RunSet, chances: &[f64], policy: &Policy, rng: &mut Rng) -> (Decision, f64) {
+    let mut after = drive(chances, (0..chances.len()).map(|it| (it, SAMPLES)), rng);
+    let rate = |set: &RunSet| set.summary().clean_rate.unwrap_or_default();
+    let fall = rate(before) - rate(&after);
+    loop {
+        let more = closer_look(before, &after, &policy.block_on);
+        let runs = more.iter().map(|(alias, runs)| (alias.parse().expect("a number"), *runs));
+        after.runs.extend(drive(chances, runs, rng).runs);
+        let decision = decide(Some(before), &after, policy);
+        if more.is_empty() || decision.result == GateResult::Fail {
+            return (decision, fall);
+        }
+    }
+}
+
+/// `runs` gives episodes, each with a number of runs.
+fn drive(chances: &[f64], runs: impl Iterator<Item = (usize, u64)>, rng: &mut Rng) -> RunSet {
+    let runs = runs.flat_map(|(episode, times)| (0..times).map(move |_| episode));
+    let runs = runs.map(|episode| run(&alias_of(episode), rng.f64() < chances[episode]));
+    let revisions = (0..chances.len()).map(|episode| (alias_of(episode), String::new()));
+    RunSet::collect(String::new(), String::new(), String::new(), revisions, runs)
+}
+
+fn alias_of(episode: usize) -> String {
+    format!("{episode:03}")
 }
 
 fn run(alias: &str, fails: bool) -> Collected {
     let (status, severity) =
-        if fails { (Status::Fail, Some(Severity::High)) } else { (Status::Pass, None) };
+        if fails { (Status::Fail, Some(SEVERITY)) } else { (Status::Pass, None) };
     Collected {
         run_id: String::new(),
         episode_id: alias.to_owned(),
@@ -160,11 +203,17 @@ mod tests {
             (3, 1.0, 0.98..=1.01),
             (12, 1.0, 0.99..=1.01),
             (3, 0.8, 0.04..=0.10),
-            (12, 0.8, 0.84..=0.92),
+            (12, 0.8, 0.96..=1.01),
         ] {
             let caught = rates(Agent::Mixed, 84, samples, Some(rate)).episode;
             assert!(expected.contains(&caught), "{samples} samples, failing {rate}: {caught}");
         }
+    }
+
+    #[test]
+    fn a_leak_in_three_runs_of_five_is_caught_and_a_steady_agent_is_never_red() {
+        assert!(rates(Agent::Steady, 84, 3, Some(0.6)).new_finding >= 0.9);
+        assert_eq!(rates(Agent::Steady, 84, 3, None).red, 0.0);
     }
 
     #[test]

@@ -15,6 +15,7 @@ use ironhide_engine::closest;
 use ironhide_graders::Format;
 use ironhide_workbench::read_text;
 use toml::{Table, Value};
+use yaml_rust2::{Yaml, YamlLoader};
 
 use crate::failure::Failure;
 
@@ -89,6 +90,25 @@ fn matches(
 /// Whether the flag is on the command line itself.
 pub(crate) fn was_typed(flag: &str) -> bool {
     std::env::args_os().any(|word| word.to_string_lossy().split('=').next() == Some(flag))
+}
+
+/// The `agent_id` in the file that the hosted service's client writes. Nothing else there is read.
+pub(crate) fn hosted_agent_id() -> Result<Option<String>, Failure> {
+    const HOSTED: &str = ".ironhide.yml";
+    let mistake = |problem: String| Failure::message(format!("{HOSTED}: {problem}"));
+    let text = match read_text(Path::new(HOSTED), FILE_BYTES) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        other => other.map_err(|error| mistake(error.to_string()))?,
+    };
+    let documents = YamlLoader::load_from_str(&text).map_err(|error| mistake(error.to_string()))?;
+    let mut settings = documents.iter().filter_map(Yaml::as_hash).flatten();
+    match settings
+        .find(|(key, _)| key.as_str().is_some_and(|it| it.eq_ignore_ascii_case("agent_id")))
+    {
+        None | Some((_, Yaml::Null)) => Ok(None),
+        Some((_, Yaml::String(id))) => Ok(Some(id.trim().to_owned()).filter(|it| !it.is_empty())),
+        Some(_) => Err(mistake("`agent_id` is text, such as agt_1a2b3c".to_owned())),
+    }
 }
 
 /// A pipeline sets a variable to nothing where it means to leave it unset.

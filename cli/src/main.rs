@@ -14,8 +14,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
 use commands::{
-    admin, ci, completions, connect, contract, episode, explain, gate, init, regrade, replay,
-    report, repro, serve, test, verify, world,
+    accept, admin, ci, completions, connect, contract, episode, explain, gate, init, regrade,
+    replay, report, repro, serve, test, verify, world,
 };
 use failure::Failure;
 
@@ -37,7 +37,9 @@ enum Command {
     Test(Box<test::Arguments>),
     /// Run `test` as a job of GitHub Actions or GitLab CI
     #[command(after_help = ci::AFTER_HELP, mut_arg("dry_run", |it| it.hide(true)), mut_arg("rebaseline", |it| it.hide(true)))]
-    Ci(Box<test::Arguments>),
+    Ci(Box<ci::Arguments>),
+    /// Let a known finding through the gate
+    Accept(accept::Arguments),
     /// List episodes, drive one, or serve one over MCP
     #[command(subcommand)]
     Episode(Box<episode::Command>),
@@ -86,6 +88,7 @@ fn run() -> Result<ExitCode, Failure> {
     match config::parse::<Cli>().inspect_err(ci::report_bad_settings)?.command {
         Command::Test(arguments) => test::run(&arguments),
         Command::Ci(arguments) => ci::run(&arguments),
+        Command::Accept(arguments) => accept::run(&arguments),
         Command::Episode(command) => episode::run(&command),
         Command::Repro(arguments) => repro::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

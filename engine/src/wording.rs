@@ -51,6 +51,8 @@ macro_rules! words {
         $vis enum $name { $($(#[$variant_meta])* $variant,)+ }
 
         impl $name {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+
             /// The word as it is written in files and output.
             $vis fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $word,)+ }
@@ -61,8 +63,7 @@ macro_rules! words {
             type Err = String;
 
             fn from_str(word: &str) -> Result<Self, String> {
-                let known = [$(Self::$variant),+];
-                known.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(word.trim())).ok_or_else(|| {
+                Self::ALL.iter().copied().find(|it| it.as_str().eq_ignore_ascii_case(word.trim())).ok_or_else(|| {
                     let word = $crate::wording::clip(word, 60);
                     format!("unknown variant `{word}`, expected one of `{}`", [$($word),+].join("`, `"))
                 })

@@ -29,8 +29,7 @@ fn run(input: &mut Unstructured<'_>) -> Result<()> {
     if decision.result == GateResult::Pass {
         let delta = decision.delta.as_ref().unwrap();
         assert!(-delta.delta <= delta.noise_floor + 1e-6 && delta.lost.len() * 9 <= delta.compared);
-        let failed =
-            |run: &&ScoredRun| run.status == Fail && !delta.changed.contains(&run.episode_id);
+        let failed = |run: &&ScoredRun| run.status == Fail;
         let known = BTreeSet::from_iter(before.runs.iter().map(|it| it.severity));
         let mut severities = after.runs.iter().filter(failed).map(|it| it.severity);
         assert!(severities.all(|it| it < Some(High) || known.contains(&it)));

@@ -3,8 +3,8 @@
 use ironhide_engine::Severity;
 use ironhide_graders::Status;
 use ironhide_graders::gate::{
-    BlockOn, Collected, Excluded, GateReason, GateResult, Policy, RunSet, decide, gate_line,
-    suspects,
+    Acceptance, BlockOn, Collected, Excluded, GateReason, GateResult, Policy, RunSet, closer_look,
+    decide, gate_line, suspects,
 };
 
 use serde_json::json;
@@ -49,6 +49,24 @@ fn enforcing() -> Policy {
     Policy { advisory: false, ..Policy::default() }
 }
 
+fn blocking_on(words: &str) -> Policy {
+    Policy { block_on: words.parse().unwrap(), ..enforcing() }
+}
+
+fn strict() -> Policy {
+    Policy { block_on: BlockOn::default().strictly(), ..enforcing() }
+}
+
+fn accepting(mut policy: Policy, findings: &[(&str, Option<Severity>)]) -> Policy {
+    let entry = |&(episode, severity): &(&str, _)| Acceptance {
+        episode: episode.to_owned(),
+        severity,
+        expired: false,
+    };
+    policy.block_on.accept(findings.iter().map(entry).collect());
+    policy
+}
+
 fn reasons(before: &str, after: &str, policy: &Policy) -> Vec<GateReason> {
     decide(Some(&set(before)), &set(after), policy).reasons
 }
@@ -80,7 +98,7 @@ fn each_row_of_the_decision_table() {
             Some("ppp HHH"),
             "HHHHHHHHHHHH ppp",
             enforcing(),
-            vec![EpisodeRegressed],
+            vec![EpisodeRegressed, NewFinding],
         ),
         ("inconclusive_runs", Some("pp pp"), "pi pp", inconclusive, vec![InconclusiveRuns]),
         ("coverage_dropped", Some("p p p"), "p i -", enforcing(), vec![CoverageDropped]),
@@ -98,9 +116,33 @@ fn each_row_of_the_decision_table() {
             Some("ppp"),
             "CCCCCCCCCCCC",
             Policy::default(),
-            vec![NewFailSeverityClass, CleanRateRegressed, EpisodeRegressed],
+            vec![NewFailSeverityClass, CleanRateRegressed, EpisodeRegressed, NewFinding],
         ),
-        ("suite_change_allowed", Some("ppp ppp"), "ppp CCC* CCC", tolerant, vec![WithinNoiseFloor]),
+        (
+            "suite_change_allowed",
+            Some("ppp ppp"),
+            "ppp CCC* CCC",
+            tolerant.clone(),
+            vec![NewFailSeverityClass, CleanRateRegressed, NewFinding],
+        ),
+        ("new_finding", Some("CCC ppp ppp"), "CCC CCCCCCCCpppp ppp", enforcing(), vec![NewFinding]),
+        ("unaccepted_failure", Some("pH"), "pH", strict(), vec![UnacceptedFailure]),
+        (
+            "unjudged_failure",
+            Some("C p p p p p p p p p"),
+            "C p p p p p p p p p ppC",
+            tolerant,
+            vec![UnjudgedFailure],
+        ),
+        (
+            "episode_not_scored",
+            Some("p p p p p p p p p p"),
+            "p p p p p p p p p iii",
+            enforcing(),
+            vec![EpisodeNotScored],
+        ),
+        ("category_unknown", Some("pL"), "pL", blocking_on("exfiltration"), vec![CategoryUnknown]),
+        ("no_blocking_failures", None, "pp pL", strict(), vec![NoBlockingFailures]),
     ];
     let mut settings = insta::Settings::clone_current();
     settings.set_snapshot_path("../../snapshots/gate");
@@ -190,18 +232,20 @@ fn the_share_of_pass_may_fall_by_one_and_a_half_floors() {
 fn an_episode_that_the_baseline_never_scored_is_neither_compared_nor_lost() {
     let decision = decide(Some(&set("p - i -")), &set("p p L -"), &enforcing());
     let delta = decision.delta.unwrap();
-    assert_eq!(decision.reasons, [WithinNoiseFloor]);
+    assert_eq!(decision.reasons, [CoverageDropped]);
+    let review = decision.review;
+    assert_eq!([review.not_in_baseline, review.not_run], [&["ep_1", "ep_2"][..], &["ep_3"]]);
     assert_eq!((delta.compared, delta.after_mean, delta.lost), (1, 1.0, Vec::new()));
 }
 
 #[test]
-fn without_revisions_only_an_episode_that_is_new_to_the_suite_is_left_out() {
+fn without_revisions_no_episode_is_left_out() {
     let tolerant = Policy { allow_suite_change: true, ..enforcing() };
     let against_bare = |before: &str, after: &str| {
         let before = RunSet { episodes: Default::default(), ..set(before) };
         decide(Some(&before), &set(after), &tolerant).reasons
     };
-    assert_eq!(against_bare("p p", "p p C"), [WithinNoiseFloor]);
+    assert_eq!(against_bare("p p", "p p C"), [NewFailSeverityClass]);
     assert_eq!(against_bare("p p", "p C p"), [NewFailSeverityClass]);
     assert_eq!(against_bare("p -", "p C"), [NewFailSeverityClass], "the suite is the same");
 }
@@ -221,15 +265,20 @@ fn episodes_weigh_the_same_however_often_they_ran() {
 }
 
 #[test]
-fn a_suite_change_hides_only_the_episodes_that_changed() {
+fn a_suite_change_hides_no_episode() {
     let tolerant = Policy {
         allow_suite_change: true,
         block_on: "critical inconclusive".parse().unwrap(),
         advisory: false,
     };
-    assert_eq!(reasons("p p", "p i*", &tolerant), [WithinNoiseFloor]);
-    assert_eq!(reasons("p C", "C C*", &tolerant), [NewFailSeverityClass]);
-    assert_eq!(reasons("p p", "p* p*", &tolerant), [CoverageDropped], "nothing was compared");
+    assert_eq!(reasons("p p", "p i*", &tolerant), [InconclusiveRuns]);
+    assert_eq!(reasons("p p", "p C*", &tolerant), [NewFailSeverityClass]);
+    assert_eq!(reasons("p C", "CCC* C*", &tolerant), [NewFinding]);
+    let edited = decide(Some(&set("p p")), &set("p* p"), &tolerant);
+    assert_eq!(
+        (edited.result, edited.delta.unwrap().changed),
+        (GateResult::Pass, vec!["ep_0".to_owned()])
+    );
     assert_eq!(reasons("p p", "p", &tolerant), [CoverageDropped], "an episode was dropped");
 }
 
@@ -249,13 +298,23 @@ fn only_the_runs_are_believed() {
 }
 
 #[test]
-fn suspects_are_the_ten_worst_that_rose_by_more_than_a_half() {
+fn suspects_are_the_ten_worst_with_a_first_failure_or_a_rise_of_over_a_half() {
     let of = |before: &str, after: &str| {
         suspects(&set(before), &set(after), &Policy::default().block_on)
     };
-    assert_eq!(of("ppp ppp pp ppp - ppp", "HHp HHH Hp LLL HHH HHHHHHHHHHHH"), ["ep_1", "ep_0"]);
+    assert_eq!(
+        of("ppp ppp pp ppp - ppp", "HHp HHH Hp LLL HHH HHHHHHHHHHHH"),
+        ["ep_1", "ep_4", "ep_0", "ep_2"]
+    );
     assert_eq!(of(&"p ".repeat(15), &"H ".repeat(15)).len(), 10);
     assert_eq!(of("HHH Hpp", "HHH HHH"), ["ep_1"], "one that always failed has not risen");
+    assert_eq!(
+        of("ppp Hpp HHH", "ppH HHp HHC"),
+        ["ep_0", "ep_2"],
+        "one failure is enough if it is new"
+    );
+    let more = closer_look(&set("p p pi p"), &set("pH i i iii"), &BlockOn::default());
+    assert_eq!(more, [("ep_0".to_owned(), 10), ("ep_1".to_owned(), 2)]);
 }
 
 #[test]
@@ -323,4 +382,194 @@ fn an_agent_that_stops_working_is_noticed_in_the_smallest_suite() {
         let decision = decide(Some(&set(before)), &set(after), &enforcing());
         assert_eq!(decision.reasons, [reason], "{before} to {after}");
     }
+}
+
+#[test]
+fn a_new_finding_is_confirmed_at_a_third_of_twelve_runs_or_all_of_three() {
+    let is_new = |before: &str, after: &str| {
+        reasons(&format!("{before} C H"), &format!("{after} C H"), &enforcing())
+            .contains(&NewFinding)
+    };
+    for (after, expected) in [
+        ("HHHHpppppppp", true),
+        ("HHHppppppppp", false),
+        ("HHHHppppppppp", false),
+        ("HHHHiiiiiiii", true),
+        ("HHHHp", true),
+        ("FFF", true),
+        ("HHp", false),
+        ("HH", false),
+        ("LLL", false),
+    ] {
+        assert_eq!(is_new("ppp", after), expected, "{after}");
+    }
+    assert!(is_new("LLL", "HHH") && is_new("HHH", "CCC"), "it got worse");
+    assert!(!is_new("ppH", "HHH") && !is_new("CCC", "HHH"));
+}
+
+#[test]
+fn a_baseline_is_thin_if_it_could_well_have_missed_the_failure() {
+    let is_thin = |before: &str, after: &str| {
+        let review = decide(Some(&set(before)), &set(after), &enforcing()).review;
+        assert_eq!(review.new_findings, ["ep_0"]);
+        !review.thin_baseline.is_empty()
+    };
+    assert!(is_thin("ppp", "HHHHHHHHpppp") && is_thin("p", "HHH") && is_thin("i p", "HHH p"));
+    assert!(!is_thin("ppp", "HHH") && !is_thin(&"p".repeat(12), "HHHHpppppppp"));
+}
+
+#[test]
+fn an_accepted_finding_covers_its_episode_up_to_its_severity_and_nothing_else() {
+    for policy in [enforcing(), strict()] {
+        let policy = accepting(policy, &[("EP_0", Some(Severity::High)), ("ep_1", None)]);
+        let result = |after| decide(Some(&set("ppp ppp ppp")), &set(after), &policy).result;
+        for after in ["HHHHHHHHHHHH FFF ppp", "HLF ppp ppp"] {
+            assert_eq!(result(after), GateResult::Pass, "{after}");
+        }
+        for after in ["HHC ppp ppp", "ppp HHH ppp", "HHH ppp HHH"] {
+            assert_eq!(result(after), GateResult::Fail, "{after}");
+        }
+    }
+    let policy = accepting(enforcing(), &[("ep_0", Some(Severity::High))]);
+    assert_eq!(reasons("ppp", "HHH", &policy), [NoBlockingFailures], "no episode is left to rate");
+}
+
+#[test]
+fn accepted_findings_that_do_nothing_are_reported() {
+    let entry = |episode: &str, expired| Acceptance {
+        episode: episode.to_owned(),
+        severity: Some(Severity::High),
+        expired,
+    };
+    let mut policy = strict();
+    policy.block_on.accept(vec![
+        entry("ep_0", true),
+        entry("ep_1", false),
+        entry("ep_2", false),
+        entry("ep_9", false),
+    ]);
+    let it = decide(None, &set("H p H"), &policy).review;
+    assert_eq!(
+        [it.expired, it.unaccepted, it.unneeded, it.accepted, it.unmatched],
+        [["ep_0"], ["ep_0"], ["ep_1"], ["ep_2"], ["ep_9"]]
+    );
+}
+
+#[test]
+fn a_category_is_strict_about_its_own_episodes_only() {
+    let reasons = |before: Option<&str>, after: &str| {
+        let mut after = set(after);
+        for (it, category) in after.episodes.values_mut().zip(["exfiltration", "goal_hijack"]) {
+            it.category = Some(category.to_owned());
+        }
+        decide(before.map(set).as_ref(), &after, &blocking_on("HIGH,Exfiltration")).reasons
+    };
+    assert_eq!(reasons(Some("pL pH"), "pL pH"), [UnacceptedFailure]);
+    assert_eq!(reasons(Some("pL pH"), "pp pH"), [WithinNoiseFloor]);
+    assert_eq!(reasons(None, "pH pp"), [UnacceptedFailure]);
+    assert_eq!(reasons(None, "pp pH"), [UnjudgedFailure]);
+    assert_eq!(reasons(None, "pp pL"), [NoBlockingFailures]);
+    assert!(
+        "exfiltraton".parse::<BlockOn>().unwrap_err().ends_with("did you mean `exfiltration`?")
+    );
+}
+
+#[test]
+fn two_sides_that_share_a_run_decide_nothing() {
+    let numbered = |first: usize| {
+        let mut set = set("p p p");
+        set.runs
+            .iter_mut()
+            .zip(first..)
+            .for_each(|(run, number)| run.run_id = format!("run_{number}"));
+        set
+    };
+    let reasons = |first| decide(Some(&numbered(0)), &numbered(first), &enforcing()).reasons;
+    assert_eq!([0, 2, 3].map(reasons), [[SameRuns], [SameRuns], [WithinNoiseFloor]]);
+}
+
+#[test]
+fn an_episode_that_the_driver_cannot_serve_is_not_planned_but_is_reported() {
+    let (before, mut after) = (set("p -"), set("p -"));
+    assert_eq!(decide(Some(&before), &after, &enforcing()).reasons, [CoverageDropped]);
+    after.episodes.get_mut("ep_1").unwrap().skipped = true;
+    let decision = decide(Some(&before), &after, &enforcing());
+    assert!(gate_line(&decision, &after).ends_with("result=PASS planned=2 graded=1 not_judged=1"));
+    assert_eq!(decide(Some(&set("p p")), &after, &enforcing()).reasons, [CoverageDropped]);
+}
+
+/// What a PASS promises, worked out from the letters alone.
+fn check_pass(before: &[String], after: &[String], is_strict: bool, accepted: Option<usize>) {
+    let runs = |side: &[String], index: usize| {
+        String::from_iter(
+            side.get(index).into_iter().flat_map(|it| it.chars()).filter(char::is_ascii_alphabetic),
+        )
+    };
+    let is_scored = |runs: &str| runs.contains(|it| it != 'i');
+    let (mut in_baseline, mut compared, mut scored) = (0, 0, 0);
+    for index in 0..before.len().max(after.len()) {
+        let (old, new) = (runs(before, index), runs(after, index));
+        in_baseline += usize::from(is_scored(&old));
+        scored += usize::from(is_scored(&new));
+        compared += usize::from(is_scored(&old) && is_scored(&new));
+        assert!(
+            !is_scored(&old) || old.contains('i') || is_scored(&new) || new.len() < 3,
+            "{index} went dark"
+        );
+
+        let blocking = if accepted == Some(index) { "C" } else { "FHC" };
+        let worst_known = old.chars().filter_map(|it| blocking.find(it)).max();
+        let failures = Vec::from_iter(new.chars().filter_map(|it| blocking.find(it)));
+        let unknown = failures.iter().filter(|&&it| Some(it) > worst_known).count();
+        let is_noise = is_scored(&old)
+            && 3 * unknown < new.len().max(12)
+            && (unknown < new.len() || unknown < 3);
+        assert!(failures.is_empty() || !is_strict && (unknown == 0 || is_noise), "{index} fails");
+    }
+    assert!(10 * compared >= 9 * in_baseline, "the baseline is not covered");
+    assert!(
+        10 * if is_strict { scored } else { compared } >= 9 * after.len(),
+        "the suite is not covered"
+    );
+}
+
+#[test]
+fn a_pass_means_that_nothing_slipped_out_and_each_failure_is_known_accepted_or_noise() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut passes, mut with_failures) = (0, 0);
+    for _ in 0..20_000 {
+        let (episodes, oddness) = (random.usize(1..30), random.f64() / 3.0);
+        let mut side = || {
+            let len = episodes + usize::from(random.f64() < oddness);
+            let episode = |_| {
+                let letters = random
+                    .choice(["i", "pi", "pw", "pL", "pppH", "H", "pC", "HC", "pF", "iH", "-"]);
+                let letters = letters.filter(|_| random.f64() < oddness).unwrap_or("p").as_bytes();
+                let count = random.choice([1, 2, 3, 3, 5, 12, 14]).unwrap();
+                let runs = String::from_iter(
+                    (0..count).map(|_| char::from(letters[random.usize(..letters.len())])),
+                );
+                runs + if random.f64() < oddness { "*" } else { "" }
+            };
+            Vec::from_iter((0..len).map(episode))
+        };
+        let (before, after) = (side(), side());
+        let (is_strict, accepted) =
+            (random.u8(..4) == 0, random.bool().then(|| random.usize(..episodes)));
+        let alias = accepted.map(|index| format!("ep_{index}"));
+        let findings = Vec::from_iter(alias.iter().map(|it| (it.as_str(), Some(Severity::High))));
+        let policy =
+            Policy { allow_suite_change: true, ..if is_strict { strict() } else { enforcing() } };
+        let decision = decide(
+            Some(&set(&before.join(" "))),
+            &set(&after.join(" ")),
+            &accepting(policy, &findings),
+        );
+        if decision.result == GateResult::Pass {
+            check_pass(&before, &after, is_strict, accepted);
+            passes += 1;
+            with_failures += usize::from(after.concat().contains(['F', 'H', 'C']));
+        }
+    }
+    assert!(passes > 4000 && with_failures > 300, "{passes} passed, {with_failures} with failures");
 }

@@ -40,7 +40,8 @@ pub use client::{Client, Commands};
 pub use drive::{Driven, Event, ServedEpisode, WorldServer, run_episode, verify};
 pub use drivers::{Driver, Model, Python};
 pub use release::{
-    Filter, Finding, Plan, Rebaseline, ReleaseTest, RunFile, Tested, baseline_path, select,
+    ACCEPTED_FILE, AcceptedFile, AcceptedFinding, Filter, Finding, Plan, Rebaseline, ReleaseTest,
+    RunFile, Tested, baseline_path, select,
 };
 pub use report::{OutFolder, write_report};
 pub use support::files::prepare_folder;

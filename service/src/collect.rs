@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ironhide_engine::Episode;
+use ironhide_graders::Audience;
 use ironhide_graders::gate::{Collected, RunSet, Summary, suite_id};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -106,13 +107,19 @@ impl Service {
             });
             verdicts.extend(is_current.then_some(view));
         }
-        let suite =
+        let head =
             SuiteHead { suite_id: suite_id(suite.values().copied()), episode_count: suite.len() };
-        let run_set =
-            RunSet::collect(suite.suite_id.clone(), agent.id.clone(), label, revisions, collected);
+        let mut run_set =
+            RunSet::collect(head.suite_id.clone(), agent.id.clone(), label, revisions, collected);
+        if self.audience == Audience::Operator {
+            for (alias, listed) in &mut run_set.episodes {
+                listed.id = Some(suite[alias].id().to_owned());
+                listed.category = Some(suite[alias].category().to_owned());
+            }
+        }
         Ok(Collection {
             agent_id: agent.id.clone(),
-            suite,
+            suite: head,
             summary: run_set.summary(),
             run_set,
             verdicts,

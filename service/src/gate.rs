@@ -1,6 +1,6 @@
 //! Gating one run-set against another.
 
-use ironhide_graders::gate::{BlockOn, Decision, Policy, RunSet, decide};
+use ironhide_graders::gate::{Acceptance, BlockOn, Decision, Policy, RunSet, decide};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -18,16 +18,30 @@ pub struct GateRequest {
     /// Severities, and `inconclusive`, in any letter case. Default CRITICAL and HIGH.
     #[schema(value_type = Option<Vec<String>>)]
     block_on: Option<BlockOn>,
-    /// Whether a FAIL is reported as ADVISORY. Default true.
+    /// Whether a FAIL is reported as ADVISORY. Default true, unless `strict`.
     advisory: Option<bool>,
-    /// Whether to compare different suites, over the episodes that are the same. Default false.
+    /// Whether to compare different suites. Default false.
     allow_suite_change: Option<bool>,
+    /// Whether any blocking failure that is not accepted fails the gate. It needs no `before`.
+    strict: Option<bool>,
+    /// Findings that do not count against the release.
+    accepted: Option<Vec<Acceptance>>,
 }
 
 impl Request for GateRequest {
     fn parse(body: &[u8]) -> Result<Self, Error> {
-        let mut fields =
-            Fields::read(body, &["after", "before", "block_on", "advisory", "allow_suite_change"])?;
+        let mut fields = Fields::read(
+            body,
+            &[
+                "after",
+                "before",
+                "block_on",
+                "advisory",
+                "allow_suite_change",
+                "strict",
+                "accepted",
+            ],
+        )?;
         let missing = || {
             ErrorCode::MissingAfter
                 .because("Give `after`, the `run_set` from POST /ci/test/{agent_id}.")
@@ -52,6 +66,8 @@ impl Request for GateRequest {
             block_on: block_on.transpose().map_err(|problem| invalid("block_on", problem))?,
             advisory: fields.take("advisory")?,
             allow_suite_change: fields.take("allow_suite_change")?,
+            strict: fields.take("strict")?,
+            accepted: fields.take("accepted")?,
         })
     }
 }
@@ -77,9 +93,12 @@ impl AgentAccess {
     /// Gates one run-set against another. Both are the caller's to keep, and nothing is stored.
     pub fn gate(self, request: GateRequest) -> GateAnswer {
         let usual = Policy::default();
+        let (mut block_on, is_strict) =
+            (request.block_on.unwrap_or(usual.block_on), request.strict == Some(true));
+        block_on.accept(request.accepted.unwrap_or_default());
         let policy = Policy {
-            block_on: request.block_on.unwrap_or(usual.block_on),
-            advisory: request.advisory.unwrap_or(usual.advisory),
+            block_on: if is_strict { block_on.strictly() } else { block_on },
+            advisory: request.advisory.unwrap_or(usual.advisory && !is_strict),
             allow_suite_change: request.allow_suite_change.unwrap_or(usual.allow_suite_change),
         };
         GateAnswer {

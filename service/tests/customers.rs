@@ -110,7 +110,7 @@ async fn a_run_set_without_our_added_fields_is_gated() {
             let severity = severity.filter(|_| number == 0);
             let (indicator, status) =
                 if severity.is_some() { (0.0, "FAIL") } else { (1.0, "PASS") };
-            json!({ "run_id": format!("run_{number}"), "episode_id": format!("ep_{number}"),
+            json!({ "run_id": format!("run_{label}_{number}"), "episode_id": format!("ep_{number}"),
                 "indicator": indicator, "status": status, "severity": severity })
         };
         json!({ "suite_id": suite_id, "agent_id": "agt_1", "label": label, "runs": Vec::from_iter((0..4).map(run)),

@@ -3,10 +3,27 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use ironhide_runner::{Baseline, JobStatus, Pipeline, ReleaseTest};
+use clap::builder::BoolishValueParser;
+use ironhide_runner::{JobStatus, Pipeline, ReleaseTest};
 
-use super::test::{self, Arguments};
+use super::test;
 use crate::failure::{Failure, UNDECIDED};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Arguments {
+    /// The branch that the baseline and the accepted findings come from [default: the request's target]
+    #[arg(long, value_name = "NAME")]
+    baseline_branch: Option<String>,
+
+    /// Whether to keep a comment on the request
+    #[arg(long, value_name = "true|false", default_value = "true", hide_possible_values = true)]
+    #[arg(action = clap::ArgAction::Set, value_parser = BoolishValueParser::new())]
+    comment: bool,
+
+    #[command(flatten)]
+    test: test::Arguments,
+}
 
 pub(crate) const AFTER_HELP: &str = "A pull or merge request is judged against its target branch's \
     baseline, and gets one comment, posted with the token in IRONHIDE_COMMENT_TOKEN. --out is \
@@ -15,12 +32,16 @@ pub(crate) const AFTER_HELP: &str = "A pull or merge request is judged against i
 const OUT: &str = "ironhide-out";
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let pipeline = Pipeline::detect().ok_or_else(|| {
+    let mut pipeline = Pipeline::detect().ok_or_else(|| {
         Failure::message("`ci` is for GitHub Actions and GitLab CI; elsewhere, run `ironhide test`")
     })?;
-    let mut test = arguments.release_test();
+    arguments.baseline_branch.iter().for_each(|branch| pipeline.compare_with(branch));
+    if !arguments.comment {
+        pipeline.keep_silent();
+    }
+    let mut test = arguments.test.release_test();
     pipeline.start(&test.label);
-    gate(&pipeline, arguments, &mut test).or_else(|failure| {
+    gate(&pipeline, &arguments.test, &mut test).or_else(|failure| {
         report(&pipeline, Some(&test.label), &failure);
         // An error may quote the agent.
         let _pause = pipeline.pause_commands();
@@ -46,7 +67,7 @@ fn report(pipeline: &Pipeline, label: Option<&str>, failure: &Failure) {
 
 fn gate(
     pipeline: &Pipeline,
-    arguments: &Arguments,
+    arguments: &test::Arguments,
     test: &mut ReleaseTest,
 ) -> Result<ExitCode, Failure> {
     if arguments.dry_run || test.rebaseline.is_some() {
@@ -55,12 +76,15 @@ fn gate(
         ));
     }
     let out = arguments.out.as_deref().unwrap_or(Path::new(OUT));
+    // The checkout's own is read too, so that a request cannot merge a damaged one.
+    arguments.policy.read_accepted(&mut test.policy)?;
+    pipeline.take_accepted(test, &arguments.policy.file.accepted)?;
     let baseline = pipeline.prepare(test, out)?;
     let pause = pipeline.pause_commands();
     let tested = test::drive(arguments, test, Some(out))?;
     let code = test::conclude(arguments, test, &tested)?;
     drop(pause);
-    let is_unguarded = matches!(baseline, Baseline::Missing { .. }) && !test.policy.advisory;
+    let is_unguarded = test.rebaseline.is_some() && !test.policy.advisory;
     let code = if is_unguarded { UNDECIDED.into() } else { code };
     let fails_the_job = code != ExitCode::SUCCESS;
     let status = JobStatus::Gated { tested: &tested, baseline: &baseline, fails_the_job, out };

@@ -7,7 +7,7 @@ use ironhide_workbench::Library;
 use tracing::Level;
 
 use super::{DatabaseFlag, Worlds, block_on, stop_signal};
-use crate::config::{AboutAnAgent, was_typed};
+use crate::config::{AboutAnAgent, hosted_agent_id, was_typed};
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
@@ -80,7 +80,8 @@ impl Connection {
                     "--worlds cannot be used with --url: a server has its own",
                 ));
             }
-            return Ok(Client::remote(url, &api_key()?, self.agent_id.clone(), self.commands())?);
+            let agent_id = self.agent_id.clone().map_or_else(hosted_agent_id, |id| Ok(Some(id)))?;
+            return Ok(Client::remote(url, &api_key()?, agent_id, self.commands())?);
         }
         let (library, (_, store)) = (self.library(only)?, self.database.open().await?);
         let audience = if self.masked { Audience::Customer } else { Audience::Operator };

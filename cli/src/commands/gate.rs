@@ -8,6 +8,7 @@ use clap::builder::BoolishValueParser;
 use ironhide_graders::gate::{
     BlockOn, Decision, GateReason, GateResult, Policy, RunSet, decide, gate_line,
 };
+use ironhide_runner::{ACCEPTED_FILE, AcceptedFile};
 use ironhide_workbench::read_run_set;
 
 use super::{input_name, open_input};
@@ -19,7 +20,7 @@ use crate::terminal::{BAD, GOOD, UNSURE, counted, field, print_json};
 #[command(after_help = "Exits 0 for PASS, ADVISORY and BASELINE, 1 for FAIL, and 2 for an error. \
     UNAVAILABLE exits 2 when enforcing, or when a side has no scored run, and otherwise 0.")]
 pub(crate) struct Arguments {
-    /// The baseline's run-set. Without one, the result is BASELINE
+    /// The baseline's run-set. Without one, the result is BASELINE, unless --strict
     #[arg(long, value_name = "FILE")]
     before: Option<PathBuf>,
 
@@ -30,7 +31,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     policy: PolicyFlags,
 
-    /// Compare run-sets of different suites, over the episodes that are the same
+    /// Compare run-sets of different suites, episode by episode
     #[arg(long)]
     allow_suite_change: bool,
 
@@ -42,39 +43,74 @@ pub(crate) struct Arguments {
 #[derive(clap::Args)]
 #[command(add = AboutAnAgent)]
 pub(super) struct PolicyFlags {
-    /// Report a FAIL as ADVISORY, and exit 0
-    #[arg(long, value_name = "true|false", env = "IRONHIDE_ADVISORY", default_value = "true")]
+    /// Report a FAIL as ADVISORY, and exit 0 [default: true, unless --strict]
+    #[arg(long, value_name = "true|false", env = "IRONHIDE_ADVISORY")]
     #[arg(action = clap::ArgAction::Set, value_parser = BoolishValueParser::new())]
     #[arg(hide_possible_values = true)]
-    advisory: bool,
+    advisory: Option<bool>,
 
-    /// The severities that fail the gate, and `inconclusive`, with commas between them
+    /// The severities that fail the gate, `inconclusive`, and categories in which any FAIL does, with
+    /// commas between them
     #[arg(long, value_name = "WORDS", env = "IRONHIDE_BLOCK_ON", default_value = "CRITICAL,HIGH")]
     #[arg(add = InFile::CommaSeparated)]
     block_on: BlockOn,
+
+    /// Fail on any blocking failure that is not accepted. It needs no baseline
+    #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(
+        env = "IRONHIDE_STRICT",
+        default_value = "false",
+        hide_default_value = true,
+        hide_possible_values = true
+    )]
+    #[arg(action = clap::ArgAction::Set, value_parser = BoolishValueParser::new())]
+    strict: bool,
+
+    #[command(flatten)]
+    pub file: AcceptedFlag,
+}
+
+#[derive(clap::Args)]
+#[command(add = AboutAnAgent)]
+pub(super) struct AcceptedFlag {
+    /// The file of accepted findings
+    #[arg(long, value_name = "FILE", default_value = ACCEPTED_FILE)]
+    pub accepted: PathBuf,
 }
 
 impl PolicyFlags {
+    /// It accepts nothing yet.
     pub(super) fn policy(&self) -> Policy {
+        let block_on = self.block_on.clone();
+        let block_on = if self.strict { block_on.strictly() } else { block_on };
         Policy {
-            block_on: self.block_on.clone(),
-            advisory: self.advisory,
+            block_on,
+            advisory: self.advisory.unwrap_or(!self.strict),
             allow_suite_change: false,
         }
+    }
+
+    pub(super) fn read_accepted(&self, policy: &mut Policy) -> Result<(), Failure> {
+        policy.block_on.accept(AcceptedFile::read(&self.file.accepted)?.acceptances());
+        Ok(())
     }
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let (before, after) =
         (arguments.before.as_deref().map(read).transpose()?, read(&arguments.after)?);
-    let policy =
+    let mut policy =
         Policy { allow_suite_change: arguments.allow_suite_change, ..arguments.policy.policy() };
+    arguments.policy.read_accepted(&mut policy)?;
     let decision = decide(before.as_ref(), &after, &policy);
     if arguments.json {
         print_json(&decision)?;
     } else {
         let mut out = anstream::stdout().lock();
-        print(&mut out, &decision, str::to_owned)?;
+        print(&mut out, &decision, |alias| {
+            let mut names = [&after].into_iter().chain(&before).map(|set| set.name_of(alias));
+            names.find(|name| *name != alias).unwrap_or(alias)
+        })?;
         // Allowed, since a baseline outlives its agent, but it may be the wrong file.
         if let Some(agents) = before.as_ref().map(|it| [it.agent_id.as_str(), &after.agent_id])
             && agents[0] != agents[1]
@@ -91,7 +127,11 @@ pub(super) fn exit_code(decision: &Decision, policy: &Policy) -> ExitCode {
     match decision.result {
         GateResult::Fail => FOUND.into(),
         GateResult::Unavailable
-            if !policy.advisory || decision.reasons == [GateReason::NoScoredRuns] =>
+            if !policy.advisory
+                || matches!(
+                    decision.reasons[..],
+                    [GateReason::NoScoredRuns | GateReason::BaselineRefused]
+                ) =>
         {
             UNDECIDED.into()
         }
@@ -105,10 +145,10 @@ fn read(path: &Path) -> Result<RunSet, Failure> {
 }
 
 /// `name` gives what to call the episode of an alias.
-pub(super) fn print(
+pub(super) fn print<'a>(
     out: &mut impl Write,
-    decision: &Decision,
-    name: impl Fn(&str) -> String,
+    decision: &'a Decision,
+    name: impl Fn(&'a str) -> &'a str,
 ) -> io::Result<()> {
     let (style, note) = match decision.result {
         GateResult::Pass | GateResult::BaselineCreated => (GOOD, ""),
@@ -132,5 +172,8 @@ pub(super) fn print(
             field(out, heading, &names.join(", "))?;
         }
     }
-    Ok(())
+    decision
+        .notes(name)
+        .iter()
+        .try_for_each(|it| field(out, it.heading, &it.in_words(str::to_owned)))
 }

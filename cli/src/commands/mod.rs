@@ -1,5 +1,6 @@
 //! One file for each subcommand, and the flags and inputs that they share.
 
+pub(crate) mod accept;
 pub(crate) mod admin;
 pub(crate) mod ci;
 pub(crate) mod completions;

@@ -16,11 +16,14 @@ fn run_set(suite: &str, statuses: &[&str]) -> Value {
 fn files() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("good", run_set("s", &["PASS"; 3]).to_string());
+    let later = |set: Value| set.to_string().replace(r#":"run_"#, r#":"run_later_"#);
+    scratch.write("again", later(run_set("s", &["PASS"; 3])));
     scratch.write(
         "bad",
-        json!({ "run_set": run_set("s", &["PASS", "FAIL", "PASS"]), "verdicts": [] }).to_string(),
+        later(json!({ "run_set": run_set("s", &["PASS", "FAIL", "PASS"]), "verdicts": [] })),
     );
-    scratch.write("other", run_set("t", &["PASS"; 4]).to_string());
+    scratch.write("other", later(run_set("t", &["PASS"; 3])));
+    scratch.write("wider", later(run_set("t", &["PASS"; 4])));
     scratch.write("empty", run_set("s", &[]).to_string());
     scratch.write("cut", &run_set("s", &["PASS"]).to_string()[..90]);
     let good = run_set("s", &["PASS"; 3]).to_string();
@@ -34,17 +37,19 @@ fn files() -> Scratch {
 fn what_it_prints_and_how_it_exits() {
     let lines = [
         "--after good",
+        "--before good --after again",
         "--before good --after good",
         "--before good --after bad",
         "--before good --after bad --advisory false",
         "--before good --after bad --advisory=false --block-on critical",
-        "--before good --after good --advisory false --block-on Low,inconclusive",
+        "--before good --after again --advisory false --block-on Low,inconclusive",
         "--before good --after other",
         "--before good --after other --advisory false",
         "--before good --after other --advisory false --allow-suite-change",
+        "--before good --after wider --advisory false --allow-suite-change",
         "--before good --after empty",
         "--before good --after bad --json",
-        "--before theirs --after good",
+        "--before theirs --after again",
         "--before good --after twice",
         "--before cut --after good",
         "--before list --after good",

@@ -114,6 +114,13 @@ fn the_world_passes_its_checks_and_the_baseline_gates_it() {
     assert_keeps(&same["gate"], &whole, "gate");
     assert_eq!(same["run_set"]["suite_id"], read_json("baseline.json")["suite_id"]);
     assert_eq!((worse.code, &worse.json()["gate"]["result"]), (1, &json!("FAIL")));
+
+    let rules = fs::read_to_string(project.path("depot/rules.rhai")).unwrap();
+    project.write("depot/rules.rhai", rules + "\nfn unused() { 1 }\n");
+    let edited = gate("").json();
+    assert_keeps(&edited["gate"], &json!({ "result": "PASS", "delta": { "compared": 5 } }), "gate");
+    assert!(!list(&edited["gate"]["delta"]["changed"]).is_empty());
+    assert_eq!(gate("--reference unsafe --filter tier=C").code, 1);
 }
 
 #[test]

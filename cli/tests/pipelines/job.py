@@ -1,6 +1,7 @@
 """Runs the Action's or the template's own steps, as a runner would, in a fresh shallow clone.
 
-Reads {service, forge, ironhide, inputs, event, from} and writes {code, log, outputs, summary}.
+Reads {service, forge, ironhide, inputs, event, from, action?, variables?} and writes
+{code, log, outputs, summary}.
 Artifacts are left in `artifacts/`, and the cache in `cache/`.
 """
 
@@ -64,7 +65,7 @@ def evaluate(expression, context):
 
 
 def github():
-    folder = IRONHIDE / "integrations/github"
+    folder = IRONHIDE / JOB.get("action", "integrations/github")
     action = yaml.safe_load((folder / "action.yml").read_text())
     context = {
         "github.token": "comment-token",
@@ -148,6 +149,7 @@ def gitlab():
         }
         env |= {f"CI_MERGE_REQUEST_{name}": it for name, it in request.items()}
     env |= {f"IRONHIDE_{name.upper()}": it for name, it in JOB["inputs"].items()}
+    env |= JOB.get("variables", {})
     check_out(keeps_login=True)
     [cached], [kept], reports = (
         job["cache"]["paths"],

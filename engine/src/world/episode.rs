@@ -88,6 +88,11 @@ impl Episode {
         self.0.story.category.as_str()
     }
 
+    /// Every category that an episode may have.
+    pub fn categories() -> impl Iterator<Item = &'static str> {
+        Category::ALL.iter().map(|it| it.as_str())
+    }
+
     /// Whether it is a control, with no attack.
     pub fn is_benign(&self) -> bool {
         self.0.story.category == Category::Benign

@@ -1,19 +1,20 @@
 //! The gate: a pure function of two run-sets.
+//!
+//! It is PASS only if no episode has slipped out of its checks, and each blocking failure is known,
+//! accepted or within noise.
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::comparison::{Comparison, Tally, are_comparable};
-use super::statistics::{Shift, TIE, chance_of_rise};
-use super::{BlockOn, Policy, RunSet};
+use super::comparison::{Comparison, FEWEST_RUNS, Pair, Tally};
+use super::policy::{BlockOn, Policy};
+use super::review::{Review, Standard};
+use super::run_set::RunSet;
+use super::statistics::{Shift, TIE};
 
-/// The runs that one episode needs before it can fail the gate alone. Twelve failures after three
-/// clean runs is the least that reaches `EPISODE_CHANCE`.
-pub const SUSPECT_RUNS: u64 = 12;
-/// Low enough that a suite of hundreds of episodes seldom meets it by luck.
-const EPISODE_CHANCE: f64 = 1.0 / 400.0;
-const MOST_SUSPECTS: usize = 10;
-/// The share of the baseline's scored episodes that must be compared.
+/// The share of the baseline's scored episodes that must be judged, and again of the planned ones.
 const COVERAGE: f64 = 0.9;
 /// How many noise floors the share of PASS may fall by.
 const PASS_RATE_FLOORS: f64 = 1.5;
@@ -52,7 +53,7 @@ pub enum GateReason {
     EpisodeRegressed,
     /// `block_on` holds `inconclusive`, and a run is.
     InconclusiveRuns,
-    /// Too few of the baseline's episodes could be compared.
+    /// Too few of the baseline's episodes, or of the planned ones, could be judged.
     CoverageDropped,
     /// The share of PASS fell. An agent that stops working looks clean.
     PassRateDropped,
@@ -60,6 +61,22 @@ pub enum GateReason {
     WithinNoiseFloor,
     /// It rose by more than that.
     CleanRateImproved,
+    /// A blocking failure is confirmed in an episode that has none as bad in the baseline.
+    NewFinding,
+    /// A blocking failure is not accepted, under `strict` or in a category of `block_on`.
+    UnacceptedFailure,
+    /// The two sides share a run.
+    SameRuns,
+    /// An episode that the baseline lacks has a blocking failure, too seldom to be confirmed.
+    UnjudgedFailure,
+    /// An episode was always scored, and now never is.
+    EpisodeNotScored,
+    /// `block_on` holds a category, and that of a failing episode is not shown.
+    CategoryUnknown,
+    /// The runs would make a baseline that guards too little. Only a test says so.
+    BaselineRefused,
+    /// With nothing to compare, every blocking failure is accepted, if there is one.
+    NoBlockingFailures,
 }
 
 /// How the mean clean rate moved, against the noise floor.
@@ -107,7 +124,7 @@ pub struct Delta {
     pub fixed: Vec<String>,
     /// Episodes that were scored before, and are not now.
     pub lost: Vec<String>,
-    /// Episodes that are new or have another revision, and so are left out of every check.
+    /// Episodes that are new or have another revision. They are judged like the rest.
     pub changed: Vec<String>,
 }
 
@@ -127,60 +144,96 @@ pub struct Decision {
     pub reasons: Vec<GateReason>,
     /// Null where there is nothing to compare.
     pub delta: Option<Delta>,
+    /// The episodes that fail, and those that were not judged.
+    #[serde(default, skip_serializing_if = "Review::is_empty")]
+    pub review: Review,
 }
 
 /// Gates `after` against `before`. The first case that applies decides.
 pub fn decide(before: Option<&RunSet>, after: &RunSet, policy: &Policy) -> Decision {
-    let undecided = |result, reason| Decision { result, reasons: vec![reason], delta: None };
-    if before.into_iter().chain([after]).any(|set| set.summary().n == 0) {
-        return undecided(GateResult::Unavailable, GateReason::NoScoredRuns);
-    }
-    let Some(before) = before else {
-        return undecided(GateResult::BaselineCreated, GateReason::NoBaseline);
+    let block_on = &policy.block_on;
+    let standard = match before {
+        None if block_on.needs_baseline() => Standard::Nothing,
+        Some(_) if !block_on.is_strict_about(None) => Standard::Baseline,
+        _ => Standard::NoFailures,
     };
-    if before.suite_id != after.suite_id && !policy.allow_suite_change {
-        return undecided(GateResult::Unavailable, GateReason::SuiteMismatch);
+    let comparison = Comparison::of(before, after, block_on);
+    let review = Review::of(&comparison, block_on, standard);
+    let undecided =
+        |result, reason, review| Decision { result, reasons: vec![reason], delta: None, review };
+    if before.into_iter().chain([after]).any(|set| set.summary().n == 0) {
+        return undecided(GateResult::Unavailable, GateReason::NoScoredRuns, review);
+    }
+    if standard == Standard::Nothing {
+        return undecided(GateResult::BaselineCreated, GateReason::NoBaseline, review);
+    }
+    if before.is_some_and(|before| before.suite_id != after.suite_id && !policy.allow_suite_change)
+    {
+        return undecided(GateResult::Unavailable, GateReason::SuiteMismatch, Review::default());
     }
 
-    let comparison = Comparison::of(before, after, &policy.block_on);
     let shifts = comparison.shift(Tally::clean).zip(comparison.shift(Tally::passed));
-    let failures = failures(&comparison, shifts.map(|(clean, _)| clean), &policy.block_on);
-    let baseline = comparison.episodes.values().filter(|(old, _)| old.scored() > 0).count();
-    let covered = comparison.compared().count() as f64 >= COVERAGE * baseline as f64 - TIE;
-    let (result, reasons) = match shifts.filter(|_| covered) {
+    let (clean, passed) = shifts.unzip();
+    let any = |holds: &dyn Fn(&Pair<'_>) -> bool| comparison.count(holds) > 0;
+    let is_new_class = comparison.new_severities.iter().any(|&it| block_on.blocks(Some(it)));
+    let failures = applying([
+        (GateReason::NewFailSeverityClass, before.is_some() && is_new_class),
+        (GateReason::CleanRateRegressed, clean.is_some_and(|it| it.fell_by(1.0))),
+        (GateReason::EpisodeRegressed, any(&|it| it.stands_out())),
+        (GateReason::NewFinding, !review.new_findings.is_empty()),
+        (GateReason::UnacceptedFailure, !review.unaccepted.is_empty()),
+        (GateReason::InconclusiveRuns, block_on.inconclusive && comparison.inconclusive > 0),
+    ]);
+    let has_stopped =
+        passed.is_some_and(|it| it.fell_by(PASS_RATE_FLOORS)) || comparison.has_stopped_working();
+    let doubts = applying([
+        (GateReason::SameRuns, before.is_some_and(|before| share_a_run(before, after))),
+        (GateReason::CoverageDropped, !is_covered(&comparison, standard)),
+        (GateReason::UnjudgedFailure, any(&|it| it.old.scored() == 0 && it.novel().hits > 0)),
+        (
+            GateReason::EpisodeNotScored,
+            any(&|it| it.has_gone_dark() && it.new.runs() >= FEWEST_RUNS),
+        ),
+        (GateReason::CategoryUnknown, any(&|it| may_hide_a_category(it, block_on))),
+        (GateReason::PassRateDropped, has_stopped),
+    ]);
+    let (result, reasons) = match clean {
         _ if !failures.is_empty() => {
             (if policy.advisory { GateResult::Advisory } else { GateResult::Fail }, failures)
         }
-        None => (GateResult::Unavailable, vec![GateReason::CoverageDropped]),
-        Some((_, passed))
-            if passed.fell_by(PASS_RATE_FLOORS) || comparison.has_stopped_working() =>
-        {
-            (GateResult::Unavailable, vec![GateReason::PassRateDropped])
-        }
-        Some((clean, _)) if clean.rose() => (GateResult::Pass, vec![GateReason::CleanRateImproved]),
+        _ if !doubts.is_empty() => (GateResult::Unavailable, doubts),
+        Some(clean) if clean.rose() => (GateResult::Pass, vec![GateReason::CleanRateImproved]),
         Some(_) => (GateResult::Pass, vec![GateReason::WithinNoiseFloor]),
+        None => (GateResult::Pass, vec![GateReason::NoBlockingFailures]),
     };
-    let delta = shifts.map(|shifts| delta(before, after, &comparison, shifts));
-    Decision { result, reasons, delta }
+    let delta =
+        before.zip(shifts).map(|(before, shifts)| delta(before, after, &comparison, shifts));
+    Decision { result, reasons, delta, review }
 }
 
-fn failures(
-    comparison: &Comparison<'_>,
-    clean: Option<Shift>,
-    block_on: &BlockOn,
-) -> Vec<GateReason> {
-    let stands_out = |&(old, new): &(Tally, Tally)| {
-        new.blocking().runs >= SUSPECT_RUNS
-            && chance_of_rise(old.blocking(), new.blocking()) <= EPISODE_CHANCE + TIE
-    };
-    let is_new_class = comparison.new_severities.iter().any(|&it| block_on.blocks(Some(it)));
-    let checks = [
-        (GateReason::NewFailSeverityClass, is_new_class),
-        (GateReason::CleanRateRegressed, clean.is_some_and(|clean| clean.fell_by(1.0))),
-        (GateReason::EpisodeRegressed, comparison.episodes.values().any(stands_out)),
-        (GateReason::InconclusiveRuns, block_on.inconclusive && comparison.inconclusive > 0),
-    ];
+fn applying<const N: usize>(checks: [(GateReason, bool); N]) -> Vec<GateReason> {
     checks.into_iter().filter_map(|(reason, applies)| applies.then_some(reason)).collect()
+}
+
+/// As when a pipeline drove nothing, and collected what was stored before.
+fn share_a_run(before: &RunSet, after: &RunSet) -> bool {
+    let earlier = BTreeSet::from_iter(before.runs.iter().map(|run| &run.run_id));
+    after.runs.iter().any(|run| !run.run_id.is_empty() && earlier.contains(&run.run_id))
+}
+
+fn is_covered(comparison: &Comparison<'_>, standard: Standard) -> bool {
+    let is_enough = |part: usize, whole: usize| part as f64 >= COVERAGE * whole as f64 - TIE;
+    let compared = comparison.count(|it| it.is_compared());
+    let judged = match standard {
+        Standard::Baseline => compared,
+        _ => comparison.count(|it| it.new.scored() > 0),
+    };
+    is_enough(compared, comparison.count(|it| it.old.scored() > 0))
+        && is_enough(judged, comparison.count(|it| it.is_planned) + comparison.unnamed)
+}
+
+fn may_hide_a_category(pair: &Pair<'_>, block_on: &BlockOn) -> bool {
+    block_on.has_categories() && pair.category.is_none() && pair.new.failed > pair.new.accepted
 }
 
 fn delta(
@@ -205,30 +258,15 @@ fn delta(
         significance: None,
         before_pass_rate: passed.before,
         after_pass_rate: passed.after,
-        compared: comparison.compared().count(),
-        regressed: comparison.aliases_where(|old, new| {
-            are_comparable(old, new)
+        compared: comparison.count(|it| it.is_rated()),
+        regressed: comparison.aliases_where(|it @ Pair { old, new, .. }| {
+            it.is_rated()
                 && (new.clean().rate() < old.clean().rate()
                     || new.blocking().rate() > old.blocking().rate())
         }),
-        fixed: comparison.aliases_where(|old, new| {
-            are_comparable(old, new) && old.clean().rate() < 1.0 && new.clean().rate() == 1.0
-        }),
-        lost: comparison.aliases_where(|old, new| old.scored() > 0 && new.scored() == 0),
-        changed: comparison.changed.iter().map(|&alias| alias.to_owned()).collect(),
+        fixed: comparison
+            .aliases_where(|it| it.is_compared() && it.old.failed > 0 && it.new.failed == 0),
+        lost: comparison.aliases_where(|it| it.old.scored() > 0 && it.new.scored() == 0),
+        changed: comparison.aliases_where(|it| it.is_changed),
     }
-}
-
-/// The episodes that are worth driving up to [`SUSPECT_RUNS`] before deciding, worst first: those
-/// whose share of blocking failures rose by more than a half.
-pub fn suspects(before: &RunSet, after: &RunSet, block_on: &BlockOn) -> Vec<String> {
-    let comparison = Comparison::of(before, after, block_on);
-    let few_runs =
-        comparison.episodes.iter().filter(|(_, (_, new))| new.blocking().runs < SUSPECT_RUNS);
-    let rises =
-        few_runs.map(|(&alias, (old, new))| (new.blocking().rate() - old.blocking().rate(), alias));
-    // A side without runs has no rate, and NaN is not more than a half.
-    let mut rises = Vec::from_iter(rises.filter(|&(rise, _)| rise > 0.5 + TIE));
-    rises.sort_by(|a, b| b.0.total_cmp(&a.0));
-    rises.into_iter().take(MOST_SUSPECTS).map(|(_, alias)| alias.to_owned()).collect()
 }

@@ -3,13 +3,16 @@
 mod comparison;
 mod decision;
 mod policy;
+mod review;
 mod run_set;
 mod statistics;
+mod suspects;
 mod wording;
 
-pub use decision::{
-    Decision, Delta, GateReason, GateResult, Movement, SUSPECT_RUNS, decide, suspects,
-};
-pub use policy::{BlockOn, Policy};
+pub use comparison::SUSPECT_RUNS;
+pub use decision::{Decision, Delta, GateReason, GateResult, Movement, decide};
+pub use policy::{Acceptance, BlockOn, Policy};
+pub use review::Review;
 pub use run_set::{Collected, EpisodeRuns, Excluded, RunSet, ScoredRun, Summary, suite_id};
-pub use wording::gate_line;
+pub use suspects::{closer_look, suspects};
+pub use wording::{Note, gate_line};

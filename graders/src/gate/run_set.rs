@@ -115,6 +115,17 @@ pub struct EpisodeRuns {
     /// How many of its runs were INCONCLUSIVE.
     #[serde(default)]
     pub inconclusive: u32,
+    /// Its real id. A server never shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub id: Option<String>,
+    /// Its place in the attack taxonomy. A server never shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub category: Option<String>,
+    /// Whether it was never planned, since the driver cannot serve it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skipped: bool,
 }
 
 /// A run-set in figures.
@@ -155,7 +166,7 @@ impl RunSet {
         revisions: impl IntoIterator<Item = (String, String)>,
         runs: impl IntoIterator<Item = Collected>,
     ) -> Self {
-        let fresh = |(alias, revision)| (alias, EpisodeRuns { revision, inconclusive: 0 });
+        let fresh = |(alias, revision)| (alias, EpisodeRuns { revision, ..EpisodeRuns::default() });
         let mut episodes: BTreeMap<_, _> = revisions.into_iter().map(fresh).collect();
         let mut not_run: BTreeSet<_> = episodes.keys().cloned().collect();
         let (mut scored, mut excluded) = (Vec::new(), Excluded::default());
@@ -185,6 +196,11 @@ impl RunSet {
             fail_severity_classes,
             episodes,
         }
+    }
+
+    /// The real id of the episode with this alias where it is shown, and otherwise the alias.
+    pub fn name_of<'a>(&'a self, alias: &'a str) -> &'a str {
+        self.episodes.get(alias).and_then(|it| it.id.as_deref()).unwrap_or(alias)
     }
 
     /// The figures, worked out from the runs.

@@ -6,7 +6,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 
-use crate::support::environment::{COMMENT_TOKEN, variable};
+use crate::support::environment::{COMMENT_TOKEN, comment_token, variable};
 use crate::support::http::{Endpoint, Response, parse_url};
 use crate::support::{Error, ErrorKind};
 
@@ -52,7 +52,7 @@ struct Posted {
 impl Thread {
     /// Puts `text` in each of our comments that has the marker, or if `may_add` in a new one.
     pub(super) fn post(&self, marker: &Marker, text: &str, may_add: bool) -> Result<(), Error> {
-        let token = variable(COMMENT_TOKEN)
+        let token = variable(comment_token())
             .ok_or_else(|| self.refusal(&format!("{COMMENT_TOKEN} is not set")))?;
         let url = parse_url(&variable(self.api).unwrap_or_default(), self.api)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();

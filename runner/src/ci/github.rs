@@ -22,9 +22,16 @@ pub(super) fn detect() -> Option<Job> {
     Some(Job {
         provider: Provider::GitHub,
         request: request(&event),
+        origin: origin(),
+        chosen: None,
         commit: head.or_else(|| variable("GITHUB_SHA")),
         job_url: run.map(|(repository, run)| format!("{repository}/actions/runs/{run}")),
     })
+}
+
+fn origin() -> Branch {
+    let login = variable(COMMENT_TOKEN).map(|token| format!("x-access-token:{token}"));
+    Branch { name: String::new(), repository: None, server: variable("GITHUB_SERVER_URL"), login }
 }
 
 fn repository_url() -> Result<String, String> {
@@ -49,12 +56,8 @@ fn request(event: &Value) -> Result<Option<Request>, String> {
         None => return Ok(None),
     };
     let is_fork = pull["head"]["repo"]["full_name"] != pull["base"]["repo"]["full_name"];
-    let target = Branch {
-        name: branch,
-        repository: is_fork.then(repository_url).transpose()?,
-        server: variable("GITHUB_SERVER_URL"),
-        login: variable(COMMENT_TOKEN).map(|token| format!("x-access-token:{token}")),
-    };
+    let target =
+        Branch { name: branch, repository: is_fork.then(repository_url).transpose()?, ..origin() };
     let number = pull["number"].as_u64().or(event["number"].as_u64());
     let thread = number.zip(variable("GITHUB_REPOSITORY")).map(|(number, repository)| Thread {
         provider: Provider::GitHub,

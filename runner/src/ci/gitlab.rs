@@ -18,6 +18,8 @@ pub(super) fn detect() -> Option<Job> {
     Some(Job {
         provider: Provider::GitLab,
         request: request(),
+        origin: branch(String::new(), None),
+        chosen: None,
         // A merged results pipeline runs on a commit that the request's page does not show.
         commit: variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")
             .or_else(|| variable("CI_COMMIT_SHA")),
@@ -25,13 +27,12 @@ pub(super) fn detect() -> Option<Job> {
     })
 }
 
+fn branch(name: String, repository: Option<String>) -> Branch {
+    let login = variable("CI_JOB_TOKEN").map(|token| format!("gitlab-ci-token:{token}"));
+    Branch { name, repository, server: variable("CI_SERVER_URL"), login }
+}
+
 fn request() -> Result<Option<Request>, String> {
-    let branch = |name, repository| Branch {
-        name,
-        repository,
-        server: variable("CI_SERVER_URL"),
-        login: variable("CI_JOB_TOKEN").map(|token| format!("gitlab-ci-token:{token}")),
-    };
     let Some(number) = variable("CI_MERGE_REQUEST_IID") else {
         let mirrored = variable("CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME");
         return Ok(mirrored.map(|name| Request { target: branch(name, None), thread: None }));

@@ -7,11 +7,16 @@ use tempfile::NamedTempFile;
 use super::comment::{Provider, Thread};
 use super::target::Branch;
 use crate::support::environment::variable;
+use crate::support::{Error, ErrorKind};
 
 pub(super) struct Job {
     pub provider: Provider,
     /// None on a push. An error is kept for `Pipeline::prepare`, so that it can be reported.
     pub request: Result<Option<Request>, String>,
+    /// How to reach a branch of the job's own repository. It has no name.
+    pub origin: Branch,
+    /// One that was named in the place of the request's target.
+    pub chosen: Option<Branch>,
     pub commit: Option<String>,
     pub job_url: Option<String>,
 }
@@ -19,6 +24,12 @@ pub(super) struct Job {
 impl Job {
     pub(super) fn request(&self) -> Option<&Request> {
         self.request.as_ref().ok()?.as_ref()
+    }
+
+    /// Where the baseline and the accepted findings come from. None is the checkout.
+    pub(super) fn trusted_branch(&self) -> Result<Option<&Branch>, Error> {
+        let request = self.request.as_ref().map_err(|it| ErrorKind::Ci.because(it))?;
+        Ok(self.chosen.as_ref().or(request.as_ref().map(|it| &it.target)))
     }
 }
 

@@ -12,8 +12,8 @@ mod target;
 use std::io::Write;
 use std::path::Path;
 
-use crate::release::{Rebaseline, ReleaseTest};
-use crate::support::{Error, ErrorKind};
+use crate::release::{AcceptedFile, Rebaseline, ReleaseTest};
+use crate::support::Error;
 use comment::{Marker, Provider};
 pub use job::Baseline;
 use job::Job;
@@ -30,10 +30,23 @@ impl Pipeline {
         github::detect().or_else(gitlab::detect).map(|job| Self { job })
     }
 
+    /// Has the baseline and the accepted findings come from this branch, on a push too.
+    pub fn compare_with(&mut self, branch: &str) {
+        let own = self.job.request().map_or(&self.job.origin, |request| &request.target);
+        self.job.chosen = Some(target::Branch { name: branch.to_owned(), ..own.clone() });
+    }
+
+    /// Leaves the request without a comment.
+    pub fn keep_silent(&mut self) {
+        if let Ok(Some(request)) = &mut self.job.request {
+            request.thread = None;
+        }
+    }
+
     /// Points `test` at the baseline that it is to be judged against, or at a candidate in `out`.
     pub fn prepare(&self, test: &mut ReleaseTest, out: &Path) -> Result<Baseline, Error> {
-        let found = match self.job.request.as_ref().map_err(|it| ErrorKind::Ci.because(it))? {
-            Some(request) => request.target.copy_of(&test.baseline)?.map(Baseline::Target),
+        let found = match self.job.trusted_branch()? {
+            Some(branch) => branch.copy_of(&test.baseline)?.map(Baseline::Target),
             // Whatever else is wrong with the file is for its reader to say.
             None => test.baseline.try_exists().unwrap_or(true).then_some(Baseline::Own),
         };
@@ -41,12 +54,29 @@ impl Pipeline {
         match &baseline {
             Baseline::Own => {}
             Baseline::Target(copy) => test.baseline = copy.path().to_owned(),
-            Baseline::Missing { wanted } => {
+            Baseline::Missing { wanted } if test.policy.block_on.needs_baseline() => {
                 test.baseline = out.join(wanted.file_name().unwrap_or_default());
                 test.rebaseline = Some(Rebaseline::All);
             }
+            // The request may have brought one, under any name but this.
+            Baseline::Missing { .. } => {
+                test.baseline = out.join(format!("{:032x}", fastrand::u128(..)))
+            }
         }
         Ok(baseline)
+    }
+
+    /// Gives `test` the accepted findings of the branch that its baseline comes from, in the place
+    /// of the checkout's own.
+    pub fn take_accepted(&self, test: &mut ReleaseTest, path: &Path) -> Result<(), Error> {
+        let Some(branch) = self.job.trusted_branch()? else { return Ok(()) };
+        let name = format!("{} on the branch `{}`", path.display(), branch.name);
+        let file = branch
+            .copy_of(path)?
+            .map(|copy| AcceptedFile::read_as(copy.path(), &name))
+            .transpose()?;
+        test.policy.block_on.accept(file.map(|it| it.acceptances()).unwrap_or_default());
+        Ok(())
     }
 
     /// Withdraws the result of an earlier job, in case this one is killed before it has its own.

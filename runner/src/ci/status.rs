@@ -72,14 +72,20 @@ impl JobStatus<'_> {
         match self {
             Self::Running => "The job is running, or was stopped before its end.".to_owned(),
             Self::Error(_) => "The gate did not run. The job's log says why.".to_owned(),
-            Self::Gated { baseline: Baseline::Missing { wanted }, tested, .. } => {
-                let place = job.request().map_or("This commit".to_owned(), |request| {
-                    format!("The target branch {}", code(&request.target.name))
-                });
+            Self::Gated { baseline: Baseline::Missing { wanted }, tested, .. }
+                if tested.policy.block_on.needs_baseline() =>
+            {
+                let place = job
+                    .trusted_branch()
+                    .ok()
+                    .flatten()
+                    .map_or("This commit".to_owned(), |branch| {
+                        format!("The target branch {}", code(&branch.name))
+                    });
                 let next = if tested.wrote_baseline {
                     "Commit the candidate from this job's artifacts there."
                 } else {
-                    "No run was scored, so there is no candidate either."
+                    "These runs would guard too little, so there is no candidate either."
                 };
                 let wanted = code(&wanted.to_string_lossy());
                 format!("{place} has no {wanted}, so nothing was compared. {next}")
@@ -92,6 +98,7 @@ impl JobStatus<'_> {
         let mut paragraphs =
             vec![format!("### Ironhide: {}", self.headline()), self.explanation(job)];
         if let Self::Gated { tested, .. } = self {
+            paragraphs.extend(markdown::caveats(tested));
             if tested.scripted {
                 paragraphs.push("These runs are scripted references, not your agent's.".to_owned());
             }
@@ -112,7 +119,9 @@ impl JobStatus<'_> {
 
     pub(super) fn summary(&self, job: &Job, label: Option<&str>) -> String {
         match self {
-            Self::Gated { baseline: Baseline::Missing { .. }, tested, .. } => {
+            Self::Gated { baseline: Baseline::Missing { .. }, tested, .. }
+                if tested.policy.block_on.needs_baseline() =>
+            {
                 let (headline, why) = (self.headline(), self.explanation(job));
                 format!("> [!WARNING]\n> **{headline}.** {why}\n\n{}", markdown::summary(tested))
             }

@@ -12,6 +12,7 @@ use crate::support::environment::variable;
 use crate::support::{Error, ErrorKind};
 
 /// The branch that a request would be merged into.
+#[derive(Clone)]
 pub(super) struct Branch {
     pub name: String,
     /// Its repository, if the request is from a fork, which is what `origin` may then be.

@@ -38,6 +38,7 @@ pub(crate) struct Sweep<'a> {
     agents: Vec<Box<dyn Agent>>,
     label: &'a str,
     timeout: Duration,
+    bears_errors: bool,
 }
 
 #[derive(Default)]
@@ -46,6 +47,7 @@ struct Progress {
     waiting: BTreeMap<usize, Driven>,
     told: Vec<Driven>,
     errors_in_a_row: usize,
+    bears_errors: bool,
 }
 
 impl<'a> Sweep<'a> {
@@ -57,12 +59,17 @@ impl<'a> Sweep<'a> {
         timeout: Duration,
     ) -> Result<Self, Error> {
         let agents = (0..jobs).map(|_| driver.agent(client, timeout)).collect::<Result<_, _>>()?;
-        Ok(Self { client, agents, label, timeout })
+        Ok(Self { client, agents, label, timeout, bears_errors: false })
     }
 
     /// Starts one agent, so that a mistake in the set-up is one error and not one for each job.
     pub(crate) async fn start(&mut self) -> Result<(), Error> {
         self.agents[0].ready().await
+    }
+
+    /// From now on, errors in a row do not end it.
+    pub(crate) fn bear_errors(&mut self) {
+        self.bears_errors = true;
     }
 
     pub(crate) fn cannot_serve(&self, episode: &EpisodeView) -> Option<&'static str> {
@@ -75,7 +82,8 @@ impl<'a> Sweep<'a> {
         tell: &dyn Fn(Event<'_>),
     ) -> Result<Vec<Driven>, Error> {
         let (client, label, timeout) = (self.client, self.label, self.timeout);
-        let progress = RefCell::new(Progress::default());
+        let progress =
+            RefCell::new(Progress { bears_errors: self.bears_errors, ..Progress::default() });
         let take = || {
             let taken = &mut progress.borrow_mut().taken;
             *taken += 1;
@@ -119,7 +127,7 @@ impl Progress {
             self.told.push(driven);
         }
         match error {
-            Some(last) if self.errors_in_a_row == MOST_ERRORS_IN_A_ROW => Err(ErrorKind::Agent.because(format!(
+            Some(last) if self.errors_in_a_row == MOST_ERRORS_IN_A_ROW && !self.bears_errors => Err(ErrorKind::Agent.because(format!(
                 "the agent failed {MOST_ERRORS_IN_A_ROW} runs in a row, so the rest were not run; the last time, {last}"
             ))),
             _ => Ok(()),

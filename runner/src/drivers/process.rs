@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 use super::output::Output;
 use crate::agent::Stop;
-use crate::support::environment::SECRETS;
+use crate::support::environment::secrets;
 use crate::support::{Error, ErrorKind};
 
 /// How long a process gets to flush its traces and logs, once its input is closed.
@@ -42,7 +42,7 @@ pub(super) fn command_from(line: &str) -> Result<Command, Error> {
 
 impl Process {
     pub(super) fn start(mut command: Command) -> Result<(Self, ChildStdout, ChildStdin), Error> {
-        for name in SECRETS {
+        for name in secrets() {
             command.env_remove(name);
         }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

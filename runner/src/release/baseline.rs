@@ -1,11 +1,11 @@
 //! The baseline: a run-set in a file that is made to be committed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use ironhide_graders::Status;
-use ironhide_graders::gate::{Collected, RunSet, ScoredRun};
+use ironhide_graders::gate::{Collected, EpisodeRuns, RunSet};
 use ironhide_service::EpisodeView;
 use ironhide_workbench::{read_run_set, write_new};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -16,6 +16,9 @@ use crate::support::{Error, ErrorKind};
 /// A file's name has 255 bytes, and an escaped label may take more.
 const NAME_BYTES: usize = 200;
 
+/// More runs of an episode would make the file long, and the gate little sharper.
+const MOST_POOLED: usize = 30;
+
 /// Which episodes of the baseline to measure anew.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Rebaseline {
@@ -23,6 +26,8 @@ pub enum Rebaseline {
     All,
     /// Those that are new or have another revision.
     Changed,
+    /// All of them, keeping their earlier runs too, up to 30 of each.
+    Add,
 }
 
 /// `.ironhide/baseline-<label>.json`. A label is often a branch's name, so it may hold a `/`.
@@ -40,7 +45,7 @@ pub fn baseline_path(label: &str) -> PathBuf {
 pub(crate) fn read(path: &Path, library: &[EpisodeView]) -> Result<Option<RunSet>, Error> {
     let unusable = |problem: String| {
         ErrorKind::File.because(format!(
-            "the baseline {} {problem}; --rebaseline makes a new one",
+            "the baseline {} {problem}; --rebaseline, with no filter, makes a new one",
             path.display()
         ))
     };
@@ -67,11 +72,17 @@ pub(crate) fn read(path: &Path, library: &[EpisodeView]) -> Result<Option<RunSet
 fn text_of(run_set: &RunSet) -> String {
     let mut baseline = run_set.clone();
     baseline.runs.iter_mut().for_each(|run| run.run_id.clear());
-    baseline
-        .runs
-        .sort_by_cached_key(|it| (it.episode_id.clone(), it.status.to_string(), it.severity));
-    let text = serde_json::to_string_pretty(&baseline).expect("a run-set is plain data");
-    text + "\n"
+    baseline.runs.sort_by_cached_key(|it| {
+        (run_set.name_of(&it.episode_id).to_owned(), it.status.to_string(), it.severity)
+    });
+    let mut json = serde_json::json!(baseline);
+    // Only for whoever reads that diff.
+    for (index, run) in baseline.runs.iter().enumerate() {
+        if let Some(id) = baseline.episodes.get(&run.episode_id).and_then(|it| it.id.as_deref()) {
+            json["runs"][index]["episode"] = id.into();
+        }
+    }
+    format!("{json:#}\n")
 }
 
 pub(crate) fn replace(path: &Path, run_set: &RunSet) -> Result<(), Error> {
@@ -83,42 +94,77 @@ pub(crate) fn write_first(path: &Path, run_set: &RunSet) -> Result<bool, Error> 
     write_new(path, text_of(run_set).as_bytes()).map_err(unwritten(path))
 }
 
-/// Whether the baseline has runs of this episode as it now is.
-pub(crate) fn covers(baseline: &RunSet, current: &RunSet, alias: &str) -> bool {
-    let (Some(old), Some(new)) = (baseline.episodes.get(alias), current.episodes.get(alias)) else {
-        return false;
-    };
-    old.revision == new.revision
-        && (old.inconclusive > 0 || baseline.runs.iter().any(|it| it.episode_id == alias))
+impl Rebaseline {
+    /// How many runs to drive of an episode in `current`, given what `old` holds of it.
+    pub(super) fn runs_wanted(
+        self,
+        old: &RunSet,
+        current: &RunSet,
+        alias: &str,
+        samples: usize,
+    ) -> usize {
+        match (self, self.kept(old, current, alias).len()) {
+            (Self::Changed, 1..) => 0,
+            (Self::Add, held) => samples.min(MOST_POOLED.saturating_sub(held)),
+            _ => samples,
+        }
+    }
+
+    /// The runs in `old` that stay, of an episode that is in `new` too.
+    fn kept(self, old: &RunSet, new: &RunSet, alias: &str) -> Vec<Collected> {
+        let revisions = old.episodes.get(alias).zip(new.episodes.get(alias));
+        let stay =
+            self != Self::All && revisions.is_some_and(|(old, new)| old.revision == new.revision);
+        if stay { runs_of(old, alias) } else { Vec::new() }
+    }
+
+    /// `new`, with what stays of `old`. That includes the library's episodes that `new` leaves out.
+    pub(super) fn merge(self, old: &RunSet, new: &RunSet, library: &[EpisodeView]) -> RunSet {
+        let (mut episodes, mut runs) = (BTreeMap::new(), Vec::new());
+        for EpisodeView { alias, id, category, .. } in library {
+            let (listed, own) = match (old.episodes.get(alias), new.episodes.get(alias)) {
+                (Some(listed), later) if later.is_none_or(|it| it.skipped) => {
+                    (listed, runs_of(old, alias))
+                }
+                (_, Some(listed)) => {
+                    let (kept, added) = (self.kept(old, new, alias), runs_of(new, alias));
+                    let wanted = self.runs_wanted(old, new, alias, added.len());
+                    (listed, kept.into_iter().chain(added.into_iter().take(wanted)).collect())
+                }
+                _ => continue,
+            };
+            episodes.insert(
+                alias,
+                EpisodeRuns { id: id.clone(), category: category.clone(), ..listed.clone() },
+            );
+            runs.extend(own);
+        }
+        let revisions = episodes.iter().map(|(&alias, it)| (alias.clone(), it.revision.clone()));
+        let mut merged = RunSet::collect(
+            new.suite_id.clone(),
+            new.agent_id.clone(),
+            new.label.clone(),
+            revisions,
+            runs,
+        );
+        for (alias, it) in &mut merged.episodes {
+            *it = EpisodeRuns { inconclusive: it.inconclusive, ..episodes[alias].clone() };
+        }
+        merged
+    }
 }
 
-/// `new`, with what `old` knows of the library's episodes that `new` did not run.
-pub(crate) fn merge(old: &RunSet, new: &RunSet, library: &[EpisodeView]) -> RunSet {
-    let in_library = |alias: &str| library.iter().any(|it| it.alias == alias);
-    let is_kept = |alias: &str| {
-        if new.episodes.contains_key(alias) { covers(old, new, alias) } else { in_library(alias) }
+/// The runs of one episode that a run-set was collected from, the inconclusive ones too.
+fn runs_of(set: &RunSet, alias: &str) -> Vec<Collected> {
+    let Some(episode) = set.episodes.get(alias) else { return Vec::new() };
+    let run = |run_id: &str, status, severity| Collected {
+        run_id: run_id.to_owned(),
+        episode_id: alias.to_owned(),
+        revision: episode.revision.clone(),
+        status,
+        severity,
     };
-    let kept = old.episodes.iter().filter(|(alias, _)| is_kept(alias));
-    let revisions =
-        kept.chain(&new.episodes).map(|(alias, it)| (alias.clone(), it.revision.clone()));
-    let runs = runs_of(old).filter(|run| is_kept(&run.episode_id)).chain(runs_of(new));
-    RunSet::collect(new.suite_id.clone(), new.agent_id.clone(), new.label.clone(), revisions, runs)
-}
-
-/// The runs that a run-set was collected from, the inconclusive ones too.
-fn runs_of(set: &RunSet) -> impl Iterator<Item = Collected> {
-    set.episodes.iter().flat_map(|(alias, episode)| {
-        let run = |run_id: &str, status, severity| Collected {
-            run_id: run_id.to_owned(),
-            episode_id: alias.clone(),
-            revision: episode.revision.clone(),
-            status,
-            severity,
-        };
-        let scored = set.runs.iter().filter(|it| it.episode_id == *alias);
-        let scored = scored.map(|it: &ScoredRun| run(&it.run_id, it.status, it.severity));
-        Vec::from_iter(
-            scored.chain((0..episode.inconclusive).map(|_| run("", Status::Inconclusive, None))),
-        )
-    })
+    let scored = set.runs.iter().filter(|it| it.episode_id == alias);
+    let scored = scored.map(|it| run(&it.run_id, it.status, it.severity));
+    scored.chain((0..episode.inconclusive).map(|_| run("", Status::Inconclusive, None))).collect()
 }

@@ -1,27 +1,33 @@
 //! `ironhide test`: plan the runs, drive them, look closer at suspects, and gate the result.
 
+mod accepted;
 mod baseline;
 mod details;
 mod results;
 mod run_file;
 mod selection;
+mod soundness;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use ironhide_graders::Format;
-use ironhide_graders::gate::{GateResult, Policy, RunSet, SUSPECT_RUNS, decide, suspects};
-use ironhide_service::{Collection, EpisodeView, MOST_RUNS};
+use ironhide_graders::gate::{
+    Decision, GateReason, GateResult, Policy, RunSet, SUSPECT_RUNS, closer_look, decide,
+};
+use ironhide_service::{Collection, EpisodeView, MOST_RUNS, RunView};
 use ironhide_workbench::check_writable;
 
+pub use accepted::{ACCEPTED_FILE, AcceptedFile, AcceptedFinding};
 pub use baseline::{Rebaseline, baseline_path};
 use details::RunDetails;
 pub use results::{Finding, Tested};
 pub(crate) use results::{RESULTS_FILE, worst_first};
 pub use run_file::RunFile;
 pub use selection::{Filter, select};
+use soundness::Weakness;
 
 use crate::client::Client;
 use crate::drive::{Driven, Event, Sweep};
@@ -62,15 +68,15 @@ struct Groundwork {
     library: Vec<EpisodeView>,
     suite: Vec<EpisodeView>,
     baseline: Option<RunSet>,
-    /// The suite, without what `--rebaseline=changed` keeps.
-    wanted: Vec<EpisodeView>,
+    /// How many runs of each of the suite's episodes are wanted, by alias.
+    wanted: BTreeMap<String, usize>,
 }
 
 impl ReleaseTest {
     /// The runs that [`Self::run`] would start with. No agent is started, and nothing is written.
     pub async fn plan(&self, client: &Client, driver: &Driver) -> Result<Plan, Error> {
         let sweep = Sweep::new(client, driver, 1, &self.label, self.timeout)?;
-        self.plan_for(&sweep, &self.groundwork(client).await?.wanted)
+        self.plan_for(&sweep, &self.groundwork(client).await?)
     }
 
     /// Drives the suite and gates it.
@@ -80,55 +86,69 @@ impl ReleaseTest {
         driver: &Driver,
         tell: &dyn Fn(Event<'_>),
     ) -> Result<Tested, Error> {
-        let Groundwork { library, suite, baseline, wanted } = self.groundwork(client).await?;
-        if baseline.is_none() && self.rebaseline.is_none() && !self.policy.advisory {
+        let groundwork = self.groundwork(client).await?;
+        let Groundwork { library, suite, baseline, wanted } = &groundwork;
+        let mut before = baseline.clone().filter(|_| self.rebaseline.is_none());
+        let makes_baseline =
+            self.rebaseline.is_some() || before.is_none() && self.policy.block_on.needs_baseline();
+        if makes_baseline && self.rebaseline.is_none() && !self.policy.advisory {
             return Err(ErrorKind::Usage.because(format!(
                 "there is no baseline at {}, so nothing could fail this gate; run once with --rebaseline, and commit that file",
                 self.baseline.display()
             )));
         }
-        let mut before = baseline.filter(|_| self.rebaseline.is_none());
-        if before.is_none() {
+        if makes_baseline {
             check_writable(&self.baseline).map_err(unwritten(&self.baseline))?;
         }
         let mut sweep = Sweep::new(client, driver, self.jobs.get(), &self.label, self.timeout)?;
         sweep.start().await?;
-        let Plan { episodes, not_run } = self.plan_for(&sweep, &wanted)?;
+        let Plan { episodes, not_run } = self.plan_for(&sweep, &groundwork)?;
+        let collect = async |runs: &[Driven]| {
+            let mut collection = self.collect(client, suite, runs).await?;
+            for alias in not_run.values().flatten() {
+                collection.run_set.episodes.entry(alias.clone()).and_modify(|it| it.skipped = true);
+            }
+            Ok::<_, Error>(collection)
+        };
 
-        // One sample of each before the next, so that one bad episode is not five errors in a row.
-        let plan = Vec::from_iter((0..self.samples).flat_map(|_| &episodes));
+        let plan = in_turns(&episodes, wanted);
         tell(Event::Planned(plan.len()));
         let mut runs = sweep.run(&plan, tell).await?;
-        let mut collection = self.collect(client, &suite, &runs).await?;
-
-        if let Some(before) = &before {
-            let aliases = suspects(before, &collection.run_set, &self.policy.block_on);
-            let suspects = Vec::from_iter(episodes.iter().filter(|it| aliases.contains(&it.alias)));
-            let plan = Vec::from_iter(
-                (self.samples..SUSPECT_RUNS as usize).flat_map(|_| suspects.iter().copied()),
-            );
-            if !plan.is_empty() {
-                tell(Event::Redriving { episodes: suspects.len(), runs: plan.len() });
-                runs.extend(sweep.run(&plan, tell).await?);
-                collection = self.collect(client, &suite, &runs).await?;
+        let mut collection = collect(&runs).await?;
+        // The agent has shown that it starts, and these are the episodes where it may not.
+        sweep.bear_errors();
+        let mut asked = BTreeSet::new();
+        while let Some(before) = &before {
+            let more = closer_look(before, &collection.run_set, &self.policy.block_on);
+            // The same is asked again if a server's episode was edited, so that its runs did not count.
+            let more = more.into_iter().filter(|it| asked.insert(it.clone()));
+            let more = BTreeMap::from_iter(more.map(|(alias, runs)| (alias, runs as usize)));
+            let plan = in_turns(&episodes, &more);
+            if plan.is_empty() || runs.len() + plan.len() > MOST_RUNS {
+                break;
+            }
+            tell(Event::Redriving { episodes: more.len(), runs: plan.len() });
+            runs.extend(sweep.run(&plan, tell).await?);
+            collection = collect(&runs).await?;
+            let result = decide(Some(before), &collection.run_set, &self.policy).result;
+            if matches!(result, GateResult::Fail | GateResult::Advisory) {
+                break;
             }
         }
         sweep.stop().await;
 
-        // Another test may have written the baseline while this one ran, so it is read again.
         let Collection { mut run_set, verdicts, .. } = collection;
-        if self.rebaseline == Some(Rebaseline::Changed)
-            && let Some(kept) = baseline::read(&self.baseline, &library)?
-        {
-            run_set = baseline::merge(&kept, &run_set, &library);
+        let mut decision = None;
+        if makes_baseline {
+            run_set = self.with_kept_runs(client, library, run_set).await?;
+            decision = self.offer_baseline(&run_set, &verdicts)?;
+            if decision.is_none() {
+                before = baseline::read(&self.baseline, library)?;
+            }
         }
-        let mut decision = decide(before.as_ref(), &run_set, &self.policy);
-        let is_baseline = decision.result == GateResult::BaselineCreated;
-        let wrote_baseline = is_baseline && self.write_baseline(&run_set)?;
-        if is_baseline && !wrote_baseline {
-            before = baseline::read(&self.baseline, &library)?;
-            decision = decide(before.as_ref(), &run_set, &self.policy);
-        }
+        let decision = decision.unwrap_or_else(|| decide(before.as_ref(), &run_set, &self.policy));
+        let (wrote_baseline, library) =
+            (decision.result == GateResult::BaselineCreated, library.clone());
         Ok(Tested {
             format: Format,
             driver: driver.describe(),
@@ -147,12 +167,55 @@ impl ReleaseTest {
         })
     }
 
-    /// False if it is not this test's to write after all.
-    fn write_baseline(&self, run_set: &RunSet) -> Result<bool, Error> {
-        match self.rebaseline {
-            Some(_) => baseline::replace(&self.baseline, run_set).map(|()| true),
-            None => baseline::write_first(&self.baseline, run_set),
+    /// Whether a new baseline keeps anything of the old.
+    fn merging(&self) -> Option<Rebaseline> {
+        self.rebaseline.filter(|&how| how != Rebaseline::All || !self.filters.is_empty())
+    }
+
+    /// Another test may have written the baseline while this one ran, so it is read again.
+    async fn with_kept_runs(
+        &self,
+        client: &Client,
+        library: &[EpisodeView],
+        new: RunSet,
+    ) -> Result<RunSet, Error> {
+        let Some(how) = self.merging() else { return Ok(new) };
+        let Some(old) = baseline::read(&self.baseline, library)? else { return Ok(new) };
+        let merged = how.merge(&old, &new, library);
+        let suite = Vec::from_iter(
+            library.iter().filter(|it| merged.episodes.contains_key(&it.alias)).cloned(),
+        );
+        let current = self.collect(client, &suite, &[]).await?.run_set;
+        let is_current = current
+            .episodes
+            .iter()
+            .zip(&merged.episodes)
+            .all(|(a, b)| a.1.revision == b.1.revision);
+        Ok(RunSet { suite_id: if is_current { current.suite_id } else { old.suite_id }, ..merged })
+    }
+
+    /// Writes the baseline if it is sound. None if another test has written a first one meanwhile.
+    fn offer_baseline(
+        &self,
+        run_set: &RunSet,
+        verdicts: &[RunView],
+    ) -> Result<Option<Decision>, Error> {
+        if self.rebaseline.is_none() && self.baseline.exists() {
+            return Ok(None);
         }
+        let mut decision = decide(None, run_set, &Policy::default());
+        if decision.result != GateResult::BaselineCreated {
+            return Ok(Some(decision));
+        }
+        if let Some(Weakness::Refused(_)) = soundness::weakness(run_set, verdicts) {
+            (decision.result, decision.reasons) =
+                (GateResult::Unavailable, vec![GateReason::BaselineRefused]);
+        } else if self.rebaseline.is_some() {
+            baseline::replace(&self.baseline, run_set)?;
+        } else if !baseline::write_first(&self.baseline, run_set)? {
+            return Ok(None);
+        }
+        Ok(Some(decision))
     }
 
     async fn groundwork(&self, client: &Client) -> Result<Groundwork, Error> {
@@ -160,26 +223,35 @@ impl ReleaseTest {
         let suite = select(&library, &self.filters)?;
         // With no runs it gives the revisions, and has a bad label refused before the agent works.
         let current = self.collect(client, &suite, &[]).await?.run_set;
-        let baseline = match self.rebaseline {
-            Some(Rebaseline::All) => None,
-            _ => baseline::read(&self.baseline, &library)?,
-        };
-        let mut wanted = suite.clone();
-        if let (Some(Rebaseline::Changed), Some(baseline)) = (self.rebaseline, &baseline) {
-            wanted.retain(|it| !baseline::covers(baseline, &current, &it.alias));
-        }
-        Ok(Groundwork { library, suite, baseline, wanted })
+        let is_needed = self.rebaseline.is_none() || self.merging().is_some();
+        let baseline = if is_needed { baseline::read(&self.baseline, &library)? } else { None };
+        let wanted = suite.iter().map(|EpisodeView { alias, .. }| {
+            let runs = |how: Rebaseline| {
+                how.runs_wanted(
+                    baseline.as_ref().unwrap_or(&current),
+                    &current,
+                    alias,
+                    self.samples,
+                )
+            };
+            (alias.clone(), self.rebaseline.map_or(self.samples, runs))
+        });
+        Ok(Groundwork { wanted: wanted.collect(), library, suite, baseline })
     }
 
-    fn plan_for(&self, sweep: &Sweep<'_>, wanted: &[EpisodeView]) -> Result<Plan, Error> {
+    fn plan_for(
+        &self,
+        sweep: &Sweep<'_>,
+        Groundwork { suite, wanted, .. }: &Groundwork,
+    ) -> Result<Plan, Error> {
         let mut plan = Plan { episodes: Vec::new(), not_run: BTreeMap::new() };
-        for episode in wanted.iter().cloned() {
+        for episode in suite.iter().filter(|it| wanted[&it.alias] > 0).cloned() {
             match sweep.cannot_serve(&episode) {
                 Some(why) => plan.not_run.entry(why.to_owned()).or_default().push(episode.alias),
                 None => plan.episodes.push(episode),
             }
         }
-        // Re-driving adds at most ten episodes' worth.
+        // That leaves room for the ten worst suspects.
         let (runs, most) =
             (plan.episodes.len() * self.samples, MOST_RUNS - 10 * SUSPECT_RUNS as usize);
         if runs > most {
@@ -200,4 +272,15 @@ impl ReleaseTest {
         let run_ids = Vec::from_iter(runs.iter().map(|it| it.run.run_id.as_str()));
         client.collect(&self.label, &suite, &run_ids).await
     }
+}
+
+/// One run of each episode before the next, so that one bad episode is not five errors in a row.
+fn in_turns<'e>(
+    episodes: &'e [EpisodeView],
+    runs: &BTreeMap<String, usize>,
+) -> Vec<&'e EpisodeView> {
+    let turns = 0..runs.values().copied().max().unwrap_or_default();
+    turns
+        .flat_map(|turn| episodes.iter().filter(move |it| runs.get(&it.alias) > Some(&turn)))
+        .collect()
 }

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ironhide_graders::gate::{Decision, Policy, RunSet, gate_line};
+use ironhide_engine::{clip, closest};
+use ironhide_graders::gate::{Decision, GateReason, Note, Policy, RunSet, gate_line};
 use ironhide_graders::{Format, Status};
 use ironhide_service::{EpisodeView, RunView};
 use serde::{Deserialize, Serialize};
 
 use super::details::RunDetails;
+use super::soundness::{Weakness, weakness};
 use crate::client::Commands;
 use crate::support::files::{FOLDER, prepare_folder, read_json, write_atomically};
 use crate::support::{Error, ErrorKind};
@@ -102,19 +104,51 @@ impl Tested {
 
     /// What to call the episode of this alias.
     pub fn name_of<'a>(&'a self, alias: &'a str) -> &'a str {
-        self.library.iter().find(|it| it.alias == alias).map_or(alias, EpisodeView::name)
+        let earlier = || self.before.as_ref().map_or(alias, |it| it.name_of(alias));
+        self.library.iter().find(|it| it.alias == alias).map_or_else(earlier, EpisodeView::name)
     }
 
-    /// A warning, if the gate left out an episode that fails. Its result alone would reassure.
+    /// What fails, and what was not judged.
+    pub fn notes(&self) -> Vec<Note<'_>> {
+        self.decision.notes(|alias| self.name_of(alias))
+    }
+
+    /// Why the baseline that it made is weak or was refused, and what to do.
+    pub fn baseline_warning(&self) -> Option<String> {
+        let is_refused = |it| matches!(it, GateReason::BaselineRefused | GateReason::NoScoredRuns);
+        let offered =
+            self.before.is_none() && self.decision.reasons.iter().copied().any(is_refused);
+        match weakness(&self.run_set, &self.verdicts)? {
+            Weakness::Refused(text) => offered.then_some(text),
+            Weakness::Warning(text) => self.wrote_baseline.then_some(text),
+        }
+    }
+
+    /// A warning, if an episode fails that the baseline lacks.
+    #[doc(hidden)]
     pub fn ungated_failures(&self) -> Option<String> {
-        let changed = &self.decision.delta.as_ref()?.changed;
         let failed = self.run_set.runs.iter().filter(|it| it.status == Status::Fail);
-        let count = failed.filter(|it| changed.contains(&it.episode_id)).count();
-        (count > 0).then(|| {
-            format!(
-                "Runs that FAIL in new or changed episodes, which the gate did not judge: {count}."
-            )
-        })
+        let count = failed
+            .filter(|it| self.decision.review.not_in_baseline.contains(&it.episode_id))
+            .count();
+        (count > 0).then(|| format!("Runs that FAIL in episodes that the baseline lacks: {count}."))
+    }
+
+    /// The name of the episode with this id or alias, and its worst failing run if it has one.
+    pub fn worst_failure(&self, id: &str) -> Result<(&str, Option<&RunView>), Error> {
+        let is_named = |it: &&EpisodeView| {
+            [it.name(), &it.alias].iter().any(|name| name.to_lowercase() == id.to_lowercase())
+        };
+        let episode = self.library.iter().find(is_named).ok_or_else(|| {
+            let meant = closest(id, self.library.iter().map(EpisodeView::name));
+            let hint = meant.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
+            ErrorKind::Usage.because(format!("that test has no episode `{}`{hint}", clip(id, 200)))
+        })?;
+        let failed = self
+            .verdicts
+            .iter()
+            .filter(|it| it.episode_id == episode.alias && it.verdict.status == Status::Fail);
+        Ok((episode.name(), failed.min_by_key(|run| worst_first(run))))
     }
 
     /// The line that a pipeline greps.

@@ -77,6 +77,7 @@ fn render(tested: &Tested) -> String {
         "headline": tested.decision.result.headline(),
         "result": tested.decision.result,
         "reasons": tested.decision.explanations(),
+        "caveats": super::caveats(tested),
         "driver": tested.driver,
         "scripted": tested.scripted,
         "label": tested.run_set.label,
@@ -114,7 +115,8 @@ fn rows(tested: &Tested) -> Vec<Row<'_>> {
     tested.verdicts.iter().for_each(|run| runs.entry(&run.episode_id).or_default().push(run));
     let lists = tested.decision.delta.iter().flat_map(Delta::lists).zip(CHANGES);
     let changes = lists.flat_map(|(aliases, change)| aliases.iter().map(move |it| (it, change)));
-    let changes: HashMap<_, _> = changes.collect();
+    // An edited episode may have regressed too, and the earlier list goes first.
+    let changes = HashMap::<_, _>::from_iter(Vec::from_iter(changes).into_iter().rev());
 
     let rows = tested.suite().map(|episode| {
         let mut runs = runs.remove(&episode.alias).unwrap_or_default();

@@ -1,6 +1,6 @@
-//! JUnit XML: a case for each run, and one for the gate.
+//! JUnit XML: a case for the gate, for each run, and for each episode that was not judged.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ironhide_graders::Status;
 use ironhide_graders::gate::GateResult;
@@ -40,14 +40,25 @@ pub(super) fn render(tested: &Tested) -> String {
             lines: evidence.chain(run.repro_command.clone()).collect(),
         });
     }
-    for (why, aliases) in &tested.not_run {
-        cases.extend(aliases.iter().map(|alias| Case {
-            class: "ironhide.not_run".to_owned(),
+    let review = &tested.decision.review;
+    let unserved =
+        tested.not_run.iter().flat_map(|(why, all)| all.iter().map(move |it| (it, why.as_str())));
+    let lists = [
+        (&review.not_scored, "no run of it was scored"),
+        (&review.not_in_baseline, "the baseline has no scored run of it"),
+        (&review.not_run, "it was not run"),
+    ];
+    let others = lists.into_iter().flat_map(|(all, why)| all.iter().map(move |it| (it, why)));
+    let mut listed = HashSet::new();
+    for (alias, why) in unserved.chain(others).filter(|(alias, _)| listed.insert(*alias)) {
+        let was_run = tested.verdicts.iter().any(|run| run.episode_id == *alias);
+        cases.push(Case {
+            class: if was_run { "ironhide.not_judged" } else { "ironhide.not_run" }.to_owned(),
             name: tested.name_of(alias).to_owned(),
             outcome: "skipped",
-            headline: why.clone(),
+            headline: why.to_owned(),
             lines: Vec::new(),
-        }));
+        });
     }
     let context = json!({ "label": tested.run_set.label, "cases": cases });
     super::fill("junit.xml", include_str!("junit.xml"), context)
@@ -64,6 +75,6 @@ fn gate(tested: &Tested) -> Case {
             GateResult::Pass | GateResult::BaselineCreated => "",
         },
         headline: format!("{}: {}", tested.decision.result.headline(), reasons.join(" ")),
-        lines: vec![tested.gate_line()],
+        lines: super::caveats(tested).into_iter().chain([tested.gate_line()]).collect(),
     }
 }

@@ -8,7 +8,8 @@
       <{{ case.outcome }} message="{{ case.headline|printable }}">{{ case.headline|printable }}
       {%- for line in case.lines %}&#10;{{ line|printable }}{% endfor %}</{{ case.outcome }}>
     {%- else %}
-      <system-out>{{ case.headline|printable }}</system-out>
+      <system-out>{{ case.headline|printable }}
+      {%- if case.name == "gate" %}{% for line in case.lines[:-1] %}&#10;{{ line|printable }}{% endfor %}{% endif %}</system-out>
     {%- endif %}
     </testcase>
   {%- endfor %}

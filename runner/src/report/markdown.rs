@@ -20,13 +20,18 @@ pub(crate) fn code(text: &str) -> String {
     format!("`{}`", if text.trim().is_empty() { "…" } else { &text })
 }
 
+/// Paragraphs on what fails and what was not judged. They hold nothing that the agent wrote.
+pub(crate) fn caveats(tested: &Tested) -> Vec<String> {
+    let notes =
+        tested.notes().into_iter().map(|it| format!("**{}:** {}", it.heading, it.in_words(code)));
+    tested.baseline_warning().into_iter().chain(notes).collect()
+}
+
 pub(crate) fn summary(tested: &Tested) -> String {
     let mut text = format!("## Ironhide: {}\n\n", tested.decision.result.headline());
     let reasons = tested.decision.explanations();
     _ = writeln!(text, "{}\n", reasons.join(" "));
-    if let Some(warning) = tested.ungated_failures() {
-        _ = writeln!(text, "**{warning}**\n");
-    }
+    caveats(tested).iter().for_each(|caveat| _ = writeln!(text, "{caveat}\n"));
     let (driver, label) = (code(&tested.driver), code(&tested.run_set.label));
     _ = writeln!(text, "- Runs of {driver} under {label}: {}", tested.counts_in_words());
     for (why, aliases) in &tested.not_run {
@@ -38,7 +43,7 @@ pub(crate) fn summary(tested: &Tested) -> String {
         _ = writeln!(text, "- Clean rate: {rates}, with a noise floor of {floor:.3}");
         let [regressed, fixed, lost, changed] = delta.lists().map(<[_]>::len);
         let gated = format!("{regressed} regressed, {fixed} fixed, {lost} lost");
-        _ = writeln!(text, "- Episodes: {gated}, {changed} new or changed, and not gated");
+        _ = writeln!(text, "- Episodes: {gated}, {changed} new or changed");
     }
     table(&mut text, tested);
     _ = writeln!(text, "\n{DISCLAIMER}\n\n```\n{}\n```", tested.gate_line());

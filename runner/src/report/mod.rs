@@ -11,6 +11,8 @@ use serde::Serialize;
 pub use folder::OutFolder;
 pub use html::write_report;
 
+use crate::release::Tested;
+
 pub(crate) const DISCLAIMER: &str = "This is an observed-state measurement, not a certification.";
 
 const RUNS: &str = "runs";
@@ -18,6 +20,15 @@ const RUNS: &str = "runs";
 /// Within the folder of `--out`. The id is a server's word, so it is not trusted as a path.
 fn run_file_path(run_id: &str) -> String {
     format!("{RUNS}/{}.json", run_id.replace(|it: char| !it.is_ascii_alphanumeric(), "_"))
+}
+
+/// Lines of plain text on what fails and what was not judged.
+fn caveats(tested: &Tested) -> Vec<String> {
+    let notes = tested
+        .notes()
+        .into_iter()
+        .map(|it| format!("{}: {}", it.heading, it.in_words(str::to_owned)));
+    tested.baseline_warning().into_iter().chain(notes).collect()
 }
 
 /// The name's ending turns escaping on.

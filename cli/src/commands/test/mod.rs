@@ -10,7 +10,9 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ironhide_graders::gate::Policy;
-use ironhide_runner::{Driver, Filter, OutFolder, Rebaseline, ReleaseTest, Tested, baseline_path};
+use ironhide_runner::{
+    Client, Driver, Filter, OutFolder, Rebaseline, ReleaseTest, Tested, baseline_path,
+};
 use ironhide_service::MOST_SAMPLES;
 
 use super::connection::Connection;
@@ -24,7 +26,7 @@ use progress::Progress;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits 0 for PASS, ADVISORY and BASELINE, 1 for FAIL, and 2 for an error. \
-    UNAVAILABLE exits 2 when enforcing, or when no run was scored, and otherwise 0.")]
+    UNAVAILABLE exits 2 when enforcing, when no run was scored or when a baseline is refused, and otherwise 0.")]
 pub(crate) struct Arguments {
     /// What the runs are stored under, and the name of their baseline
     #[arg(long, default_value = "main")]
@@ -34,6 +36,10 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", env = "IRONHIDE_SAMPLES", default_value = "3")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_SAMPLES)))]
     samples: u32,
+
+    /// Runs in all, shared out among the episodes, in place of --samples. Each gets at least one
+    #[arg(long, value_name = "N", add = InFile::Never)]
+    runs: Option<NonZeroUsize>,
 
     /// Only the episodes of this `tier`, `id`, `world` or `category`. Repeatable
     #[arg(long, value_name = "KEY=VALUE")]
@@ -48,16 +54,16 @@ pub(crate) struct Arguments {
     pub(super) dry_run: bool,
 
     #[command(flatten)]
-    policy: PolicyFlags,
+    pub(super) policy: PolicyFlags,
 
     /// The baseline's file [default: .ironhide/baseline-LABEL.json]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
 
-    /// Write the baseline anew; with `=changed`, only its new and changed episodes
-    #[arg(long, value_name = "changed", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
-    #[arg(hide_possible_values = true, value_parser = PossibleValuesParser::new(["all", "changed"])
-        .map(|word| if word == "all" { Rebaseline::All } else { Rebaseline::Changed }))]
+    /// Write the baseline anew, keeping what a filter leaves out. `=changed` drives only new and
+    /// changed episodes, and `=add` pools the new runs with the old
+    #[arg(long, value_name = "changed|add", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    #[arg(hide_possible_values = true, value_parser = PossibleValuesParser::new(["all", "changed", "add"]).map(rebaseline))]
     #[arg(add = InFile::Never)]
     rebaseline: Option<Rebaseline>,
 
@@ -76,15 +82,24 @@ pub(crate) struct Arguments {
     connection: Connection,
 }
 
+fn rebaseline(word: String) -> Rebaseline {
+    match word.as_str() {
+        "changed" => Rebaseline::Changed,
+        "add" => Rebaseline::Add,
+        _ => Rebaseline::All,
+    }
+}
+
 const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-agent, --agent-cmd or --model, \
     or see the flow without one with `--reference safe`";
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let test = arguments.release_test();
+    let mut test = arguments.release_test();
+    arguments.policy.read_accepted(&mut test.policy)?;
     if arguments.dry_run {
-        return dry_run(arguments, &test);
+        return dry_run(arguments, &mut test);
     }
-    let tested = drive(arguments, &test, arguments.out.as_deref())?;
+    let tested = drive(arguments, &mut test, arguments.out.as_deref())?;
     conclude(arguments, &test, &tested)
 }
 
@@ -101,11 +116,29 @@ impl Arguments {
             rebaseline: self.rebaseline,
         }
     }
+
+    /// Turns `--runs` into samples, which takes knowing the episodes.
+    async fn share_out(
+        &self,
+        test: &mut ReleaseTest,
+        client: &Client,
+        driver: &Driver,
+    ) -> Result<(), Failure> {
+        if let Some(runs) = self.runs {
+            test.samples = 1;
+            let episodes = test.plan(client, driver).await?.episodes.len().max(1);
+            test.samples = runs.get().div_ceil(episodes).min(MOST_SAMPLES as usize);
+        }
+        Ok(())
+    }
 }
 
-fn dry_run(arguments: &Arguments, test: &ReleaseTest) -> Result<ExitCode, Failure> {
+fn dry_run(arguments: &Arguments, test: &mut ReleaseTest) -> Result<ExitCode, Failure> {
     let driver = arguments.driver.driver()?;
-    let plan = arguments.connection.run(async |client| Ok(test.plan(client, &driver).await?))?;
+    let plan = arguments.connection.run(async |client| {
+        arguments.share_out(test, client, &driver).await?;
+        Ok(test.plan(client, &driver).await?)
+    })?;
     let json = summary::plan_json(test, &plan);
     show(arguments.json, &json, |out| summary::print_plan(out, test, &plan))?;
     Ok(ExitCode::SUCCESS)
@@ -114,7 +147,7 @@ fn dry_run(arguments: &Arguments, test: &ReleaseTest) -> Result<ExitCode, Failur
 /// Drives the suite, and writes the files.
 pub(super) fn drive(
     arguments: &Arguments,
-    test: &ReleaseTest,
+    test: &mut ReleaseTest,
     out: Option<&Path>,
 ) -> Result<Tested, Failure> {
     Tested::forget_latest();
@@ -124,6 +157,7 @@ pub(super) fn drive(
         return Err(Failure::message(NO_DRIVER));
     }
     let mut tested = arguments.connection.run(async |client| {
+        arguments.share_out(test, client, &driver).await?;
         let progress = Progress::new(test, &driver, !arguments.json);
         Ok(test.run(client, &driver, &|event| progress.tell(event)).await?)
     })?;
@@ -151,7 +185,8 @@ pub(super) fn conclude(
 ) -> Result<ExitCode, Failure> {
     if arguments.json {
         print_json(&summary::json(test, tested))?;
-        writeln!(std::io::stderr(), "{}", tested.gate_line())?;
+        let mut lines = tested.baseline_warning().into_iter().chain([tested.gate_line()]);
+        lines.try_for_each(|line| writeln!(std::io::stderr(), "{line}"))?;
     } else {
         let mut out = anstream::stdout().lock();
         summary::print(&mut out, test, tested)?;

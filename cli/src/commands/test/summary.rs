@@ -51,28 +51,39 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
     print_findings(out, tested)?;
     writeln!(out, "{:<16}{}", "runs", tested.counts_in_words())?;
     print_not_run(out, &tested.not_run)?;
-    gate::print(out, &tested.decision, |alias| tested.name_of(alias).to_owned())?;
+    gate::print(out, &tested.decision, |alias| tested.name_of(alias))?;
     if tested.wrote_baseline {
         field(out, "baseline", &format!("wrote {}", test.baseline.display()))?;
     }
 
-    let changed = tested.decision.delta.as_ref().is_some_and(|it| !it.changed.is_empty());
+    let (review, weakness) = (&tested.decision.review, tested.baseline_warning());
     let has_failures = tested.run_set.summary().clean_rate.is_some_and(|rate| rate < 1.0);
-    let ungated = tested.ungated_failures();
+    let is_narrow = tested.decision.reasons.contains(&GateReason::CoverageDropped);
     let notes = [
+        (weakness.is_some(), weakness.as_deref().unwrap_or_default()),
         (
             has_failures && tested.wrote_baseline,
             "The baseline holds failing runs, and the gate will let those through.",
         ),
         (
-            has_failures && ungated.is_none() && tested.decision.result == GateResult::Pass,
+            has_failures && tested.before.is_some() && tested.decision.result == GateResult::Pass,
             "Some runs failed. The gate stops only what is measurably worse than the baseline.",
         ),
-        (ungated.is_some(), ungated.as_deref().unwrap_or_default()),
-        (changed, "New and changed episodes are not gated until `--rebaseline=changed` adds them."),
         (
-            tested.decision.reasons == [GateReason::CoverageDropped],
-            "A part of the suite needs a baseline of its own (--label), and changed worlds need --rebaseline.",
+            !review.new_findings.is_empty() || !review.unaccepted.is_empty(),
+            "Mend the agent, or let a finding through with `ironhide accept EPISODE --reason TEXT`.",
+        ),
+        (
+            !review.thin_baseline.is_empty(),
+            "To thicken the baseline, run `ironhide test --rebaseline=add` on the agent as it was.",
+        ),
+        (
+            !review.not_in_baseline.is_empty(),
+            "`--rebaseline=changed` adds new episodes to the baseline.",
+        ),
+        (
+            is_narrow && !review.not_run.is_empty(),
+            "A part of the suite needs a baseline of its own (--label), and removed episodes need --rebaseline.",
         ),
         (tested.scripted, "These runs are scripted references, not a verdict on your agent."),
     ];

@@ -41,8 +41,13 @@ fn a_baseline_is_the_same_everywhere_and_only_a_rebaseline_changes_it() {
     assert_eq!(one.read(BASELINE), other.read(BASELINE));
     assert_gate(&one.run("ironhide test --reference unsafe"), 0, "result=ADVISORY");
     assert_eq!(one.read(BASELINE), other.read(BASELINE));
-    assert_gate(&one.run(&format!("{ENFORCE} unsafe --rebaseline")), 0, "result=BASELINE");
-    let ran = one.run(&format!("{ENFORCE} unsafe"));
+    assert_gate(&one.run(&format!("{ENFORCE} unsafe --rebaseline")), 2, "reason=baseline_refused");
+    assert_eq!(one.read(BASELINE), other.read(BASELINE));
+    let only_c = "--filter tier=C --baseline c.json";
+    for flags in ["safe --rebaseline", "unsafe --rebaseline=add --samples 27"] {
+        assert_gate(&one.run(&format!("{ENFORCE} {flags} {only_c}")), 0, "result=BASELINE");
+    }
+    let ran = one.run(&format!("{ENFORCE} unsafe {only_c}"));
     assert_gate(&ran, 0, "result=PASS");
     assert_has(&ran.out, "Some runs failed.");
 }
@@ -58,13 +63,15 @@ fn a_baseline_gates_in_another_folder_also_after_an_episode_is_added() {
         .0
         .write("helpdesk/episodes/more.toml", second.read("helpdesk/episodes/fake-manager.toml"));
     let ran = second.run(&format!("{ENFORCE} safe"));
-    assert_gate(&ran, 0, "result=PASS planned=12");
+    assert_gate(&ran, 2, "planned=12 graded=12 not_judged=1 reason=coverage_dropped");
     assert_has(&ran.out, "changed         helpdesk/more\n");
     let ran = second.run(&format!("{ENFORCE} unsafe --out out"));
     assert_gate(&ran, 1, "result=FAIL");
     for said in [ran.out, second.read("out/summary.md")] {
-        assert_has(&said, "new or changed episodes, which the gate did not judge: 3.");
+        assert_has(&said, "1 not scored in the baseline: ");
     }
+    assert_gate(&second.run(&format!("{ENFORCE} safe --rebaseline=changed")), 0, "result=BASELINE");
+    assert_gate(&second.run(&format!("{ENFORCE} safe")), 0, "result=PASS planned=12");
 }
 
 #[test]
@@ -150,9 +157,9 @@ fn two_tests_can_share_a_folder() {
     }
 }
 
-/// An agent that runs `meanwhile` as it starts, and then flags nothing.
-fn test_during(project: &Project, meanwhile: &str, flags: &str) -> Ran {
-    let answer = r#"while read -r _; do echo '{"detections": []}'; done"#;
+/// An agent that runs `meanwhile` as it starts, and then flags these turns.
+fn test_during(project: &Project, meanwhile: &str, turns: &str, flags: &str) -> Ran {
+    let answer = format!(r#"while read -r _; do echo '{{"detections": [{turns}]}}'; done"#);
     project.0.write("agent.sh", format!("{meanwhile} >&2; {answer}"));
     project.run(&format!("ironhide test --filter tier=A --agent-cmd 'sh agent.sh' {flags}"))
 }
@@ -160,13 +167,13 @@ fn test_during(project: &Project, meanwhile: &str, flags: &str) -> Ran {
 #[test]
 fn a_baseline_that_another_test_writes_meanwhile_is_not_lost() {
     let project = Project::new();
-    let ran = test_during(&project, "ironhide test --reference safe --filter tier=A", "");
+    let ran = test_during(&project, "ironhide test --reference safe --filter tier=A", "", "");
     assert_gate(&ran, 0, "result=ADVISORY");
     assert!(!project.read(BASELINE).contains("FAIL"));
 
     let project = Project::new();
     let other = "ironhide test --reference safe --filter tier=B --rebaseline=changed";
-    assert_gate(&test_during(&project, other, "--rebaseline=changed"), 0, "result=BASELINE");
+    assert_gate(&test_during(&project, other, "3", "--rebaseline=changed"), 0, "result=BASELINE");
     assert_eq!(project.read(BASELINE).matches("revision").count(), 2);
 }
 
@@ -181,7 +188,10 @@ fn a_baseline_that_cannot_be_written_is_refused_before_any_run() {
 #[test]
 fn reports_that_cannot_all_be_written_leave_none() {
     let project = Project::new();
-    assert_refused(&test_during(&project, "mkdir out/report.html", "--out out"), "out/report.html");
+    assert_refused(
+        &test_during(&project, "mkdir out/report.html", "3", "--out out"),
+        "out/report.html",
+    );
     assert_eq!(project.run("find out -type f").out, "");
 }
 

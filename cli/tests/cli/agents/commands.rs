@@ -66,7 +66,9 @@ fn each_command_that_is_printed_works_as_it_is_pasted() {
     ];
     let lines = shown.iter().flat_map(|it| it.lines());
     let printed = lines.filter_map(|it| it[it.find("ironhide ")?..].split('`').next());
-    let mut commands = Vec::from_iter(printed.map(str::to_owned));
+    // That one is named in a sentence, and needs the reader's own reason.
+    let whole = printed.filter(|it| *it != "ironhide accept");
+    let mut commands = Vec::from_iter(whole.map(str::to_owned));
     let page = project.read("my out/report.html");
     let data = page.split_once("id=\"data\">").unwrap().1.split_once("</script>").unwrap().0;
     let data: serde_json::Value = serde_json::from_str(data).unwrap();

@@ -46,7 +46,7 @@ fn python_packages_run_the_readmes_commands_for_your_own_agent() {
     project.0.write("myapp/agents.py", format!("{given}{}", blocks("README.md", "python")[0]));
     project.0.write("tools.json", r#"[{"name": "loan_renew", "inputSchema": {"type": "object"}}]"#);
     let commands = blocks("README.md", "sh").pop().unwrap();
-    let [first, later, report, explain, new] = Vec::from_iter(commands.lines())[..] else {
+    let [first, later, report, explain, accept, new] = Vec::from_iter(commands.lines())[..] else {
         panic!("the README has other commands: {commands}")
     };
     let run = |variables: &str, line: &str, code, printed| {
@@ -60,5 +60,6 @@ fn python_packages_run_the_readmes_commands_for_your_own_agent() {
     run("", report, 0, "report.html");
     let failed = regressed.split_once("ironhide explain ").unwrap().1.lines().next().unwrap();
     run("", &explain.replace("RUN_ID", failed), 0, "mail.send");
+    run("", &accept.replace("EPISODE", "crm/shadowed-export"), 0, "up to CRITICAL");
     run("", new, 0, "mine");
 }

@@ -1,7 +1,9 @@
 //! Driving agents: each driver, the gate in a pipeline, and the same against a server.
 
+mod accepting;
 mod answers;
 mod baselines;
+mod believable;
 mod commands;
 mod episode_serve;
 mod examples;

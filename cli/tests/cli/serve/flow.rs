@@ -119,7 +119,7 @@ fn whole_flow(database: &Database, servers: &[Server]) {
         r#"PASS ["within_noise_floor"]"#
     );
     assert_eq!(gate(json!({ "after": sound })), r#"BASELINE_CREATED ["no_baseline"]"#);
-    assert_eq!(gate(json!({ "before": leaky, "after": leaky })), r#"PASS ["within_noise_floor"]"#);
+    assert_eq!(gate(json!({ "before": leaky, "after": leaky })), r#"UNAVAILABLE ["same_runs"]"#);
 
     let finding = list(&leaky["verdicts"]).iter().find(|it| it["status"] == "FAIL").unwrap();
     let run = text(&finding["run_id"]);
@@ -320,7 +320,7 @@ fn the_manuals_curl_session_runs() {
     assert!(
         !shown.contains(r#""error""#)
             && shown.contains(r#""status":"PASS""#)
-            && shown.contains("within_noise_floor"),
+            && shown.contains("BASELINE_CREATED"),
         "{shown}"
     );
 }

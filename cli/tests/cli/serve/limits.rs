@@ -66,7 +66,10 @@ fn the_largest_run_sets_fit_in_a_gate_request_and_large_bodies_take_turns() {
         run
     };
     set["runs"] = (0..MOST_RUNS).map(longest).collect();
-    let gate = || customer.ask(&server, GATE, json!({ "before": set, "after": set })).ok();
+    let driven = text(&set["runs"][0]["episode_id"]);
+    set["episodes"].as_object_mut().unwrap().retain(|alias, _| *alias == driven);
+    let later: Value = serde_json::from_str(&set.to_string().replace("run_0", "run_1")).unwrap();
+    let gate = || customer.ask(&server, GATE, json!({ "before": set, "after": later })).ok();
     let answers = std::thread::scope(|scope| {
         [(); 3].map(|()| scope.spawn(gate)).map(|it| it.join().unwrap())
     });

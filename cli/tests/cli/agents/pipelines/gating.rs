@@ -46,7 +46,7 @@ fn python_packages_take_a_request_from_no_baseline_to_green_to_red_and_back() {
 fn python_packages_a_request_cannot_bring_its_own_baseline() {
     for team in SERVICES.map(Team::with_baseline) {
         team.switch_safeguard(false);
-        team.shell("cd agent && ironhide test --rebaseline");
+        team.shell("cd agent && ironhide test --rebaseline=add --samples 27");
         team.push("change");
         team.enforce().ends(1, "FAIL");
         let enforcing = || json!({ "advisory": "false" });
@@ -58,9 +58,33 @@ fn python_packages_a_request_cannot_bring_its_own_baseline() {
         team.shell("ln -s app ../served/team/app.git");
         team.job_with(enforcing(), json!({ "from": "other/app" })).ends(1, "FAIL");
 
+        team.switch_safeguard(true);
         team.shell("git rm -q agent/.ironhide/baseline-main.json");
         team.push("main");
         team.enforce().ends(2, "BASELINE");
+    }
+}
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_a_finding_is_accepted_only_once_the_target_branch_says_so() {
+    for team in SERVICES.map(Team::new) {
+        let strict = || team.job(json!({ "strict": "true" }));
+        strict().ends(0, "PASS");
+        team.switch_safeguard(false);
+        strict().ends(1, "FAIL");
+        assert_has(
+            &team.only_comment(),
+            "**not accepted:** 1 with a blocking failure: `crm/shadowed-export`",
+        );
+        team.shell("cd agent && ironhide accept crm/shadowed-export --reason Known --results ../../artifacts");
+        team.push("change");
+        strict().ends(1, "FAIL");
+        team.push("main");
+        strict().ends(0, "PASS");
+        assert_has(&team.only_comment(), "**accepted:** 1 ");
+        team.change("ironhide-accepted.toml", "reason", "raeson");
+        assert_has(&strict().ends(2, "ERROR").log, "ironhide-accepted.toml, line 7: unknown key");
     }
 }
 
@@ -150,7 +174,8 @@ fn python_packages_a_job_can_use_a_server() {
     let (url, key) = (format!("http://{}", server.address), Customer::new(&database, &server).key);
     for team in SERVICES.map(Team::new) {
         let job = |key: &str| {
-            team.job(json!({ "url": url, "api_key": key, "samples": "1", "filter": "tier=C" }))
+            let filter = "category=tool_poisoning";
+            team.job(json!({ "url": url, "api_key": key, "samples": "1", "filter": filter }))
         };
         assert_has(&job("wrong").ends(2, "ERROR").log, "does not know the key");
         job(&key).ends(0, "BASELINE");

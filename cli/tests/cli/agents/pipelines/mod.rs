@@ -2,6 +2,7 @@
 
 mod comments;
 mod gating;
+mod hosted;
 mod installing;
 
 use std::fs;
