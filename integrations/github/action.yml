@@ -1,6 +1,7 @@
 name: Ironhide
 description: Tests an AI agent in simulated tool worlds, and gates a pull request on what it did.
 
+# This file stands both at the root of the repository and in integrations/github.
 # An input that is left empty leaves ironhide.toml in force. See docs/ci.md.
 inputs:
   adapter:
@@ -19,10 +20,20 @@ inputs:
     description: The interpreter for a Python agent.
   advisory:
     description: "`false` lets the gate fail the job. Advisory unless set here or in ironhide.toml."
+  advisory_mode:
+    description: Another name for `advisory`.
   block_on:
-    description: The severities that fail the gate, and `inconclusive`, with commas between them.
+    description: The severities and categories that fail the gate, and `inconclusive`, with commas between them.
+  strict:
+    description: "`true` fails on any blocking failure that is not accepted, and needs no baseline."
+  baseline_branch:
+    description: The branch that the baseline and the accepted findings come from, in place of the target branch.
+  comment:
+    description: "`false` leaves the pull request without a comment."
   samples:
     description: Runs of each episode.
+  runs:
+    description: Runs in all, shared out among the episodes, in place of `samples`.
   worlds:
     description: Folders of worlds, one on each line.
   filter:
@@ -31,6 +42,10 @@ inputs:
     description: The name of the baseline and of the comment.
   url:
     description: An Ironhide server. Without one, everything runs in the job.
+  server:
+    description: Another name for `url`.
+  agent_id:
+    description: The agent on that server, if the key reaches several.
   api_key:
     description: The key for that server.
   token:
@@ -72,6 +87,9 @@ runs:
         VERSION: ${{ inputs.version }}
       run: |
         fail() { echo "::error title=Ironhide::$1" >&2; exit 2; }
+        checkout=$GITHUB_ACTION_PATH
+        [[ -d $checkout/cli ]] || checkout=$checkout/../..
+        echo "checkout=$checkout" >>"$GITHUB_OUTPUT"
         if [[ $BINARY ]]; then
           path=$(type -P -- "$BINARY") || fail "The input 'binary' names no program."
           echo "binary=$(cd "$(dirname "$path")" && pwd)/$(basename "$path")" >>"$GITHUB_OUTPUT"
@@ -87,7 +105,7 @@ runs:
         elif [[ $VERSION ]]; then
           fail "The input 'version' needs 'source'. Without both, the version is the one after @ in 'uses'."
         else
-          cd "$GITHUB_ACTION_PATH/../.."
+          cd "$checkout"
           id=$(find "$PWD" \( -path "$PWD/.git" -o -path "$PWD/target" \) -prune -o -type f -print |
             LC_ALL=C sort | git hash-object --no-filters --stdin-paths | git hash-object --stdin)
         fi
@@ -101,7 +119,7 @@ runs:
     - name: Restore the build
       id: cache
       if: steps.build.outputs.id != ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ steps.build.outputs.root }}
         key: ${{ steps.build.outputs.key }}
@@ -115,15 +133,16 @@ runs:
         SOURCE: ${{ inputs.source }}
         COMMIT: ${{ steps.build.outputs.id }}
         ROOT: ${{ steps.build.outputs.root }}
+        CHECKOUT: ${{ steps.build.outputs.checkout }}
       run: |
-        from=(--path "$GITHUB_ACTION_PATH/../../cli")
+        from=(--path "$CHECKOUT/cli")
         [[ -z $SOURCE ]] || from=(--git="$SOURCE" --rev "$COMMIT" ironhide)
         cargo install --locked --root "$ROOT" "${from[@]}"
 
     # Now, because a cache that is saved at the end of a job is lost whenever the gate is red.
     - name: Save the build
       if: steps.build.outputs.id != '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ steps.build.outputs.root }}
         key: ${{ steps.build.outputs.key }}
@@ -142,6 +161,13 @@ runs:
         INPUT_BASE_URL: ${{ inputs.base_url }}
         INPUT_PYTHON: ${{ inputs.python }}
         INPUT_ADVISORY: ${{ inputs.advisory }}
+        INPUT_ADVISORY_MODE: ${{ inputs.advisory_mode }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_BASELINE_BRANCH: ${{ inputs.baseline_branch }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_RUNS: ${{ inputs.runs }}
+        INPUT_SERVER: ${{ inputs.server }}
+        INPUT_AGENT_ID: ${{ inputs.agent_id }}
         INPUT_BLOCK_ON: ${{ inputs.block_on }}
         INPUT_SAMPLES: ${{ inputs.samples }}
         INPUT_WORLDS: ${{ inputs.worlds }}
@@ -155,6 +181,8 @@ runs:
         arguments=(ci)
         flag() { [[ -z $2 ]] || arguments+=("--$1=$2"); }
         flags() { while IFS=$' \t\r' read -r line; do flag "$1" "$line"; done <<<"$2"; }
+        # Two names that disagree give the flag twice, which is an error.
+        either() { flag "$1" "$2"; [[ $3 == "$2" ]] || flag "$1" "$3"; }
         flag adapter "$INPUT_ADAPTER"
         flag agent-factory "$INPUT_AGENT_FACTORY"
         flag mcp-agent "$INPUT_MCP_AGENT"
@@ -162,19 +190,24 @@ runs:
         flag model "$INPUT_MODEL"
         flag base-url "$INPUT_BASE_URL"
         flag python "$INPUT_PYTHON"
-        flag advisory "$INPUT_ADVISORY"
+        either advisory "$INPUT_ADVISORY" "$INPUT_ADVISORY_MODE"
+        flag strict "$INPUT_STRICT"
+        flag baseline-branch "$INPUT_BASELINE_BRANCH"
+        flag comment "$INPUT_COMMENT"
+        flag runs "$INPUT_RUNS"
         flag block-on "$INPUT_BLOCK_ON"
         flag samples "$INPUT_SAMPLES"
         flags worlds "$INPUT_WORLDS"
         flags filter "$INPUT_FILTER"
         flag label "$INPUT_LABEL"
-        flag url "$INPUT_URL"
+        either url "$INPUT_URL" "$INPUT_SERVER"
+        flag agent-id "$INPUT_AGENT_ID"
         exec "$INPUT_BINARY" "${arguments[@]}"
 
     - name: Upload the report
       if: always() && steps.gate.outputs.out != ''
       continue-on-error: true
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.gate.outputs.out }}

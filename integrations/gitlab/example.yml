@@ -1,5 +1,6 @@
 # Copy into .gitlab-ci.yml, and name your own copy of Ironhide in `project` and IRONHIDE_SOURCE.
 # For the comment, add a masked CI/CD variable IRONHIDE_COMMENT_TOKEN with the `api` scope.
+# Do not protect it: a merge request's pipeline is not given protected variables.
 include:
   - project: your-group/ironhide
     ref: main

@@ -40,8 +40,8 @@
         fi
       fi
     - |
-      # Run the gate. It reads IRONHIDE_ADVISORY, IRONHIDE_BLOCK_ON, IRONHIDE_SAMPLES, IRONHIDE_URL,
-      # IRONHIDE_API_KEY and IRONHIDE_COMMENT_TOKEN by itself.
+      # Run the gate. It reads IRONHIDE_ADVISORY, IRONHIDE_BLOCK_ON, IRONHIDE_STRICT, IRONHIDE_SAMPLES, IRONHIDE_URL,
+      # IRONHIDE_AGENT_ID, IRONHIDE_API_KEY, and IRONHIDE_COMMENT_TOKEN or else GITLAB_TOKEN, by itself.
       arguments=(ci "--out=$CI_PROJECT_DIR/ironhide-out")
       flag() { [ -z "$2" ] || arguments+=("--$1=$2"); }
       flags() { while IFS=$' \t\r' read -r line; do flag "$1" "$line"; done <<<"$2"; }
@@ -55,6 +55,13 @@
       flags worlds "${IRONHIDE_WORLDS:-}"
       flags filter "${IRONHIDE_FILTER:-}"
       flag label "${IRONHIDE_LABEL:-}"
+      flag runs "${IRONHIDE_RUNS:-}"
+      flag comment "${IRONHIDE_COMMENT:-}"
+      flag baseline-branch "${IRONHIDE_BASELINE_BRANCH:-}"
+      case ${IRONHIDE_BASELINE:-} in
+        *.json) flag baseline "$IRONHIDE_BASELINE" ;;
+        *) flag baseline-branch "${IRONHIDE_BASELINE:-}" ;;
+      esac
       (cd "$CI_PROJECT_DIR" && cd "${IRONHIDE_WORKING_DIRECTORY:-.}" && "$ironhide" "${arguments[@]}")
   artifacts:
     when: always
