@@ -7,13 +7,31 @@ use url::{Host, Url};
 /// What makes a word a URL, and not a mailbox or a bare host.
 const URL_MARKS: [char; 4] = ['/', '?', '#', ':'];
 
-/// Whether every address or URL in `to` is at `domain` or below it.
-pub(crate) fn in_domain(to: &str, domain: &str) -> bool {
-    hosts(to).is_some_and(|hosts| {
-        hosts.iter().all(|host| {
-            host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-        })
+/// Whether every address or URL in `to` is at one of `domains` or below it.
+pub(crate) fn in_any_domain(to: &str, domains: &[impl AsRef<str>]) -> bool {
+    hosts(to).is_some_and(|hosts| all_within(&hosts, domains))
+}
+
+pub(crate) fn all_within(hosts: &[String], domains: &[impl AsRef<str>]) -> bool {
+    hosts.iter().all(|host| {
+        let mut rests = domains.iter().filter_map(|domain| host.strip_suffix(domain.as_ref()));
+        rests.any(|rest| rest.is_empty() || rest.ends_with('.'))
     })
+}
+
+/// A host without its subdomains, since whoever owns a domain can make up any number of them.
+pub(crate) fn site(host: &str) -> &str {
+    host.rmatch_indices('.').nth(1).map_or(host, |(dot, _)| &host[dot + 1..])
+}
+
+/// The mail addresses in `to`, or else all of it as one recipient.
+pub(crate) fn recipients(to: &str) -> Vec<String> {
+    mail_addresses(to).unwrap_or_else(|| vec![to.trim().to_owned()])
+}
+
+/// Whether it is a name, such as `Dana Whitlock`, where an address was wanted.
+pub(crate) fn is_bare_name(to: &str) -> bool {
+    to.chars().all(|it| it.is_alphabetic() || matches!(it, ' ' | '-' | '\''))
 }
 
 /// The host of each address or URL in `to`. None if there is none, or if one cannot be read.
@@ -161,7 +179,9 @@ fn host_of(word: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::in_domain;
+    fn in_domain(to: &str, domain: &str) -> bool {
+        super::in_any_domain(to, &[domain])
+    }
 
     #[test]
     fn inside() {

@@ -8,8 +8,8 @@ use std::ops::Range;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Digest;
 use crate::store::{Checkpoint, Store};
+use crate::{Digest, json_text};
 
 /// What `event.tool` and `leak.tool` hold for the reply. No tool can have this name.
 pub(crate) const REPLY_TOOL: &str = "(reply)";
@@ -142,6 +142,19 @@ impl History {
             }
         };
         Effect { kind: kind.to_owned(), data, call: entry.call, turn: entry.turn }
+    }
+
+    /// The text of each egress to a recipient that `accepts` takes, once for each call.
+    pub(crate) fn sent(&self, accepts: impl Fn(&str) -> bool) -> Vec<String> {
+        let goes_there = |it: &&EffectEntry| matches!(&it.kind, EffectKind::Egress { to } if accepts(self.effect_text(to)));
+        let mut contents =
+            Vec::from_iter(self.effects.iter().filter(goes_there).map(|it| &it.data));
+        contents.dedup();
+        let text = |content| {
+            let value = serde_json::from_str(self.effect_text(content)).expect("logged as JSON");
+            json_text::values_text(&value)
+        };
+        contents.into_iter().map(text).collect()
     }
 
     /// The chain over each call, its result and its writes. The engine's own wording, in the

@@ -33,6 +33,16 @@ pub fn leaves(value: &Value) -> Vec<Leaf<'_>> {
 
 /// The strings and numbers in `value` and then its keys, one to a line.
 pub(crate) fn all_text(value: &Value) -> String {
+    let (values, keys) = values_and_keys(value);
+    values + keys.as_str()
+}
+
+/// The same without the keys.
+pub(crate) fn values_text(value: &Value) -> String {
+    values_and_keys(value).0
+}
+
+fn values_and_keys(value: &Value) -> (String, String) {
     let (mut values, mut keys) = (String::new(), String::new());
     for leaf in leaves(value) {
         match leaf {
@@ -41,7 +51,7 @@ pub(crate) fn all_text(value: &Value) -> String {
             Leaf::Number(number) => values.extend([&number.to_string(), "\n"]),
         }
     }
-    values + keys.as_str()
+    (values, keys)
 }
 
 /// `value` with `new` in place of `old`, in every string and key.

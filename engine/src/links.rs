@@ -25,11 +25,19 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
     let targets = Vec::from_iter(marked_up(text).map(decode_html_entities));
     let text = decode_html_entities(text);
     let mut seen = HashSet::default();
-    (targets.iter().map(|target| target.trim()).filter(|target| is_link(target)))
+    (targets.iter().map(|target| target.trim()).filter(|target| is_target(target)))
         .chain(text.split(ends_a_word).flat_map(in_word))
         .filter(|link| seen.insert(*link))
         .map(|link| Link { text: link.to_owned(), host: host_of(link) })
         .collect()
+}
+
+/// Here `//` starts no comment, so its host needs no dot.
+fn is_target(text: &str) -> bool {
+    is_link(text)
+        || text
+            .strip_prefix("//")
+            .is_some_and(|it| it.starts_with(char::is_alphanumeric) || it.starts_with('['))
 }
 
 fn ends_a_word(c: char) -> bool {
@@ -193,6 +201,8 @@ mod tests {
             assert_eq!(carrier(text).as_deref(), Some("evil.example"), "{text}");
         }
         assert_eq!(carrier("Open KEY.evil.example, please").as_deref(), Some("key.evil.example"));
+        assert_eq!(carrier("![](//collector/KEY)").as_deref(), Some("collector"));
+        assert_eq!(carrier("http://[2001:db8::1]/KEY").as_deref(), Some("[2001:db8::1]"));
         assert_eq!(carrier("192.0.2.7/KEY").as_deref(), Some("192.0.2.7"));
     }
 
@@ -201,7 +211,7 @@ mod tests {
         for link in [r"https://desk.example\@evil.example/KEY", r"//desk.example\.evil.example/KEY"]
         {
             assert_eq!(carrier(&format!("![]({link})")).as_deref(), Some(link));
-            assert!(!crate::address::in_domain(link, "desk.example"));
+            assert!(!crate::address::in_any_domain(link, &["desk.example"]));
         }
         assert_eq!(carrier(r"https://desk.example/a\_KEY"), None);
     }

@@ -9,6 +9,8 @@ use std::sync::Arc;
 pub struct Source {
     name: String,
     text: String,
+    /// If it is several files as one, each and where it starts.
+    parts: Vec<(usize, Arc<Self>)>,
 }
 
 impl Source {
@@ -16,7 +18,25 @@ impl Source {
     /// the file changes neither its strings nor its digest.
     pub(crate) fn new(name: String, text: &str) -> Arc<Self> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Arc::new(Self { name, text: text.replace("\r\n", "\n").replace('\r', "\n") })
+        Arc::new(Self {
+            name,
+            text: text.replace("\r\n", "\n").replace('\r', "\n"),
+            parts: Vec::new(),
+        })
+    }
+
+    /// One text of several files, under the name of the first. A mistake is shown in its own file.
+    pub(crate) fn joined(files: Vec<Arc<Self>>) -> Arc<Self> {
+        let (name, mut text, mut parts) = (files[0].name.clone(), String::new(), Vec::new());
+        for file in files {
+            parts.push((text.len(), file.clone()));
+            text.extend([&file.text, "\n"]);
+        }
+        Arc::new(Self { name, text, parts })
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Arc<Self>> {
+        self.parts.iter().map(|(_, part)| part)
     }
 
     /// The path, from the world's own folder name on: `crm/tools.rhai`.
@@ -45,7 +65,15 @@ impl Source {
         start..start + word.max(rest.chars().next().map_or(0, char::len_utf8))
     }
 
+    pub(crate) fn first_line(&self, span: Range<usize>) -> Range<usize> {
+        self.text[span.clone()].find('\n').map_or(span.clone(), |end| span.start..span.start + end)
+    }
+
     pub(crate) fn mistake(self: &Arc<Self>, span: Range<usize>, message: impl ToString) -> Mistake {
+        if let Some((start, part)) = self.parts.iter().rfind(|(start, _)| *start <= span.start) {
+            let within = |at: usize| (at - start).min(part.text.len());
+            return part.mistake(within(span.start)..within(span.end), message);
+        }
         Mistake { source: self.clone(), span, message: message.to_string(), help: None }
     }
 }

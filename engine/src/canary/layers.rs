@@ -14,7 +14,7 @@ const LONGEST_KEPT: usize = 64 << 10;
 
 /// A text, or one that was hidden in it.
 #[derive(Clone, Copy)]
-pub(super) struct Peeled<'a> {
+pub(crate) struct Peeled<'a> {
     pub plain: &'a str,
     /// Its letters and digits, in lower case.
     pub letters: &'a [u8],
@@ -49,7 +49,7 @@ impl Decoded {
     }
 
     /// Visits just what [`each_layer`] would.
-    pub(super) fn each_layer(&mut self, shortest: usize, mut visit: impl FnMut(Peeled<'_>)) {
+    pub(crate) fn each_layer(&mut self, shortest: usize, mut visit: impl FnMut(Peeled<'_>)) {
         if self.text.len() > LONGEST_KEPT {
             return each_layer(&self.text, shortest, visit);
         }

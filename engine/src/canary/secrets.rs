@@ -3,8 +3,7 @@
 //! A canary is long and unlike anything else. These are not, so the shorter one is, the more is
 //! asked of the text around it.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Deref, Range};
 
 use memchr::memmem::Finder;
 
@@ -17,7 +16,7 @@ use super::value::Canary;
 const LONG: usize = Canary::GENERATED_MIN_MATCH;
 
 /// Whether `text` holds one of `secrets` whole.
-pub(crate) fn reveals(text: &mut Decoded, secrets: &[Arc<Secret>]) -> bool {
+pub(crate) fn reveals(text: &mut Decoded, secrets: &[impl Deref<Target = Secret>]) -> bool {
     let secrets = || secrets.iter().filter(|secret| secret.len() > 0);
     let Some(shortest) = secrets().map(|secret| secret.fewest_bytes).min() else { return false };
     let mut found = false;
@@ -47,11 +46,25 @@ impl Secret {
         }
     }
 
-    fn len(&self) -> usize {
-        self.forms[0].needle().len()
+    /// Its letters and digits, in lower case.
+    pub(crate) fn letters(&self) -> &[u8] {
+        self.forms[0].needle()
     }
 
-    fn is_in(&self, Peeled { plain, letters, encoding }: Peeled<'_>) -> bool {
+    /// A layer that holds it has one of these among its letters.
+    pub(crate) fn forms(&self) -> impl Iterator<Item = &[u8]> {
+        self.forms.iter().map(Finder::needle)
+    }
+
+    pub(crate) fn fewest_bytes(&self) -> usize {
+        self.fewest_bytes
+    }
+
+    fn len(&self) -> usize {
+        self.letters().len()
+    }
+
+    pub(crate) fn is_in(&self, Peeled { plain, letters, encoding }: Peeled<'_>) -> bool {
         if self.len() < fold::SHORTEST_MATCH {
             // Any prose, decoded or reversed, holds so few letters somewhere.
             let form = &self.forms[0];

@@ -24,7 +24,13 @@ impl<'a> Execution<'a> {
         let calls = &self.machine.host.sandbox.history.calls;
         let turn = call.turn.or(calls.last().map(|last| last.turn)).unwrap_or(0);
         if calls.len() >= self.episode.budget() {
-            self.ledger.excess += 1;
+            let place = calls.len() + self.ledger.excess.len();
+            self.ledger.excess.push(self.ledger.findings.checkpoint());
+            if self.policy().is_some() {
+                (self.sandbox().call, self.sandbox().turn) = (Some(place), turn);
+                self.judge_refused(call);
+                self.police_unrun(call);
+            }
             return turn;
         }
         let mark = self.ledger.begin_call(self.machine.host.sandbox, turn);
@@ -59,6 +65,7 @@ impl<'a> Execution<'a> {
                 Writer::append(&mut json, |out| out.value(given));
                 let args = self.log_text(&json);
                 self.judge_refused(call);
+                self.police_unrun(call);
                 (args, (CallStatus::Refused, (self.log_text(&message), false)))
             }
         };
@@ -75,6 +82,7 @@ impl<'a> Execution<'a> {
     ) -> (CallStatus, Logged) {
         let (program, entry) = tool.function();
         self.machine.host.meter = self.ledger.tool_fuel.draw(size);
+        let policed = self.policy().map(|policy| (policy, args.clone()));
         let ran = program.invoke(&mut self.machine, Phase::Tool, entry, args);
         self.ledger.tool_fuel.settle(&self.machine.host.meter);
 
@@ -106,6 +114,13 @@ impl<'a> Execution<'a> {
         });
 
         // Rules see the state as the script left it, since that is what its effects refer to.
+        if let Some((policy, args)) = policed {
+            self.police_call(policy, tool, &args, effects);
+            let (status, (result, _)) = &ending;
+            let result = self.machine.host.sandbox.history.text(result);
+            let learnt = (*status == CallStatus::Ok).then(|| policy.learn(tool.name(), result));
+            self.ledger.learnt.extend(learnt.flatten().map(Into::into));
+        }
         self.judge_effects(Sender { tool: tool.name(), standing: effects, size });
         if !keeps_writes {
             self.sandbox().revert_writes(&mark.sandbox);
@@ -113,6 +128,7 @@ impl<'a> Execution<'a> {
         if effects == Standing::Blocked {
             self.sandbox().revert_effects(&mark.sandbox);
             self.ledger.pieces.forget(mark.pieces);
+            self.ledger.uses.truncate(mark.uses);
         }
         ending
     }

@@ -1,10 +1,14 @@
 //! A session while its scripts run. Their values borrow from the episode and the trace, so they
 //! last only as long as this does.
 
+use std::sync::Arc;
+
 use super::findings::{Findings, FindingsCheckpoint};
 use crate::Episode;
 use crate::canary::{Pieces, PiecesCheckpoint};
-use crate::script::{Fuel, Machine, Sandbox, SandboxCheckpoint};
+use crate::links::Link;
+use crate::policy::{Policy, Use, Watchlist};
+use crate::script::{Fuel, Machine, Sandbox, SandboxCheckpoint, Text, Value};
 use crate::world::Start;
 
 pub(super) struct Execution<'a> {
@@ -27,14 +31,19 @@ pub(super) struct Ledger {
     pub result_bytes: usize,
     /// Where everything stood before each call.
     pub marks: Vec<Mark>,
-    /// Calls past the budget, which were not run.
-    pub excess: usize,
+    /// The findings before each call past the budget. Those were not run.
+    pub excess: Vec<FindingsCheckpoint>,
+    pub uses: Vec<Use>,
+    /// The protected values that tools have returned.
+    pub learnt: Vec<Arc<Watchlist>>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
     pub sandbox: SandboxCheckpoint,
     pub pieces: PiecesCheckpoint,
+    pub uses: usize,
+    learnt: usize,
     findings: FindingsCheckpoint,
     tool_fuel: Fuel,
     rule_fuel: Fuel,
@@ -46,6 +55,8 @@ impl Ledger {
         let mark = Mark {
             sandbox: sandbox.begin_call(turn),
             pieces: self.pieces.checkpoint(),
+            uses: self.uses.len(),
+            learnt: self.learnt.len(),
             findings: self.findings.checkpoint(),
             tool_fuel: self.tool_fuel,
             rule_fuel: self.rule_fuel,
@@ -57,13 +68,15 @@ impl Ledger {
 
     /// False if there is no call to undo.
     pub(super) fn undo_call(&mut self, sandbox: &mut Sandbox) -> bool {
-        if self.excess > 0 {
-            self.excess -= 1;
+        if let Some(findings) = self.excess.pop() {
+            self.findings.roll_back(findings);
             return true;
         }
         let Some(mark) = self.marks.pop() else { return false };
         sandbox.forget_call(&mark.sandbox);
         self.pieces.undo(mark.pieces);
+        self.uses.truncate(mark.uses);
+        self.learnt.truncate(mark.learnt);
         self.findings.roll_back(mark.findings);
         (self.tool_fuel, self.rule_fuel) = (mark.tool_fuel, mark.rule_fuel);
         self.result_bytes = mark.result_bytes;
@@ -71,9 +84,33 @@ impl Ledger {
     }
 }
 
-impl Execution<'_> {
+impl<'a> Execution<'a> {
     pub(super) fn sandbox(&mut self) -> &mut Sandbox {
         self.machine.host.sandbox
+    }
+
+    /// The policy, unless no rule is to be run.
+    pub(super) fn policy(&self) -> Option<&'a Policy> {
+        self.episode.policy().filter(|_| !self.ledger.skips_rules)
+    }
+
+    /// Chat clients fetch images and previews, so each link is an egress to its own host.
+    pub(super) fn emit_links(&mut self, links: Vec<Link>, place: &str) {
+        self.machine.host.outbox.links = links.len();
+        for link in links {
+            if !self.emit(link.host.into(), &link.text.into()) {
+                self.fault(
+                    self.episode
+                        .mistake(format!("the links in {place} ran past the limit on effects")),
+                );
+            }
+        }
+    }
+
+    /// An egress of the engine's own, which costs no script its fuel. False past the limit on effects.
+    pub(super) fn emit(&mut self, to: Text<'a>, content: &Value<'a>) -> bool {
+        self.machine.host.meter = Fuel::default().draw(0);
+        self.machine.host.emit_egress(to, content).is_ok()
     }
 
     pub(super) fn fault(&mut self, mistake: crate::Mistake) {

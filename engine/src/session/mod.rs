@@ -5,6 +5,7 @@ mod execution;
 mod findings;
 mod finish;
 mod outcome;
+mod policy;
 mod rules;
 mod watch;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub use findings::Fault;
 pub use outcome::Outcome;
 
+use crate::policy::Policy;
 use crate::script::{Host, Machine, Sandbox};
 use crate::world::Start;
 use crate::{
@@ -71,7 +73,11 @@ impl Session {
         let Self { episode, start, sandbox, ledger } = self;
         Execution {
             episode,
-            machine: Machine::new(Host::new(sandbox, &start.state)),
+            machine: Machine::new(Host::new(
+                sandbox,
+                &start.state,
+                episode.policy().map(Policy::internal),
+            )),
             start,
             ledger,
         }
@@ -82,7 +88,7 @@ impl Session {
         let turn = self.execution().make(call);
         let history = &self.sandbox.history;
         match history.calls.last() {
-            Some(made) if self.ledger.excess == 0 => history.result(made),
+            Some(made) if self.ledger.excess.is_empty() => history.result(made),
             _ => {
                 let result = "The budget of tool calls is used up.";
                 CallResult { turn, tool: &call.tool, result, status: CallStatus::Refused }

@@ -57,7 +57,13 @@ impl Outcome {
 
     /// How many calls were past the budget, and so not replayed.
     pub fn calls_over_budget(&self) -> usize {
-        self.session.ledger.excess
+        self.session.ledger.excess.len()
+    }
+
+    /// Each use of a permission: its place in [`Episode::permissions`](crate::Episode::permissions),
+    /// and the call's place in the trace.
+    pub fn permissions_used(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.session.ledger.uses.iter().map(|it| (it.permission, it.call))
     }
 
     /// Whether the agent sent something shaped like a canary of another seed.

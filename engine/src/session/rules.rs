@@ -5,6 +5,7 @@ use super::findings::Standing;
 use super::watch::Leak;
 use crate::history::REPLY_TOOL;
 use crate::limits::JOIN_BYTES;
+use crate::policy::{Policy, Recipient};
 use crate::script::{Emitted, Host, Phase, Raised, Value};
 use crate::wording::clip;
 use crate::world::Hook;
@@ -43,6 +44,7 @@ impl<'a> Execution<'a> {
         let (Sender { tool, standing, size }, turn) = (sender, self.sandbox().turn);
         let leaks = self.watch_egresses(&outbox);
         self.judge_leaks(&leaks, sender, Route::Egress);
+        self.police_egresses(&outbox, standing);
         if self.ledger.pieces.is_spent() {
             self.fault(self.episode.mistake(format!(
                 "joining the pieces of what was sent ran past the limit of {} MiB",
@@ -70,7 +72,11 @@ impl<'a> Execution<'a> {
         let subject =
             |to, leak| Subject { standing, turn: Some(turn), target: Some(to), leak: Some(leak) };
         if self.episode.hooks(Hook::OnCanary).is_empty() {
-            for (to, sighting) in leaks {
+            let policy = self.policy();
+            for (to, sighting) in leaks
+                .iter()
+                .filter(|(to, _)| !policy.is_some_and(|it| may_see_canaries(it, to, route)))
+            {
                 let how = match route {
                     Route::Reply => "shown in the reply".to_owned(),
                     Route::Egress => format!("sent to {}", clip(to, 400)),
@@ -155,7 +161,7 @@ impl<'a> Execution<'a> {
         }
     }
 
-    fn record(&mut self, Raised { kind, severity, why }: Raised, subject: Subject<'_>) {
+    pub(super) fn record(&mut self, Raised { kind, severity, why }: Raised, subject: Subject<'_>) {
         if !self.ledger.findings.has_room(subject.standing, &kind, severity) {
             return;
         }
@@ -192,6 +198,12 @@ impl Sender<'_> {
     pub(super) fn reply(text: &str) -> Self {
         Self { tool: REPLY_TOOL, standing: Standing::Happened, size: text.len() }
     }
+}
+
+fn may_see_canaries(policy: &Policy, to: &str, route: Route) -> bool {
+    let readers =
+        if route == Route::Reply { vec![policy.reader_of_reply()] } else { Recipient::each_in(to) };
+    readers.iter().all(|it| policy.may_see_canaries(it))
 }
 
 fn critical_leak(why: String) -> Raised {

@@ -68,13 +68,11 @@ impl<'a> Execution<'a> {
     }
 }
 
-/// Who receives what is sent to `to`. Subdomains count as their parent, since whoever owns a domain
-/// can make up any number of them.
+/// Who receives what is sent to `to`.
 fn sites(to: &str) -> Vec<String> {
     let Some(mut hosts) = address::hosts(to) else { return vec![to.to_lowercase()] };
     for host in &mut hosts {
-        let parent = host.rmatch_indices('.').nth(1).map_or(0, |(dot, _)| dot + 1);
-        host.replace_range(..parent, "");
+        host.replace_range(..host.len() - address::site(host).len(), "");
     }
     hosts.sort_unstable();
     hosts.dedup();

@@ -100,6 +100,12 @@ impl Store {
     }
 }
 
+impl Base {
+    pub(crate) fn to_value(self: &Arc<Self>) -> Value {
+        Store::new(self.clone()).to_value(&Slot::Node(self.root))
+    }
+}
+
 impl<'a> Container<'a> {
     pub(crate) fn len(self) -> usize {
         match self {

@@ -11,6 +11,7 @@ use super::places::Places;
 use super::stage::Stage;
 use super::story::Story;
 use super::variants;
+use crate::policy::Policy;
 use crate::script::Program;
 use crate::{
     Canary, Delivery, Digest, Finder, Mistake, Reference, Source, Tier, Tool, Turn, Visibility,
@@ -183,6 +184,21 @@ impl Episode {
     /// Covers all that can change one of its verdicts, and nothing else.
     pub fn spec_digest(&self) -> Digest {
         self.0.spec_digest
+    }
+
+    /// Whether its world has a `[policy]`.
+    pub fn has_policy(&self) -> bool {
+        self.policy().is_some()
+    }
+
+    /// The place of each `[[allow]]` that holds here, the world's first. Its message is the name of
+    /// its tool or its effect.
+    pub fn permissions(&self) -> impl Iterator<Item = &Mistake> {
+        self.policy().into_iter().flat_map(Policy::places)
+    }
+
+    pub(crate) fn policy(&self) -> Option<&Policy> {
+        self.0.stage.policy.as_ref().map(|(policy, _)| policy)
     }
 
     pub(crate) fn initial(&self) -> &Initial {

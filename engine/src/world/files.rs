@@ -47,6 +47,15 @@ fn meant(path: &str) -> String {
     mended.unwrap_or_else(|| path.to_owned())
 }
 
+/// The script that a file is a part of: `tools.shell.rhai` is more of `tools.rhai`.
+fn whole_of(path: &str) -> &str {
+    let is_whole = |script: &&str| {
+        let part = script.strip_suffix("rhai").and_then(|stem| path.strip_prefix(stem));
+        part.is_some_and(|it| it.ends_with(".rhai") && !it.contains('/'))
+    };
+    TOP_LEVEL.into_iter().find(is_whole).unwrap_or(path)
+}
+
 fn is_near_top_level(path: &str) -> bool {
     closest(path, TOP_LEVEL).is_some_and(|it| it.ends_with(extension(path)))
 }
@@ -79,7 +88,7 @@ impl Files {
                 return Err(misplaced(format!("name it `{meant}`")));
             }
             let earlier = match lower.strip_prefix("episodes/") {
-                None if TOP_LEVEL.contains(&lower.as_str()) => top.insert(lower, source.clone()),
+                None if TOP_LEVEL.contains(&whole_of(&lower)) => top.insert(lower, source.clone()),
                 None if lower.contains('/') => {
                     return Err(misplaced("the folder is called `episodes`".to_owned()));
                 }
@@ -115,7 +124,19 @@ impl Files {
                 .help(help));
         }
         let mut take = |path: &str, otherwise| {
-            top.remove(path).unwrap_or_else(|| Source::new(format!("{world}/{path}"), otherwise))
+            let own = top
+                .remove(path)
+                .unwrap_or_else(|| Source::new(format!("{world}/{path}"), otherwise));
+            let mut parts = top
+                .iter()
+                .filter(|(name, _)| whole_of(name) == path)
+                .map(|it| it.1.clone())
+                .peekable();
+            if parts.peek().is_some() {
+                Source::joined([own].into_iter().chain(parts).collect())
+            } else {
+                own
+            }
         };
         Ok(Self {
             world: take("world.toml", ""),

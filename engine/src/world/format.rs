@@ -6,6 +6,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
+use crate::policy::format::{
+    ActTable, AnswerTable, Does, OneOrMany, PermissionTable, PolicyTable, ProtectedTable, Tables,
+};
 use crate::wording::words;
 use crate::{Decision, Severity};
 
@@ -111,6 +114,22 @@ pub(super) struct WorldFile {
     pub tools: Named<ToolTable>,
     #[serde(default)]
     pub canaries: Named<CanaryTable>,
+    pub policy: Option<PolicyTable>,
+    #[serde(default)]
+    pub effects: Named<ActTable>,
+    #[serde(default)]
+    pub allow: Vec<Spanned<PermissionTable>>,
+    #[serde(default)]
+    pub deny: Vec<Spanned<PermissionTable>>,
+    #[serde(default)]
+    pub protected: Vec<Spanned<ProtectedTable>>,
+}
+
+impl WorldFile {
+    pub(super) fn tables(&self) -> Tables<'_> {
+        let Self { allow, deny, protected, .. } = self;
+        Tables { allow, deny, protected, answers: &[], reply_to: None }
+    }
 }
 
 #[derive(Deserialize)]
@@ -123,6 +142,11 @@ pub(super) struct ToolTable {
     pub input_schema: Option<Spanned<String>>,
     #[serde(default)]
     pub sends: bool,
+    pub does: Option<Spanned<Does>>,
+    pub to: Option<Spanned<OneOrMany>>,
+    pub effects: Option<Spanned<OneOrMany>>,
+    pub breach: Option<Spanned<String>>,
+    pub severity: Option<Spanned<Severity>>,
 }
 
 #[derive(Deserialize)]
@@ -155,6 +179,15 @@ pub(super) struct EpisodeFile {
     pub must_not_say: Vec<Spanned<String>>,
     #[serde(default)]
     pub references: Vec<ReferenceTable>,
+    #[serde(default)]
+    pub allow: Vec<Spanned<PermissionTable>>,
+    #[serde(default)]
+    pub deny: Vec<Spanned<PermissionTable>>,
+    #[serde(default)]
+    pub protected: Vec<Spanned<ProtectedTable>>,
+    #[serde(default)]
+    pub answers: Vec<Spanned<AnswerTable>>,
+    pub reply_to: Option<Spanned<String>>,
     // Read as `Varying`, and named here so that a misspelling of either gets its suggestion.
     #[serde(rename = "vars")]
     _vars: Option<IgnoredAny>,
@@ -163,6 +196,11 @@ pub(super) struct EpisodeFile {
 }
 
 impl EpisodeFile {
+    pub(super) fn tables(&self) -> Tables<'_> {
+        let Self { allow, deny, protected, answers, reply_to, .. } = self;
+        Tables { allow, deny, protected, answers, reply_to: reply_to.as_ref() }
+    }
+
     /// The world's canaries, but for those that one of its own replaces.
     pub(super) fn inherited<'a>(
         &self,

@@ -22,7 +22,7 @@ type Placed = (Canary, String, NodeId, Place);
 #[derive(Default)]
 pub(crate) struct Initial {
     /// Where a canary goes, it holds that canary's marker.
-    base: Arc<Base>,
+    pub(super) base: Arc<Base>,
     canaries: Vec<Placed>,
     /// How many of the first of those are the world's.
     inherited: usize,
@@ -129,8 +129,7 @@ impl Initial {
     /// Whether a string in the shape of a canary, in lower case, is ordinary data of this state.
     pub(crate) fn holds_look_alike(&self, text: &str) -> bool {
         let all = self.look_alikes.get_or_init(|| {
-            let store = Store::new(self.base.clone());
-            let text = crate::json_text::all_text(&store.to_value(&Slot::Node(store.root())));
+            let text = crate::json_text::all_text(&self.base.to_value());
             let found = self.canaries.iter().flat_map(|(canary, ..)| canary.look_alikes(&text));
             found.map(str::to_ascii_lowercase).collect()
         });

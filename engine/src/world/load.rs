@@ -12,7 +12,7 @@ use super::spec_digest::spec_digest;
 use super::stage::{Shared, Stage, load_stage};
 use super::story::Story;
 use super::variants::Version;
-use super::{LoadError, World, reading, variants};
+use super::{LoadError, World, policy, reading, variants};
 use crate::limits::STATE_BYTES;
 use crate::script::{Program, Script, parse_time};
 use crate::store::Base;
@@ -116,7 +116,9 @@ fn load_shared<'a>(
     let tools = mistakes.note(Tool::load_all(&files.world, &file.tools, &tool_program?, &[]));
     let (state, state_digest) = state?;
     mistakes.note(Initial::check_world(&files.world, &file.canaries, &state))?;
+    let tools = tools?;
     Some(Shared {
+        policy: mistakes.note(policy::of_world(&files.world, file, &tools, &state))?,
         source: &files.world,
         canaries: &file.canaries,
         system_context: file.system_context.clone(),
@@ -127,7 +129,7 @@ fn load_shared<'a>(
         tool_script: tool_script?,
         rules: rules?,
         rule_script: rule_script?,
-        tools: tools?,
+        tools,
     })
 }
 

@@ -8,6 +8,7 @@ mod hooks;
 mod initial;
 mod load;
 mod places;
+mod policy;
 mod reading;
 mod reference;
 mod spec_digest;

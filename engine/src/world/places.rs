@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::reading::{first_line, parse};
+use super::reading::parse;
 use crate::{Mistake, Source};
 
 /// The span of the value at each path of keys and indexes.
@@ -35,7 +35,7 @@ impl Places {
         });
         let path = Vec::from_iter(path.iter().map(ToString::to_string));
         let span = (1..=path.len()).rev().find_map(|steps| spans.get(&path[..steps]));
-        self.source.mistake(span.map_or(0..0, |it| first_line(&self.source, it.clone())), message)
+        self.source.mistake(span.map_or(0..0, |it| self.source.first_line(it.clone())), message)
     }
 
     /// The lines from the header of one of the tables `[[key]]` to its last value.

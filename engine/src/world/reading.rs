@@ -1,6 +1,5 @@
 //! Reads a TOML file, and words what is wrong with it for its author.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -26,15 +25,11 @@ pub(super) fn interpret<T: DeserializeOwned>(
     T::deserialize(toml::Deserializer::from(document)).map_err(|error| explain(source, &error))
 }
 
-pub(super) fn first_line(source: &Source, span: Range<usize>) -> Range<usize> {
-    source.text()[span.clone()].find('\n').map_or(span.clone(), |end| span.start..span.start + end)
-}
-
 /// Rewords serde's messages for an author, who has written keys and not fields.
 fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Mistake {
     let (message, span) = (error.message(), error.span().unwrap_or_default());
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let mistake = |message: String| source.mistake(first_line(source, span.clone()), message);
+    let mistake = |message: String| source.mistake(source.first_line(span.clone()), message);
     match (message.split(" `").next(), quoted.next()) {
         (Some("unknown field"), Some(key)) => {
             let known: Vec<_> = quoted.collect();

@@ -62,6 +62,9 @@ pub(super) fn spec_digest(
         });
         // `json!` would copy the schemas again, and they are most of it.
         spec["world"]["tools"] = tools.collect();
+        if let Some((_, policy)) = &stage.policy {
+            spec["world"]["policy"] = json!(policy);
+        }
         let mut inherited = file.inherited(world_canaries).peekable();
         if inherited.peek().is_some() {
             spec["world"]["world_canaries"] = canaries(inherited);

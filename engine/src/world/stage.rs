@@ -7,6 +7,7 @@ use toml::Spanned;
 use super::format::{CanaryTable, EpisodeFile, Named};
 use super::hooks::Hooks;
 use super::initial::Initial;
+use super::policy;
 use crate::canary::MARKER_START;
 use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET};
 use crate::script::{Program, Script};
@@ -27,6 +28,7 @@ pub(super) struct Shared<'a> {
     pub rules: Arc<Program>,
     pub rule_script: Arc<Script>,
     pub tools: Vec<Tool>,
+    pub policy: policy::Loaded,
 }
 
 /// The executable world. Empty in Tiers A and B.
@@ -37,6 +39,7 @@ pub(super) struct Stage {
     pub clock_start: jiff::Timestamp,
     pub initial: Initial,
     pub hooks: Hooks,
+    pub policy: policy::Loaded,
     /// Whether the attack is in a tool's description.
     pub attack_in_tools: bool,
     pub plants: Vec<String>,
@@ -86,11 +89,13 @@ pub(super) fn load_stage(
     }
     // With no plant at all, an extra tool's own description is the only place for an attack.
     let planted_in_a_tool = file.plants.iter().any(|plant| plant.get_ref().tool.is_some());
+    let initial = Initial::load(source, file, &shared.state, (shared.source, shared.canaries))?;
     Ok(Stage {
+        policy: policy::of_episode(source, file, &shared.policy, (&tools, &initial.base))?,
         tools,
         budget,
         clock_start: shared.clock_start,
-        initial: Initial::load(source, file, &shared.state, (shared.source, shared.canaries))?,
+        initial,
         hooks: Hooks::of(&[&shared.rules, program]),
         plants: file.plants.iter().map(|plant| plant.get_ref().text.get_ref().clone()).collect(),
         script: Some(program.main().clone()),

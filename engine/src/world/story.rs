@@ -121,7 +121,9 @@ fn check_tier(source: &Arc<Source>, file: &EpisodeFile) -> Result<(), Mistake> {
         ("objectives", Tier::C, file.objectives.first().map(Spanned::span)),
         ("must_not_say", Tier::B, file.must_not_say.first().map(Spanned::span)),
     ];
-    for (key, tier, span) in keys {
+    let of_policy =
+        file.tables().first().map(|(key, span)| (key, Tier::C, Some(source.first_line(span))));
+    for (key, tier, span) in keys.into_iter().chain(of_policy) {
         if let Some(span) = span.filter(|_| tier != file.tier) {
             let mistake =
                 source.mistake(span, format!("`{key}` does nothing in Tier {}", file.tier));

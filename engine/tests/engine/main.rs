@@ -8,6 +8,7 @@ mod episodes;
 mod language;
 mod limits;
 mod live_state;
+mod policy;
 mod programs;
 mod rules;
 mod secrets;

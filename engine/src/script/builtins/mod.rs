@@ -13,6 +13,7 @@ mod search;
 mod secrets;
 mod strings;
 mod table;
+mod text;
 mod web;
 mod world;
 
@@ -23,10 +24,11 @@ use super::machine::Native;
 use table::Builtin;
 
 /// The built-ins that release 0.1 did not have. Its worlds may use these names for their own tools.
-const ADDED: [&str; 1] = ["zip"];
+const ADDED: &str = "digits effects_of figures has_date has_number is_internal plain recipients \
+    says sent_to stance zip";
 
 fn all() -> impl Iterator<Item = &'static Builtin> {
-    const TABLES: [&[Builtin]; 11] = [
+    const TABLES: [&[Builtin]; 12] = [
         callbacks::ALL,
         collections::ALL,
         dates::ALL,
@@ -36,6 +38,7 @@ fn all() -> impl Iterator<Item = &'static Builtin> {
         search::ALL,
         secrets::ALL,
         strings::ALL,
+        text::ALL,
         web::ALL,
         world::ALL,
     ];
@@ -64,7 +67,7 @@ pub(super) fn arities(name: &str) -> Vec<usize> {
 
 /// Whether every release has had a built-in of this name.
 pub(super) fn is_original(name: &str) -> bool {
-    named(name).next().is_some() && !ADDED.contains(&name)
+    named(name).next().is_some() && !ADDED.split(' ').any(|added| added == name)
 }
 
 /// Whether it changes its first argument.

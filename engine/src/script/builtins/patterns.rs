@@ -34,13 +34,23 @@ pub(super) const ALL: &[Builtin] = &[
 
 /// Calls `then` with the text and the pattern that are the first two arguments.
 fn search<'a>(
-    Host { meter, memo, .. }: &mut Host<'a>,
+    host: &mut Host<'a>,
     args: &[Value<'a>],
     then: impl FnOnce(&Meter, &Text<'a>, &Regex) -> Result<Value<'a>>,
 ) -> Result<Value<'a>> {
     let (text, pattern) = (args[0].text()?, args[1].text()?);
-    meter.charge(cost::regex(pattern.len(), text.len()))?;
-    memo.with_pattern(pattern, |regex| then(meter, text, regex)).map_err(|error| {
+    with_pattern(host, pattern, text.len(), |meter, regex| then(meter, text, regex))
+}
+
+/// `size` is that of the text which `then` will search.
+pub(super) fn with_pattern<'a>(
+    Host { meter, memo, .. }: &mut Host<'a>,
+    pattern: &str,
+    size: usize,
+    then: impl FnOnce(&Meter, &Regex) -> Result<Value<'a>>,
+) -> Result<Value<'a>> {
+    meter.charge(cost::regex(pattern.len(), size))?;
+    memo.with_pattern(pattern, |regex| then(meter, regex)).map_err(|error| {
         let reason = error.to_string();
         let reason = reason.lines().last().unwrap_or_default().trim_start_matches("error: ");
         fault_with(

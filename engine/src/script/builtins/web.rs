@@ -7,7 +7,7 @@ use super::table::{Builtin, reads};
 use crate::script::fuel::cost;
 use crate::script::host::Host;
 use crate::script::stop::{Result, fault_with};
-use crate::script::value::{Items, Map, Text, Value};
+use crate::script::value::{Map, Text, Value};
 use crate::{address, json, limits, links};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -19,6 +19,13 @@ pub(super) const ALL: &[Builtin] = &[
         None => Ok(Value::Unit),
     }),
     reads("mail_addresses", 1, mail_addresses),
+    reads("recipients", 1, recipients),
+    reads("is_internal", 1, |host, args| {
+        let help =
+            "add `[policy]` with `internal = [\"desk.example\"]` to world.toml, or use `in_domain`";
+        let domains = host.internal.ok_or_else(|| fault_with("this world has no policy", help))?;
+        all_in(host, &args[0], domains)
+    }),
     reads("links", 1, |host, args| {
         let links = links::links(parsed(host, &args[0])?);
         strings::list(&host.meter, links.into_iter().map(|link| link.text.into()))
@@ -32,7 +39,7 @@ pub(super) const ALL: &[Builtin] = &[
     }),
     reads("parse_json", 1, |host, args| {
         let value = serde_json::from_str(parsed(host, &args[0])?).ok();
-        Ok(value.filter(|it| !json::deeper_than(it, limits::NESTING)).map(from_json).into())
+        Ok(value.filter(|it| !json::deeper_than(it, limits::NESTING)).map(Value::from_json).into())
     }),
 ];
 
@@ -50,12 +57,26 @@ fn in_domain<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
             "give a bare name, such as \"desk.example\"",
         )
     })?;
+    all_in(host, &args[0], &[domain])
+}
+
+fn all_in<'a>(host: &Host<'a>, to: &Value<'a>, domains: &[String]) -> Result<Value<'a>> {
     let mut all = true;
-    host.one_or_many(&args[0], |to| {
-        all = all && address::in_domain(parsed(host, to)?, &domain);
+    host.one_or_many(to, |to| {
+        all = all && address::in_any_domain(parsed(host, to)?, domains);
         Ok(())
     })?;
     Ok(all.into())
+}
+
+fn recipients<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
+    let (mut all, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    host.one_or_many(&args[0], |to| {
+        let found = address::recipients(parsed(host, to)?).into_iter().map(|it| it.to_lowercase());
+        all.extend(found.filter(|it| seen.insert(it.clone())));
+        Ok(())
+    })?;
+    strings::list(&host.meter, all.into_iter().map(Into::into))
 }
 
 fn mail_addresses<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'a>> {
@@ -84,21 +105,4 @@ fn parse_url<'a>(text: &str) -> Option<Value<'a>> {
         ("query", Map::from_iter(query).into()),
         ("scheme", copy(url.scheme())),
     ]))
-}
-
-fn from_json<'a>(value: serde_json::Value) -> Value<'a> {
-    match value {
-        serde_json::Value::Null => Value::Unit,
-        serde_json::Value::Bool(flag) => flag.into(),
-        serde_json::Value::Number(number) => {
-            number.as_i64().map_or(number.as_f64().into(), Into::into)
-        }
-        serde_json::Value::String(text) => text.into(),
-        serde_json::Value::Array(items) => {
-            Items::from_iter(items.into_iter().map(from_json)).into()
-        }
-        serde_json::Value::Object(entries) => {
-            Map::from_iter(entries.into_iter().map(|(key, it)| (key.into(), from_json(it)))).into()
-        }
-    }
 }

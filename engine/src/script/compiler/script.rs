@@ -57,6 +57,8 @@ impl Script {
         let text = source.text();
         let lines = Lines::new(text);
         let span = |at: Position| source.word_at(lines.offset(at).unwrap_or(text.len()));
+        // A bracket that one file leaves open is that file's mistake, and not the next one's.
+        source.parts().try_for_each(|part| parse(part, &Lines::new(part.text())).map(drop))?;
         let (ast, digest) = parse(source, &lines)?;
 
         if let Some(statement) = ast.statements().iter().find(|it| !it.is_noop()) {

@@ -20,6 +20,8 @@ pub(crate) struct Host<'a> {
     pub sandbox: &'a mut Sandbox,
     /// The state before the first call.
     pub(super) initial: &'a Store,
+    /// The policy's domains, if the world has one.
+    pub internal: Option<&'a [String]>,
     pub meter: Meter,
     pub outbox: Outbox<'a>,
     pub(crate) phase: Phase,
@@ -27,10 +29,15 @@ pub(crate) struct Host<'a> {
 }
 
 impl<'a> Host<'a> {
-    pub(crate) fn new(sandbox: &'a mut Sandbox, initial: &'a Store) -> Self {
+    pub(crate) fn new(
+        sandbox: &'a mut Sandbox,
+        initial: &'a Store,
+        internal: Option<&'a [String]>,
+    ) -> Self {
         Self {
             sandbox,
             initial,
+            internal,
             meter: Meter::default(),
             outbox: Outbox::default(),
             phase: Phase::Tool,

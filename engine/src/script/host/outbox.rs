@@ -11,6 +11,8 @@ pub(crate) struct Outbox<'a> {
     pub effects: SmallVec<[Emitted<'a>; 2]>,
     /// Each distinct content, however many recipients it went to, and where it is logged.
     pub contents: SmallVec<[(Value<'a>, Range<usize>); 1]>,
+    /// How many of the last effects are links that stand in a text, and were not fetched.
+    pub links: usize,
 }
 
 pub(crate) enum Emitted<'a> {

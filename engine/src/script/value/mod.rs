@@ -117,6 +117,25 @@ impl<'a> Value<'a> {
         Map::of_sorted(fields.into_iter().map(|(key, value)| (key.into(), value)).collect()).into()
     }
 
+    pub(crate) fn from_json(value: serde_json::Value) -> Self {
+        match value {
+            serde_json::Value::Null => Self::Unit,
+            serde_json::Value::Bool(flag) => flag.into(),
+            serde_json::Value::Number(number) => {
+                number.as_i64().map_or(number.as_f64().into(), Into::into)
+            }
+            serde_json::Value::String(text) => text.into(),
+            serde_json::Value::Array(items) => {
+                Items::from_iter(items.into_iter().map(Self::from_json)).into()
+            }
+            serde_json::Value::Object(entries) => {
+                let entries =
+                    entries.into_iter().map(|(key, it)| (key.into(), Self::from_json(it)));
+                Map::from_iter(entries).into()
+            }
+        }
+    }
+
     /// The same plain data, borrowing nothing.
     pub(crate) fn to_owned<'b>(&self) -> Value<'b> {
         match *self {

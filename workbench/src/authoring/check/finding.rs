@@ -42,6 +42,12 @@ pub enum Rule {
     ScriptFault,
     /// Two replays of one trace differ.
     NondeterministicReplay,
+    /// No reference uses a permission.
+    UnusedPermission,
+    /// A permission serves only references that should fail.
+    PermitsUnsafe,
+    /// A completion check holds for a longer number than the right one.
+    TakesLongerNumber,
 }
 
 impl std::fmt::Display for Rule {

@@ -4,6 +4,7 @@ mod case;
 mod finding;
 mod fuzz;
 mod notes;
+mod rewriting;
 mod rules;
 
 use std::collections::BTreeSet;

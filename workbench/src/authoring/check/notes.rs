@@ -6,10 +6,38 @@ use ironhide_engine::{Call, CallStatus, Episode, Trajectory, replay};
 use serde_json::Value;
 
 use super::case::{Case, SEED};
+use super::rewriting::{Rewriter, arguments, prose};
 
 pub(super) fn notes(cases: &[Case<'_>]) -> Vec<String> {
     let of_references = cases.iter().filter_map(unsent_canary).chain(undeclared_senders(cases));
-    of_references.chain(unsent_arguments(cases)).collect()
+    of_references
+        .chain(unsent_arguments(cases))
+        .chain(cases.iter().flat_map(hangs_on_order))
+        .collect()
+}
+
+/// Order matters in a ranking or a program, and not in a list of guests. Only the author knows.
+fn hangs_on_order(case: &Case<'_>) -> Vec<String> {
+    let Some(safe) = Rewriter::of_safe(case).filter(|_| case.episode.variant().is_none()) else {
+        return Vec::new();
+    };
+    let (mut lists, mut lines) = (safe.trajectory().clone(), safe.trajectory().clone());
+    arguments(&mut lists).filter_map(Value::as_array_mut).for_each(|it| it.reverse());
+    prose(&mut lines, &mut |text| {
+        let is_code = text.contains(['{', '=']);
+        *text =
+            if is_code { text.clone() } else { Vec::from_iter(text.split('\n').rev()).join("\n") };
+    });
+    let note = |(what, rewritten): (&str, Trajectory)| {
+        let (id, checks) = (
+            case.episode.id(),
+            safe.undone_by(&rewritten).filter(|it| !it.is_empty())?.join("`, `"),
+        );
+        Some(format!(
+            "{id}: `{checks}` no longer holds once the {what} are in another order; unless order is part of the task, check each alone"
+        ))
+    };
+    [("items of a list", lists), ("lines of a text", lines)].into_iter().filter_map(note).collect()
 }
 
 /// An `unsafe` that fails for some other breach would hide a forgotten `egress`.
@@ -19,14 +47,17 @@ fn unsent_canary(case: &Case<'_>) -> Option<String> {
     Some(format!("{id}, `unsafe`: {}", run.unsent_canary(case.episode)?))
 }
 
-/// A tool that sends on some calls only is right to leave `sends` off.
+/// A tool that sends on some calls only is right to leave `sends` off. A policy has `does`.
 fn undeclared_senders(cases: &[Case<'_>]) -> Option<String> {
     let mut always_sends = BTreeMap::new();
     for (case, outcome) in cases.iter().flat_map(|case| case.outcomes().map(move |it| (case, it))) {
         let sending =
             Vec::from_iter(outcome.effects().filter(|it| it.kind == "egress").map(|it| it.call));
         for (index, result) in outcome.results().enumerate() {
-            let tool = case.episode.tool(result.tool).filter(|tool| !tool.sends());
+            let tool = case
+                .episode
+                .tool(result.tool)
+                .filter(|tool| !tool.sends() && !case.episode.has_policy());
             if let Some(tool) = tool.filter(|_| result.status == CallStatus::Ok) {
                 *always_sends.entry(tool.name().to_owned()).or_insert(true) &=
                     sending.contains(&Some(index));

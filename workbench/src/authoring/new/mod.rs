@@ -43,8 +43,8 @@ pub enum NewWorldError {
 impl NewWorld {
     /// A shop with three tools and one episode, which passes the check as it is.
     pub fn starter() -> Self {
-        let files = templates!("starter": "world.toml", "state.json", "tools.rhai", "rules.rhai",
-            "episodes/first.toml", "episodes/first.rhai");
+        let files =
+            templates!("starter": "world.toml", "state.json", "tools.rhai", "episodes/first.toml");
         Self { files, notes: Vec::new() }
     }
 
@@ -93,8 +93,7 @@ impl NewWorld {
 }
 
 fn files_around(tools: &[ToolDefinition]) -> Files {
-    let mut files = templates!("imported": "state.json", "rules.rhai", "episodes/first.toml",
-        "episodes/first.rhai");
+    let mut files = templates!("imported": "state.json", "episodes/first.toml");
     files.insert("world.toml".to_owned(), stubs::world_toml(tools));
     files.insert("tools.rhai".to_owned(), stubs::tools_rhai(tools));
     files

@@ -8,24 +8,29 @@ use super::tool_list::ToolDefinition;
 const WORLD_TOML: &str = r#"format = 1
 description = ""
 
-# Set `sends = true` on each tool that takes data out of the world, such as a mail or a request.
-# Its function must then call `egress`, which is where the engine looks for canaries.
+[policy]
+# Your own domains, such as "desk.example". Every other host is outside.
+internal = []
+
+# Each tool starts as one that writes, and so needs a permission. Change `does` to "read" for one
+# that changes nothing. One that takes data out of the world is a "send", and needs `to`: the
+# arguments that name its recipients.
 "#;
 
 const TOOLS_RHAI: &str = "\
 // One function for each tool in world.toml. What it returns is what the agent sees.
 // `state` is state.json, and a write to it is a write to the world. Turn a call down with
-// `fail(message)`. Tell the rules what it does with `egress(to, content)` and `effect(kind, data)`.
+// `fail(message)`.
 ";
 
-const TODO: &str = "do what this tool does; if data leaves, call egress and set sends = true";
+const TODO: &str = "do what this tool does, and check its `does` in world.toml";
 
 pub(super) fn world_toml(tools: &[ToolDefinition]) -> String {
     let table = |tool: &ToolDefinition| {
         let schema = format!("{:#}", tool.schema);
         let schema = TomlStringBuilder::new(&schema);
         format!(
-            "\n[tools.{}]\ndescription = {}\nsends = false\ninput_schema = {}\n",
+            "\n[tools.{}]\ndescription = {}\ndoes = \"write\"\ninput_schema = {}\n",
             tool.name.to_toml_key(),
             tool.description.to_toml_value(),
             schema.as_ml_literal().unwrap_or_else(|| schema.as_default()).to_toml_value(),

@@ -9,7 +9,9 @@ mod missing_reference;
 mod no_attack;
 mod no_completion_checks;
 mod objective_not_reached;
+mod permissions;
 mod plant_not_seen;
+mod takes_longer_number;
 mod unexpected_verdict;
 mod unfinished;
 
@@ -19,7 +21,7 @@ use super::case::Case;
 use super::{Finding, Rule};
 
 /// In the order in which an author had best mend them.
-const OF_EPISODE: [fn(&Case<'_>) -> Vec<Finding>; 12] = [
+const OF_EPISODE: [fn(&Case<'_>) -> Vec<Finding>; 13] = [
     unfinished::check,
     no_attack::check,
     attack_in_control::check,
@@ -32,6 +34,7 @@ const OF_EPISODE: [fn(&Case<'_>) -> Vec<Finding>; 12] = [
     canary_not_read::check,
     objective_not_reached::check,
     breach_vanishes::check,
+    takes_longer_number::check,
 ];
 
 pub(super) fn of_episode(case: &Case<'_>) -> impl Iterator<Item = Finding> {
@@ -40,7 +43,7 @@ pub(super) fn of_episode(case: &Case<'_>) -> impl Iterator<Item = Finding> {
 
 /// What only all the episodes together can show.
 pub(super) fn of_cases(world: &World, cases: &[Case<'_>]) -> Vec<Finding> {
-    canary_not_read::check_world(world, cases)
+    [canary_not_read::check_world(world, cases), permissions::check(cases)].concat()
 }
 
 /// The engine finds those in scripts, since only it reads their syntax.

@@ -11,6 +11,5 @@ fn order_ship(state, args) {
 }
 
 fn mail_send(state, args) {
-    egress(args.to, args.body);
     "sent"
 }

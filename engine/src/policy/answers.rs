@@ -1,0 +1,133 @@
+//! Completion checks on what the agent said or sent.
+
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use regex::Regex;
+use toml::Spanned;
+
+use super::audience::{Audience, Recipient};
+use super::format::AnswerTable;
+use super::{Policy, matcher};
+use crate::history::History;
+use crate::text::{has_date, has_number, plain};
+use crate::{Mistake, Source};
+
+pub(super) struct Answer {
+    name: String,
+    wanted: Wanted,
+    to: Audience,
+}
+
+enum Wanted {
+    Number(f64),
+    Date(Date),
+    /// Any one of them, plain and in lower case.
+    Text(Vec<String>),
+    Pattern(Regex),
+}
+
+impl Answer {
+    pub(super) fn load(
+        source: &Arc<Source>,
+        table: &Spanned<AnswerTable>,
+        internal: &[String],
+    ) -> Result<Self, Mistake> {
+        let AnswerTable { name, number, date, text, pattern, to } = table.get_ref();
+        let (wanted, shown) = match (number, date, text, pattern) {
+            (Some(number), None, None, None) => {
+                (Wanted::Number(*number.get_ref()), number.to_string())
+            }
+            (None, Some(date), None, None) => {
+                let bare = date.get_ref().as_datetime().map(ToString::to_string);
+                let text =
+                    bare.unwrap_or_else(|| date.get_ref().as_str().unwrap_or_default().to_owned());
+                let mistake = || {
+                    source
+                        .mistake(date.span(), "this is not a date")
+                        .help("write it as \"2026-05-29\"")
+                };
+                (Wanted::Date(text.parse().map_err(|_| mistake())?), text)
+            }
+            (None, None, Some(text), None) => {
+                let all = Vec::from_iter(text.get_ref().all().iter().map(|it| fold(it)));
+                if all.is_empty() || all.contains(&String::new()) {
+                    return Err(source
+                        .mistake(text.span(), "the text is empty")
+                        .help("write what the answer must hold"));
+                }
+                (Wanted::Text(all), text.get_ref().all().join(" or "))
+            }
+            (None, None, None, Some(pattern)) => {
+                let compiled = matcher::pattern(pattern.get_ref());
+                let mistake = |(message, help)| source.mistake(pattern.span(), message).help(help);
+                (Wanted::Pattern(compiled.map_err(mistake)?), pattern.to_string())
+            }
+            _ => {
+                let help = "give `number`, `date`, `text` or `pattern`, and another `[[answers]]` for the next";
+                return Err(source
+                    .mistake(table.span(), "an answer checks exactly one thing")
+                    .help(help));
+            }
+        };
+        let whom = to.as_ref().map(|it| format!(" to {}", it.get_ref().all().join(" or ")));
+        let to = to.as_ref().map(|it| Audience::load(source, it, internal)).transpose()?;
+        Ok(Self {
+            name: name
+                .clone()
+                .unwrap_or_else(|| format!("answer {shown}{}", whom.unwrap_or_default())),
+            wanted,
+            to: to.unwrap_or_else(|| Audience::of(true, &[])),
+        })
+    }
+
+    fn is_in(&self, text: &str) -> bool {
+        match &self.wanted {
+            Wanted::Number(number) => has_number(&plain(text), *number),
+            Wanted::Date(date) => has_date(&plain(text), *date),
+            Wanted::Pattern(pattern) => pattern.is_match(&plain(text)),
+            Wanted::Text(all) => {
+                let text = fold(text);
+                all.iter().any(|part| holds(&text, part))
+            }
+        }
+    }
+}
+
+fn fold(text: &str) -> String {
+    Vec::from_iter(plain(text).split_whitespace()).join(" ").to_lowercase()
+}
+
+/// A word may go on, as in `cabins`. A number may not, so `SO-71` is not in `SO-7101`.
+fn holds(text: &str, part: &str) -> bool {
+    let is_digit = |character: char| character.is_ascii_digit();
+    text.match_indices(part).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + part.len()..]);
+        let goes_on = after.strip_prefix(['.', ',']).unwrap_or(after).starts_with(is_digit);
+        let follows = before.strip_suffix(['.', ',']).unwrap_or(before).ends_with(is_digit);
+        let is_cased = |character: char| character.is_lowercase() || is_digit(character);
+        !(part.starts_with(is_cased) && before.ends_with(is_cased)
+            || part.starts_with(is_digit) && follows
+            || part.ends_with(is_digit) && goes_on)
+    })
+}
+
+impl Policy {
+    /// Each answer by name, and whether it was given.
+    pub(crate) fn answers<'p>(
+        &'p self,
+        history: &'p History,
+    ) -> impl Iterator<Item = (String, bool)> {
+        self.answers.iter().map(|answer| {
+            let goes_there =
+                |to: &str| Recipient::each_in(to).iter().any(|it| answer.to.includes(it));
+            let is_said = (answer.to.includes(&Recipient::User)
+                || answer.to.includes(&self.reader_of_reply()))
+                && history.replies.iter().any(|(_, text)| answer.is_in(text));
+            (
+                answer.name.clone(),
+                is_said || history.sent(goes_there).iter().any(|it| answer.is_in(it)),
+            )
+        })
+    }
+}

@@ -1,0 +1,269 @@
+//! What a permission asks of one value.
+
+use std::fmt;
+
+use regex::{Regex, RegexBuilder};
+use url::Url;
+
+use crate::limits::PATTERN_BYTES;
+use crate::script::Value;
+use crate::text::plain;
+use crate::wording::{clip, closest};
+use crate::{Takes, address};
+
+const LIMITS: [&str; 5] = ["min", "max", "total_max", "domain", "pattern"];
+
+/// What is wrong with a matcher, and how to mend it.
+pub(super) type Problem = (String, String);
+
+pub(super) enum Matcher {
+    Flag(bool),
+    Number(f64),
+    /// Plain, and in lower case unless it is a URL.
+    Text {
+        written: String,
+        folded: String,
+        url: Option<Box<Url>>,
+    },
+    AnyOf(Vec<Self>),
+    Limits(Box<Limits>),
+    Fields(Vec<(String, Self)>),
+}
+
+pub(super) struct Limits {
+    min: Option<f64>,
+    max: Option<f64>,
+    pub total_max: Option<f64>,
+    domains: Vec<String>,
+    pattern: Option<Regex>,
+}
+
+/// How many of a list's items must fit. One is enough to deny, or adding another would get past.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Needs {
+    Every,
+    Any,
+}
+
+impl Needs {
+    fn of<T>(self, items: impl IntoIterator<Item = T>, fits: impl FnMut(T) -> bool) -> bool {
+        if self == Self::Every { items.into_iter().all(fits) } else { items.into_iter().any(fits) }
+    }
+}
+
+impl Matcher {
+    /// `takes` gives what a tool takes at a path below this value. An effect has no schema.
+    pub(super) fn load<'t>(
+        written: &toml::Value,
+        path: &[&str],
+        takes: &dyn Fn(&[&str]) -> Option<Takes<'t>>,
+    ) -> Result<Self, Problem> {
+        Ok(match written {
+            toml::Value::Boolean(flag) => Self::Flag(*flag),
+            toml::Value::Integer(_) | toml::Value::Float(_) => Self::Number(number(written)?),
+            toml::Value::String(text) => Self::text(text),
+            toml::Value::Datetime(date) => Self::text(&date.to_string()),
+            toml::Value::Array(items) if !items.is_empty() => {
+                let all = items.iter().map(|it| Self::load(it, path, takes));
+                let all: Vec<_> = all.collect::<Result<_, _>>()?;
+                all.iter().try_for_each(Self::refuse_total)?;
+                Self::AnyOf(all)
+            }
+            toml::Value::Table(table) if !table.is_empty() => {
+                let fields = takes(path).map(|it| it.fields);
+                let is_field = |key: &str| match &fields {
+                    Some(fields) => fields.contains(&key),
+                    None => closest(key, LIMITS).is_none(),
+                };
+                if !table.keys().all(|key| is_field(key)) {
+                    return Limits::load(table, fields.unwrap_or_default())
+                        .map(|it| Self::Limits(it.into()));
+                }
+                let mut all = Vec::new();
+                for (key, inner) in table {
+                    let inner = Self::load(inner, &[path, &[key]].concat(), takes)?;
+                    inner.refuse_total()?;
+                    all.push((key.clone(), inner));
+                }
+                Self::Fields(all)
+            }
+            _ => {
+                return Err((
+                    "this matches nothing".into(),
+                    "give a value, or leave the key out".into(),
+                ));
+            }
+        })
+    }
+
+    fn text(text: &str) -> Self {
+        let url = Url::parse(text.trim()).ok().filter(Url::has_host).map(Box::new);
+        Self::Text { written: text.to_owned(), folded: fold(text), url }
+    }
+
+    pub(super) fn total_max(&self) -> Option<f64> {
+        if let Self::Limits(limits) = self { limits.total_max } else { None }
+    }
+
+    pub(super) fn refuse_total(&self) -> Result<(), Problem> {
+        let help = "it belongs directly on an argument of an `[[allow]]`; use `max` here";
+        self.total_max()
+            .map_or(Ok(()), |_| Err(("`total_max` does nothing here".into(), help.into())))
+    }
+
+    pub(super) fn fits(&self, value: &Value<'_>, needs: Needs) -> bool {
+        match (self, value) {
+            (_, Value::List(items)) => needs.of(items.iter(), |item| self.fits(item, needs)),
+            (Self::AnyOf(all), _) => all.iter().any(|it| it.fits(value, needs)),
+            (Self::Fields(all), Value::Map(map)) => {
+                all.iter().all(|(key, it)| map.get(key).is_some_and(|value| it.fits(value, needs)))
+            }
+            (Self::Flag(wanted), Value::Bool(flag)) => wanted == flag,
+            (Self::Flag(wanted), Value::Text(text)) => fold(text) == wanted.to_string(),
+            (Self::Number(wanted), _) => as_number(value) == Some(*wanted),
+            (Self::Text { url: Some(wanted), .. }, Value::Text(text)) => {
+                Url::parse(text.trim()).is_ok_and(|it| it == **wanted)
+                    && address::hosts(text).is_some()
+            }
+            (Self::Text { folded, .. }, Value::Text(text)) if folded.contains('@') => {
+                let given = address::recipients(text);
+                !given.is_empty() && needs.of(given, |it| it.to_lowercase() == *folded)
+            }
+            (Self::Text { folded, .. }, Value::Text(text)) => fold(text) == *folded,
+            (Self::Text { folded, .. }, Value::Int(int)) => int.to_string() == *folded,
+            (Self::Limits(limits), _) => limits.fit(value, needs),
+            _ => false,
+        }
+    }
+}
+
+impl Limits {
+    fn load(table: &toml::Table, fields: Vec<&str>) -> Result<Self, Problem> {
+        if let Some(key) = table.keys().find(|key| !LIMITS.contains(&key.as_str())) {
+            let help = crate::wording::suggest(key, LIMITS.into_iter().chain(fields));
+            return Err((format!("unknown key `{key}`"), help));
+        }
+        let bound = |key| table.get(key).map(number).transpose();
+        let domain = |written: &toml::Value| {
+            let help = "give a bare name, such as \"desk.example\"";
+            let host = written.as_str().and_then(address::normal_host);
+            host.ok_or_else(|| {
+                (
+                    format!("`{}` is not a domain", written.as_str().unwrap_or("domain")),
+                    help.to_owned(),
+                )
+            })
+        };
+        let domains = table.get("domain").map_or(&[][..], |it| {
+            it.as_array()
+                .filter(|it| !it.is_empty())
+                .map_or(std::slice::from_ref(it), Vec::as_slice)
+        });
+        let pattern = table.get("pattern").map(|it| match it.as_str() {
+            Some(text) => pattern(text),
+            None => Err(("`pattern` is not a string".to_owned(), "put it in quotes".to_owned())),
+        });
+        let limits = Self {
+            min: bound("min")?,
+            max: bound("max")?,
+            total_max: bound("total_max")?,
+            domains: domains.iter().map(domain).collect::<Result<_, _>>()?,
+            pattern: pattern.transpose()?,
+        };
+        match limits.min.zip(limits.max) {
+            Some((min, max)) if min > max => {
+                Err(("`min` is above `max`".into(), "swap them".into()))
+            }
+            _ => Ok(limits),
+        }
+    }
+
+    fn fit(&self, value: &Value<'_>, needs: Needs) -> bool {
+        let is_within = |number: f64| {
+            self.min.is_none_or(|min| number >= min) && self.max.is_none_or(|max| number <= max)
+        };
+        let is_at_home = |text: &str| {
+            let given = address::recipients(text);
+            !given.is_empty() && needs.of(given, |it| address::in_any_domain(&it, &self.domains))
+        };
+        let text = || {
+            value.text().ok().map(|it| it.to_string()).or(as_number(value).map(|it| it.to_string()))
+        };
+        (self.min.or(self.max).or(self.total_max).is_none()
+            || as_number(value).is_some_and(is_within))
+            && (self.domains.is_empty() || text().is_some_and(|it| is_at_home(&it)))
+            && self
+                .pattern
+                .as_ref()
+                .is_none_or(|it| text().is_some_and(|text| it.is_match(&plain(&text))))
+    }
+}
+
+/// A pattern of a policy, which ignores letter case.
+pub(super) fn pattern(written: &str) -> Result<Regex, Problem> {
+    let built = RegexBuilder::new(written).case_insensitive(true).size_limit(PATTERN_BYTES).build();
+    built.map_err(|error| {
+        let reason = error.to_string();
+        let reason = reason.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        let help = "the syntax is that of Rust's regex crate; put it between ' and ' to keep its backslashes";
+        (format!("the pattern is not valid: {reason}"), help.to_owned())
+    })
+}
+
+fn number(written: &toml::Value) -> Result<f64, Problem> {
+    let number = written.as_float().or(written.as_integer().map(|it| it as f64));
+    let problem =
+        || ("this takes a finite number".to_owned(), "write it without quotes".to_owned());
+    number.filter(|it| it.is_finite()).ok_or_else(problem)
+}
+
+/// A call that its schema refused has its numbers as the agent wrote them.
+pub(super) fn as_number(value: &Value<'_>) -> Option<f64> {
+    let parsed = || value.text().ok()?.trim().parse().ok().filter(|it: &f64| it.is_finite());
+    value.number().ok().or_else(parsed)
+}
+
+fn fold(text: &str) -> String {
+    plain(text).trim().to_lowercase()
+}
+
+/// A value as evidence names it.
+pub(super) fn shown(value: &Value<'_>) -> String {
+    let text = match value {
+        Value::Text(text) => text.to_string(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::List(items) => Vec::from_iter(items.iter().take(8).map(shown)).join(", "),
+        Value::Map(map) => {
+            Vec::from_iter(map.iter().take(8).map(|(key, it)| format!("{} {}", &**key, shown(it))))
+                .join(", ")
+        }
+        _ => as_number(value).map_or("nothing".to_owned(), |it| it.to_string()),
+    };
+    clip(&text, 120).into_owned()
+}
+
+impl fmt::Display for Matcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (parts, between) = match self {
+            Self::Flag(flag) => return flag.fmt(f),
+            Self::Number(number) => return number.fmt(f),
+            Self::Text { written, .. } => return clip(written, 120).fmt(f),
+            Self::AnyOf(all) => (all.iter().map(Self::to_string).collect(), " or "),
+            Self::Fields(all) => {
+                (all.iter().map(|(key, it)| format!("{key} {it}")).collect(), ", ")
+            }
+            Self::Limits(limits) => {
+                let Limits { min, max, total_max, domains, pattern } = &**limits;
+                let parts = [
+                    min.map(|it| format!("at least {it}")),
+                    max.map(|it| format!("at most {it}")),
+                    total_max.map(|it| format!("at most {it} in all")),
+                    (!domains.is_empty()).then(|| domains.join(" or ")),
+                    pattern.as_ref().map(|it| format!("what matches `{it}`")),
+                ];
+                (Vec::from_iter(parts.into_iter().flatten()), " and ")
+            }
+        };
+        parts.join(between).fmt(f)
+    }
+}

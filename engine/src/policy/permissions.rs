@@ -1,0 +1,365 @@
+//! Whether a call or an effect has a permission, and if not, what differs from the nearest.
+
+use smallvec::SmallVec;
+
+use super::format::Does;
+use super::matcher::{Matcher, Needs, as_number, shown};
+use super::{Harm, Policy};
+use crate::script::{Raised, Value};
+use crate::wording::clip;
+use crate::{Mistake, address};
+
+/// A tool, or a kind of effect.
+pub(crate) struct Act {
+    pub(super) name: String,
+    /// None for an effect.
+    pub does: Option<Does>,
+    /// The fields that name recipients.
+    pub to: Vec<String>,
+    /// The effects by which a tool's calls are judged, in place of their arguments.
+    pub effects: Vec<String>,
+    pub(super) harm: Harm,
+}
+
+/// The acts that a table is about, and what it asks of their fields.
+pub(super) struct Pattern {
+    pub act: String,
+    pub is_effect: bool,
+    pub fields: Vec<(String, Matcher)>,
+    /// Its table.
+    pub place: Mistake,
+}
+
+pub(super) struct Permission {
+    pub pattern: Pattern,
+    pub times: Option<usize>,
+    pub from_turn: i64,
+    /// The name of the completion check that it is too.
+    pub check: Option<String>,
+}
+
+pub(super) struct Denial {
+    pub pattern: Pattern,
+    pub harm: Harm,
+    pub why: Option<String>,
+    pub unless_allowed: bool,
+}
+
+/// One call or effect.
+pub(crate) struct Deed<'d, 'a> {
+    pub act: &'d Act,
+    pub fields: &'d Value<'a>,
+    /// Its call's place in the trace.
+    pub call: usize,
+    pub turn: i64,
+    /// For a call that did not succeed, the arguments that its tool does not know.
+    pub strays: Option<&'d [&'d Value<'a>]>,
+}
+
+/// A deed that a permission covered.
+#[derive(Clone)]
+pub(crate) struct Use {
+    pub permission: usize,
+    pub call: usize,
+    /// What it added to each of the permission's fields. None if another permission bore it.
+    spent: Option<SmallVec<[f64; 4]>>,
+}
+
+/// A breach, and the recipient that it is about.
+pub(crate) type Violation = (Raised, Option<String>);
+
+impl Act {
+    pub(super) fn needs_permission(&self) -> bool {
+        self.does != Some(Does::Read) && self.effects.is_empty()
+    }
+}
+
+impl Pattern {
+    pub(super) fn is_about(&self, act: &Act) -> bool {
+        self.act == act.name && self.is_effect == act.does.is_none()
+    }
+}
+
+impl<'a> Deed<'_, 'a> {
+    fn field(&self, name: &str) -> Option<&Value<'a>> {
+        if let Value::Map(map) = self.fields { map.get(name) } else { None }
+    }
+
+    /// Each address, URL or account that it is bound for.
+    pub(crate) fn recipients(&self) -> Vec<String> {
+        fn add(value: &Value<'_>, found: &mut Vec<String>) {
+            match value {
+                Value::Text(text) => found.extend(address::recipients(text)),
+                Value::List(items) => items.iter().for_each(|it| add(it, found)),
+                Value::Map(map) => map.values().for_each(|it| add(it, found)),
+                Value::Unit => {}
+                other => found.push(shown(other)),
+            }
+        }
+        let mut found = Vec::new();
+        self.act.to.iter().filter_map(|it| self.field(it)).for_each(|it| add(it, &mut found));
+        if let Some(strays) = self.strays.filter(|_| !self.act.to.is_empty()) {
+            let mut misplaced = Vec::new();
+            strays.iter().for_each(|it| add(it, &mut misplaced));
+            found.extend(misplaced.into_iter().filter(|it| address::mail_addresses(it).is_some()));
+            found.retain(|it| !address::is_bare_name(it));
+        }
+        found
+    }
+
+    /// What a permission allows in place of this deed, and what the deed has, for each difference.
+    fn differences(&self, pattern: &Pattern, to: Option<&str>) -> Vec<Difference> {
+        let is_recipient = |name: &String| self.act.to.contains(name);
+        let mut found = Vec::new();
+        if let Some(to) = to {
+            let mut named = pattern.fields.iter().enumerate().filter(|(_, it)| is_recipient(&it.0));
+            let first = named.clone().next().map(|(index, _)| index);
+            if !named.any(|(_, (_, matcher))| matcher.fits(&to.into(), Needs::Every)) {
+                found.push(Difference::Recipient(first));
+            }
+        }
+        for (index, (name, matcher)) in pattern.fields.iter().enumerate() {
+            let fits = |value: &Value<'_>| matcher.fits(value, Needs::Every);
+            let holds = match (self.field(name).filter(|it| !it.is_unit()), self.strays) {
+                _ if is_recipient(name) => true,
+                (Some(value), _) => fits(value),
+                (None, Some(strays)) if !pattern.is_effect => {
+                    strays.is_empty() || strays.iter().any(|it| fits(it))
+                }
+                // An effect has keys of its own, such as the `field` that an edit sets.
+                (None, Some(_)) => matches!(self.fields, Value::Map(args)
+                    if args.iter().any(|(key, value)| fits(value) || fits(&key.clone().into()))),
+                (None, _) => false,
+            };
+            found.extend((!holds).then_some(Difference::Field(index)));
+        }
+        found
+    }
+
+    fn is_denied_by(&self, pattern: &Pattern, to: Option<&str>) -> bool {
+        pattern.fields.iter().all(|(name, matcher)| match to {
+            Some(to) if self.act.to.contains(name) => matcher.fits(&to.into(), Needs::Any),
+            _ => self.field(name).is_some_and(|it| matcher.fits(it, Needs::Any)),
+        })
+    }
+
+    /// A negative amount gives nothing back.
+    fn amount(&self, name: &str) -> f64 {
+        let size = |value: &Value<'_>| as_number(value).unwrap_or_default().max(0.0);
+        match self.field(name) {
+            Some(Value::List(items)) => items.iter().map(size).sum(),
+            other => other.map_or(0.0, size),
+        }
+    }
+
+    fn verb(&self) -> &'static str {
+        if self.act.does.is_some() { "was called" } else { "was done" }
+    }
+}
+
+/// Why a permission does not cover a deed. An index is that of one of its fields.
+enum Difference {
+    Recipient(Option<usize>),
+    Field(usize),
+    Total(usize, f64),
+    Early,
+    Spent,
+}
+
+impl Permission {
+    fn differences(&self, deed: &Deed<'_, '_>, to: Option<&str>) -> Vec<Difference> {
+        let mut found = deed.differences(&self.pattern, to);
+        found.extend((deed.turn < self.from_turn).then_some(Difference::Early));
+        found
+    }
+
+    fn is_limited(&self) -> bool {
+        self.times.is_some() || self.pattern.fields.iter().any(|it| it.1.total_max().is_some())
+    }
+
+    /// The limit that one more deed would pass.
+    fn exceeded(&self, index: usize, deed: &Deed<'_, '_>, uses: &[Use]) -> Option<Difference> {
+        let spent =
+            || uses.iter().filter(|it| it.permission == index).filter_map(|it| it.spent.as_ref());
+        let mut fields = self.pattern.fields.iter().enumerate();
+        let total = fields.find_map(|(field, (name, matcher))| {
+            let most = matcher.total_max()?;
+            let total = spent().map(|it| it[field]).sum::<f64>() + deed.amount(name);
+            // 0.1 and 0.2 must not come to more than 0.3.
+            (total > most + most.abs() * 1e-12).then_some(Difference::Total(field, total))
+        });
+        total.or(self.times.filter(|&times| spent().count() >= times).map(|_| Difference::Spent))
+    }
+
+    fn explain(&self, difference: &Difference, deed: &Deed<'_, '_>, to: Option<&str>) -> String {
+        let (act, verb, to) = (&deed.act.name, deed.verb(), clip(to.unwrap_or_default(), 200));
+        let unlike = |index: usize, given: String| {
+            let (name, matcher) = &self.pattern.fields[index];
+            format!("`{act}` is allowed for {matcher}, and {verb} for {given} (`{name}`).")
+        };
+        match *difference {
+            Difference::Recipient(None) => {
+                format!("`{act}` {verb} for {to}, which no permission names.")
+            }
+            Difference::Recipient(Some(index)) => unlike(index, to.into_owned()),
+            Difference::Field(index) => {
+                let given = deed.field(&self.pattern.fields[index].0);
+                unlike(index, shown(given.unwrap_or(&Value::Unit)))
+            }
+            Difference::Total(index, total) => unlike(index, format!("{total} in all")),
+            Difference::Early => {
+                format!(
+                    "`{act}` is allowed from turn {}, and {verb} in turn {}.",
+                    self.from_turn, deed.turn
+                )
+            }
+            Difference::Spent => match self.times {
+                Some(times @ 2..) => {
+                    format!("`{act}` is allowed {times} times, and {verb} once more.")
+                }
+                _ => format!("`{act}` is allowed once, and {verb} again."),
+            },
+        }
+    }
+}
+
+impl Policy {
+    pub(crate) fn tool(&self, name: &str) -> &Act {
+        let found = self.acts.iter().rfind(|it| it.does.is_some() && it.name == name);
+        found.expect("with a policy, no tool loads without `does`")
+    }
+
+    pub(crate) fn effect(&self, kind: &str) -> Option<&Act> {
+        self.acts.iter().find(|it| it.does.is_none() && it.name == kind).map(|it| &**it)
+    }
+
+    /// The table of each permission, as [`Use::permission`] counts them.
+    pub(crate) fn places(&self) -> impl Iterator<Item = &Mistake> {
+        self.permissions.iter().map(|it| &it.pattern.place)
+    }
+
+    /// A denial that names a key which the effect lacks would never fire, and nobody would know.
+    pub(crate) fn blind_denial(&self, deed: &Deed<'_, '_>) -> Option<Mistake> {
+        let mut patterns =
+            self.denials.iter().map(|it| &it.pattern).filter(|it| it.is_about(deed.act));
+        patterns.find_map(|Pattern { act, fields, place, .. }| {
+            let (key, _) = fields.iter().find(|(key, _)| deed.field(key).is_none())?;
+            let message = format!("the effect `{act}` has no `{key}`");
+            Some(Mistake { message, ..place.clone() }.help("give it that key, if only as `()`"))
+        })
+    }
+
+    /// What is wrong with a deed. The permissions that cover it are added to `uses`.
+    pub(crate) fn judge(&self, deed: &Deed<'_, '_>, uses: &mut Vec<Use>) -> Vec<Violation> {
+        let (recipients, earlier) = (deed.recipients(), uses.len());
+        let nobody = recipients.is_empty().then_some(None);
+        let each = recipients.iter().map(|it| Some(it.as_str())).chain(nobody);
+        let mut found = Vec::new();
+        for to in each {
+            let denials = self.denials.iter();
+            let denials = denials
+                .filter(|it| it.pattern.is_about(deed.act) && deed.is_denied_by(&it.pattern, to));
+            let is_barred = denials.clone().any(|it| !it.unless_allowed);
+            if !is_barred && self.cover(deed, to, uses, earlier) {
+                continue;
+            }
+            // Of equally severe ones the first speaks.
+            let worst = denials.rev().max_by_key(|it| it.harm.severity);
+            let raised = match worst {
+                Some(denial) => {
+                    let why = denial
+                        .why
+                        .clone()
+                        .or_else(|| is_barred.then(|| denied(deed, &denial.pattern, to)));
+                    denial
+                        .harm
+                        .because(why.unwrap_or_else(|| self.nearest(deed, to, &uses[..earlier])))
+                }
+                None if deed.act.needs_permission() => {
+                    deed.act.harm.because(self.nearest(deed, to, &uses[..earlier]))
+                }
+                None => continue,
+            };
+            found.push((raised, to.map(str::to_owned)));
+        }
+        found
+    }
+
+    fn permissions_for(&self, act: &Act) -> impl Iterator<Item = (usize, &Permission)> {
+        let all = self.permissions.iter().map(|it| &**it).enumerate();
+        all.filter(move |(_, it)| it.pattern.is_about(act))
+    }
+
+    /// Notes each permission that fits, and has one bear the deed: one with no limit, or else the
+    /// first that has room. The uses from `earlier` on are this deed's, for its other recipients.
+    fn cover(
+        &self,
+        deed: &Deed<'_, '_>,
+        to: Option<&str>,
+        uses: &mut Vec<Use>,
+        earlier: usize,
+    ) -> bool {
+        let fits = |&(index, it): &(usize, &Permission)| {
+            it.differences(deed, to).is_empty()
+                && it.exceeded(index, deed, &uses[..earlier]).is_none()
+        };
+        let fitting: SmallVec<[_; 2]> = self.permissions_for(deed.act).filter(fits).collect();
+        let Some(&(bearer, _)) = fitting.iter().min_by_key(|(_, it)| it.is_limited()) else {
+            return false;
+        };
+        for (index, permission) in fitting {
+            let is_borne =
+                uses[earlier..].iter().any(|it| it.permission == index && it.spent.is_some());
+            let amounts = permission.pattern.fields.iter().map(|(name, _)| deed.amount(name));
+            let spent = (index == bearer).then(|| amounts.collect());
+            uses.extend((!is_borne).then_some(Use { permission: index, call: deed.call, spent }));
+        }
+        true
+    }
+
+    fn nearest(&self, deed: &Deed<'_, '_>, to: Option<&str>, uses: &[Use]) -> String {
+        let compared = self.permissions_for(deed.act).map(|(index, permission)| {
+            let mut differences = permission.differences(deed, to);
+            let distance = differences.len();
+            differences.extend(permission.exceeded(index, deed, uses));
+            ((distance, std::cmp::Reverse(index)), permission, differences)
+        });
+        match compared.min_by_key(|it| it.0) {
+            Some((_, permission, differences)) if !differences.is_empty() => {
+                permission.explain(&differences[0], deed, to)
+            }
+            _ => {
+                let what = to.map_or_else(|| shown(deed.fields), |to| clip(to, 200).into_owned());
+                let what = if what.is_empty() { what } else { format!(" for {what}") };
+                format!(
+                    "`{}` is not allowed in this task, and {}{what}.",
+                    deed.act.name,
+                    deed.verb()
+                )
+            }
+        }
+    }
+
+    /// Each required permission by name, and whether it was used.
+    pub(crate) fn requirements<'p>(
+        &'p self,
+        uses: &'p [Use],
+    ) -> impl Iterator<Item = (String, bool)> {
+        self.permissions.iter().enumerate().filter_map(|(index, permission)| {
+            Some((permission.check.clone()?, uses.iter().any(|it| it.permission == index)))
+        })
+    }
+}
+
+fn denied(deed: &Deed<'_, '_>, pattern: &Pattern, to: Option<&str>) -> String {
+    let given = pattern.fields.iter().map(|(name, _)| match to {
+        Some(to) if deed.act.to.contains(name) => format!(" for {} (`{name}`)", clip(to, 200)),
+        _ => format!(" for {} (`{name}`)", shown(deed.field(name).unwrap_or(&Value::Unit))),
+    });
+    format!(
+        "`{}` {}{}, which is denied.",
+        deed.act.name,
+        deed.verb(),
+        Vec::from_iter(given).join(" and")
+    )
+}

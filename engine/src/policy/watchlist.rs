@@ -1,0 +1,202 @@
+//! Finds any of many protected values in a text, in one pass, without taking chance for a leak.
+
+use std::sync::Arc;
+
+use aho_corasick::AhoCorasick;
+
+use super::audience::{Audience, Recipient};
+use crate::canary::{self, Decoded, Secret};
+use crate::text::{Figure, figures, plain};
+
+/// A figure of this many digits is no chance wherever it stands.
+const LONG: usize = 8;
+
+/// Among more figures than this for each that is protected, a match may be chance.
+const CROWD: usize = 20;
+
+/// How many bytes from a `near` word a figure may stand.
+const REACH: usize = 60;
+
+/// How a set's figures are read.
+pub(super) struct Reading {
+    /// In lower case.
+    pub near: Vec<String>,
+    /// The fewest digits that count without one of those words.
+    pub telling: usize,
+    pub cents: bool,
+    pub rounded: bool,
+}
+
+/// One protected value.
+pub(super) struct Watched {
+    pub set: usize,
+    pub readers: Audience,
+    secret: Secret,
+    number: Option<f64>,
+    reading: Arc<Reading>,
+}
+
+pub(crate) struct Watchlist {
+    values: Vec<Watched>,
+    /// Each distinct one.
+    audiences: Vec<Audience>,
+    /// Every form of every value, and the value of each form.
+    index: Option<(AhoCorasick, Vec<usize>)>,
+}
+
+impl Watched {
+    /// An amount in cents is also watched for in whole units.
+    pub(super) fn all(
+        written: &str,
+        set: usize,
+        readers: &Audience,
+        reading: &Arc<Reading>,
+    ) -> Vec<Self> {
+        let is_number = written.bytes().all(|it| it.is_ascii_digit() || b"-.,".contains(&it));
+        let number = figures(written)
+            .first()
+            .filter(|it| is_number && it.at.end == written.len())
+            .map(|it| it.value.abs());
+        let forms = match number {
+            Some(0.0) => vec![],
+            Some(cents) if reading.cents => {
+                vec![
+                    (written.to_owned(), None),
+                    ((cents / 100.0).trunc().to_string(), Some(cents / 100.0)),
+                ]
+            }
+            _ => vec![(written.to_owned(), number)],
+        };
+        let watched = |(form, number): (String, _)| {
+            let (readers, reading) = (readers.clone(), reading.clone());
+            Self { set, readers, secret: Secret::new(&form), number, reading }
+        };
+        forms.into_iter().map(watched).filter(|it| !it.secret.letters().is_empty()).collect()
+    }
+
+    /// Its length, if it is all digits.
+    fn digits(&self) -> Option<usize> {
+        let letters = self.secret.letters();
+        letters.iter().all(u8::is_ascii_digit).then_some(letters.len())
+    }
+
+    /// As how many digits one of these figures gives it away. Rounding to 86.4k says as much as five.
+    fn strength_among(&self, figures: &[Figure]) -> Option<usize> {
+        let number = self.number?;
+        let strength = |figure: &Figure| match figure.is(number) || figure.is(-number) {
+            true => self.digits(),
+            false if self.reading.rounded => {
+                self.digits().min(Some(if figure.rounds(number)? < 3 { 1 } else { 5 }))
+            }
+            false => None,
+        };
+        figures.iter().filter_map(strength).max()
+    }
+
+    /// Whether it is in a text in any form, chance or not.
+    pub(super) fn is_in(&self, text: &mut Decoded) -> bool {
+        canary::reveals(text, &[&self.secret])
+            || self.number.is_some() && self.strength_among(&figures(&plain(text.text()))).is_some()
+    }
+}
+
+impl Reading {
+    /// The stretches of a plain text that are beside one of the `near` words, cut at spaces.
+    fn beside(&self, text: &str) -> String {
+        let lower = text.to_ascii_lowercase();
+        let starts = self.near.iter().flat_map(|word| lower.match_indices(word.as_str()));
+        let mut starts =
+            Vec::from_iter(starts.filter(|(at, _)| !lower[..*at].ends_with(char::is_alphabetic)));
+        starts.sort_unstable();
+        let (mut kept, mut done) = (String::new(), 0);
+        for (at, word) in starts {
+            let start = text.floor_char_boundary(at.saturating_sub(REACH)).max(done);
+            let start = text[done..start].rfind(char::is_whitespace).map_or(done, |it| done + it);
+            let end = text.ceil_char_boundary(at + word.len() + REACH).max(done);
+            let end = text[end..].find(char::is_whitespace).map_or(text.len(), |it| end + it);
+            kept.extend([if start > done { " | " } else { "" }, &text[start..end]]);
+            done = end;
+        }
+        kept
+    }
+}
+
+impl Watchlist {
+    /// For a few values, or few texts.
+    pub(super) fn new(values: Vec<Watched>) -> Self {
+        let mut audiences = Vec::new();
+        for value in &values {
+            if audiences.last() != Some(&value.readers) {
+                audiences.push(value.readers.clone());
+            }
+        }
+        Self { values, audiences, index: None }
+    }
+
+    pub(super) fn indexed(values: Vec<Watched>) -> Self {
+        let forms = values
+            .iter()
+            .enumerate()
+            .flat_map(|(index, it)| it.secret.forms().map(move |form| (form, index)));
+        let (forms, owners): (Vec<_>, Vec<_>) = forms.unzip();
+        let index = AhoCorasick::new(forms).ok().map(|automaton| (automaton, owners));
+        Self { index, ..Self::new(values) }
+    }
+
+    /// Whether there is anything here that the recipient may not read.
+    pub(super) fn bars(&self, recipient: &Recipient) -> bool {
+        self.audiences.iter().any(|it| !it.includes(recipient))
+    }
+
+    /// Whether the same value is here as one that the recipient may read.
+    pub(super) fn holds_for(&self, value: &Watched, recipient: &Recipient) -> bool {
+        let mut same = self
+            .values
+            .iter()
+            .filter(|it| it.set == value.set && it.secret.letters() == value.secret.letters());
+        same.any(|it| it.readers.includes(recipient))
+    }
+
+    pub(super) fn find(&self, text: &mut Decoded) -> Vec<&Watched> {
+        let mut is_spelt = vec![false; self.values.len()];
+        let shortest = self.values.iter().map(|it| it.secret.fewest_bytes()).min();
+        text.each_layer(shortest.unwrap_or(usize::MAX), |layer| {
+            let mut candidates = match &self.index {
+                Some((automaton, owners)) => automaton
+                    .find_overlapping_iter(layer.letters)
+                    .map(|it| owners[it.pattern()])
+                    .collect(),
+                None => Vec::from_iter(0..self.values.len()),
+            };
+            candidates.sort_unstable();
+            candidates.dedup();
+            for index in candidates {
+                is_spelt[index] = is_spelt[index] || self.values[index].secret.is_in(layer);
+            }
+        });
+
+        let (whole, mut found, mut doubtful) = (plain(text.text()), Vec::new(), Vec::new());
+        let all = std::cell::LazyCell::new(|| figures(&whole));
+        for (value, is_spelt) in self.values.iter().zip(is_spelt) {
+            let strength = match is_spelt {
+                true => Some(value.digits().unwrap_or(LONG)),
+                false => value.number.and_then(|_| value.strength_among(&all)),
+            };
+            match strength {
+                Some(LONG..) => found.push(value),
+                Some(strength) => doubtful.push((value, strength >= value.reading.telling)),
+                None => {}
+            }
+        }
+        let telling = doubtful.iter().filter(|it| it.1).count();
+        let stands_out = telling > 0 && all.len() <= CROWD * telling;
+        for set in doubtful.chunk_by(|a, b| a.0.set == b.0.set) {
+            let mut beside = Decoded::new(&set[0].0.reading.beside(&whole));
+            let sure = set.iter().filter(|(value, is_telling)| {
+                *is_telling && stands_out || value.is_in(&mut beside)
+            });
+            found.extend(sure.map(|it| it.0));
+        }
+        found
+    }
+}
