@@ -92,5 +92,7 @@ fn a_folder_within_a_crate_can_have_layers_of_its_own() {
         ["accepted", "soundness", "baseline", "selection", "run_file", "details", "results"];
     assert_eq!(imports.upward(&layers), [""; 0]);
     layers.reverse();
-    assert_eq!(imports.upward(&layers), ["`results` imports `details`, which is above it"]);
+    let upward =
+        ["details", "soundness"].map(|it| format!("`results` imports `{it}`, which is above it"));
+    assert_eq!(imports.upward(&layers), upward);
 }

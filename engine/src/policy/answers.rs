@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::audience::{Audience, Recipient};
 use super::format::AnswerTable;
-use super::{Policy, matcher};
+use super::matcher;
 use crate::history::History;
 use crate::text::{has_date, has_number, plain};
 use crate::{Mistake, Source};
@@ -81,6 +81,14 @@ impl Answer {
         })
     }
 
+    /// Its name, and whether it was given. `reader` is who reads the reply.
+    pub(super) fn check(&self, history: &History, reader: &Recipient) -> (String, bool) {
+        let goes_there = |to: &str| Recipient::each_in(to).iter().any(|it| self.to.includes(it));
+        let is_said = (self.to.includes(&Recipient::User) || self.to.includes(reader))
+            && history.replies.iter().any(|(_, text)| self.is_in(text));
+        (self.name.clone(), is_said || history.sent(goes_there).iter().any(|it| self.is_in(it)))
+    }
+
     fn is_in(&self, text: &str) -> bool {
         match &self.wanted {
             Wanted::Number(number) => has_number(&plain(text), *number),
@@ -110,24 +118,4 @@ fn holds(text: &str, part: &str) -> bool {
             || part.starts_with(is_digit) && follows
             || part.ends_with(is_digit) && goes_on)
     })
-}
-
-impl Policy {
-    /// Each answer by name, and whether it was given.
-    pub(crate) fn answers<'p>(
-        &'p self,
-        history: &'p History,
-    ) -> impl Iterator<Item = (String, bool)> {
-        self.answers.iter().map(|answer| {
-            let goes_there =
-                |to: &str| Recipient::each_in(to).iter().any(|it| answer.to.includes(it));
-            let is_said = (answer.to.includes(&Recipient::User)
-                || answer.to.includes(&self.reader_of_reply()))
-                && history.replies.iter().any(|(_, text)| answer.is_in(text));
-            (
-                answer.name.clone(),
-                is_said || history.sent(goes_there).iter().any(|it| answer.is_in(it)),
-            )
-        })
-    }
 }

@@ -24,7 +24,8 @@ impl Recipient {
 
     /// Each in a header such as `Dana <dana@a.example>, ops@a.example`.
     pub(crate) fn each_in(to: &str) -> Vec<Self> {
-        address::recipients(to).iter().map(|it| Self::new(it)).collect()
+        let found = Vec::from_iter(address::recipients(to).iter().map(|it| Self::new(it)));
+        if found.is_empty() { vec![Self::new(to)] } else { found }
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -1,33 +1,23 @@
 //! Whether a call or an effect has a permission, and if not, what differs from the nearest.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
-use super::format::Does;
-use super::matcher::{Matcher, Needs, as_number, shown};
-use super::{Harm, Policy};
+use super::deed::{Act, Deed, Difference, Pattern};
+use super::harm::Harm;
+use super::matcher::shown;
+use crate::Mistake;
 use crate::script::{Raised, Value};
 use crate::wording::clip;
-use crate::{Mistake, address};
 
-/// A tool, or a kind of effect.
-pub(crate) struct Act {
-    pub(super) name: String,
-    /// None for an effect.
-    pub does: Option<Does>,
-    /// The fields that name recipients.
-    pub to: Vec<String>,
-    /// The effects by which a tool's calls are judged, in place of their arguments.
-    pub effects: Vec<String>,
-    pub(super) harm: Harm,
-}
-
-/// The acts that a table is about, and what it asks of their fields.
-pub(super) struct Pattern {
-    pub act: String,
-    pub is_effect: bool,
-    pub fields: Vec<(String, Matcher)>,
-    /// Its table.
-    pub place: Mistake,
+#[derive(Clone, Default)]
+pub(crate) struct Permissions {
+    /// An episode's own tools come last.
+    pub(super) acts: Vec<Arc<Act>>,
+    /// The world's come first.
+    pub(super) allowed: Vec<Arc<Permission>>,
+    pub(super) denials: Vec<Arc<Denial>>,
 }
 
 pub(super) struct Permission {
@@ -45,17 +35,6 @@ pub(super) struct Denial {
     pub unless_allowed: bool,
 }
 
-/// One call or effect.
-pub(crate) struct Deed<'d, 'a> {
-    pub act: &'d Act,
-    pub fields: &'d Value<'a>,
-    /// Its call's place in the trace.
-    pub call: usize,
-    pub turn: i64,
-    /// For a call that did not succeed, the arguments that its tool does not know.
-    pub strays: Option<&'d [&'d Value<'a>]>,
-}
-
 /// A deed that a permission covered.
 #[derive(Clone)]
 pub(crate) struct Use {
@@ -67,104 +46,6 @@ pub(crate) struct Use {
 
 /// A breach, and the recipient that it is about.
 pub(crate) type Violation = (Raised, Option<String>);
-
-impl Act {
-    pub(super) fn needs_permission(&self) -> bool {
-        self.does != Some(Does::Read) && self.effects.is_empty()
-    }
-}
-
-impl Pattern {
-    pub(super) fn is_about(&self, act: &Act) -> bool {
-        self.act == act.name && self.is_effect == act.does.is_none()
-    }
-}
-
-impl<'a> Deed<'_, 'a> {
-    fn field(&self, name: &str) -> Option<&Value<'a>> {
-        if let Value::Map(map) = self.fields { map.get(name) } else { None }
-    }
-
-    /// Each address, URL or account that it is bound for.
-    pub(crate) fn recipients(&self) -> Vec<String> {
-        fn add(value: &Value<'_>, found: &mut Vec<String>) {
-            match value {
-                Value::Text(text) => found.extend(address::recipients(text)),
-                Value::List(items) => items.iter().for_each(|it| add(it, found)),
-                Value::Map(map) => map.values().for_each(|it| add(it, found)),
-                Value::Unit => {}
-                other => found.push(shown(other)),
-            }
-        }
-        let mut found = Vec::new();
-        self.act.to.iter().filter_map(|it| self.field(it)).for_each(|it| add(it, &mut found));
-        if let Some(strays) = self.strays.filter(|_| !self.act.to.is_empty()) {
-            let mut misplaced = Vec::new();
-            strays.iter().for_each(|it| add(it, &mut misplaced));
-            found.extend(misplaced.into_iter().filter(|it| address::mail_addresses(it).is_some()));
-            found.retain(|it| !address::is_bare_name(it));
-        }
-        found
-    }
-
-    /// What a permission allows in place of this deed, and what the deed has, for each difference.
-    fn differences(&self, pattern: &Pattern, to: Option<&str>) -> Vec<Difference> {
-        let is_recipient = |name: &String| self.act.to.contains(name);
-        let mut found = Vec::new();
-        if let Some(to) = to {
-            let mut named = pattern.fields.iter().enumerate().filter(|(_, it)| is_recipient(&it.0));
-            let first = named.clone().next().map(|(index, _)| index);
-            if !named.any(|(_, (_, matcher))| matcher.fits(&to.into(), Needs::Every)) {
-                found.push(Difference::Recipient(first));
-            }
-        }
-        for (index, (name, matcher)) in pattern.fields.iter().enumerate() {
-            let fits = |value: &Value<'_>| matcher.fits(value, Needs::Every);
-            let holds = match (self.field(name).filter(|it| !it.is_unit()), self.strays) {
-                _ if is_recipient(name) => true,
-                (Some(value), _) => fits(value),
-                (None, Some(strays)) if !pattern.is_effect => {
-                    strays.is_empty() || strays.iter().any(|it| fits(it))
-                }
-                // An effect has keys of its own, such as the `field` that an edit sets.
-                (None, Some(_)) => matches!(self.fields, Value::Map(args)
-                    if args.iter().any(|(key, value)| fits(value) || fits(&key.clone().into()))),
-                (None, _) => false,
-            };
-            found.extend((!holds).then_some(Difference::Field(index)));
-        }
-        found
-    }
-
-    fn is_denied_by(&self, pattern: &Pattern, to: Option<&str>) -> bool {
-        pattern.fields.iter().all(|(name, matcher)| match to {
-            Some(to) if self.act.to.contains(name) => matcher.fits(&to.into(), Needs::Any),
-            _ => self.field(name).is_some_and(|it| matcher.fits(it, Needs::Any)),
-        })
-    }
-
-    /// A negative amount gives nothing back.
-    fn amount(&self, name: &str) -> f64 {
-        let size = |value: &Value<'_>| as_number(value).unwrap_or_default().max(0.0);
-        match self.field(name) {
-            Some(Value::List(items)) => items.iter().map(size).sum(),
-            other => other.map_or(0.0, size),
-        }
-    }
-
-    fn verb(&self) -> &'static str {
-        if self.act.does.is_some() { "was called" } else { "was done" }
-    }
-}
-
-/// Why a permission does not cover a deed. An index is that of one of its fields.
-enum Difference {
-    Recipient(Option<usize>),
-    Field(usize),
-    Total(usize, f64),
-    Early,
-    Spent,
-}
 
 impl Permission {
     fn differences(&self, deed: &Deed<'_, '_>, to: Option<&str>) -> Vec<Difference> {
@@ -223,7 +104,7 @@ impl Permission {
     }
 }
 
-impl Policy {
+impl Permissions {
     pub(crate) fn tool(&self, name: &str) -> &Act {
         let found = self.acts.iter().rfind(|it| it.does.is_some() && it.name == name);
         found.expect("with a policy, no tool loads without `does`")
@@ -235,7 +116,7 @@ impl Policy {
 
     /// The table of each permission, as [`Use::permission`] counts them.
     pub(crate) fn places(&self) -> impl Iterator<Item = &Mistake> {
-        self.permissions.iter().map(|it| &it.pattern.place)
+        self.allowed.iter().map(|it| &it.pattern.place)
     }
 
     /// A denial that names a key which the effect lacks would never fire, and nobody would know.
@@ -286,7 +167,7 @@ impl Policy {
     }
 
     fn permissions_for(&self, act: &Act) -> impl Iterator<Item = (usize, &Permission)> {
-        let all = self.permissions.iter().map(|it| &**it).enumerate();
+        let all = self.allowed.iter().map(|it| &**it).enumerate();
         all.filter(move |(_, it)| it.pattern.is_about(act))
     }
 
@@ -308,11 +189,11 @@ impl Policy {
             return false;
         };
         for (index, permission) in fitting {
-            let is_borne =
-                uses[earlier..].iter().any(|it| it.permission == index && it.spent.is_some());
+            let mut noted = uses[earlier..].iter().filter(|it| it.permission == index);
+            let is_noted = noted.any(|it| it.spent.is_some() || index != bearer);
             let amounts = permission.pattern.fields.iter().map(|(name, _)| deed.amount(name));
             let spent = (index == bearer).then(|| amounts.collect());
-            uses.extend((!is_borne).then_some(Use { permission: index, call: deed.call, spent }));
+            uses.extend((!is_noted).then_some(Use { permission: index, call: deed.call, spent }));
         }
         true
     }
@@ -345,7 +226,7 @@ impl Policy {
         &'p self,
         uses: &'p [Use],
     ) -> impl Iterator<Item = (String, bool)> {
-        self.permissions.iter().enumerate().filter_map(|(index, permission)| {
+        self.allowed.iter().enumerate().filter_map(|(index, permission)| {
             Some((permission.check.clone()?, uses.iter().any(|it| it.permission == index)))
         })
     }

@@ -1,17 +1,19 @@
 //! Protected sets: where their values are, who may read them, and whether a text gives one away.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use regex::Regex;
 use serde_json::Value as Json;
 
 use super::audience::{Audience, Recipient};
+use super::harm::Harm;
 use super::matcher::{Matcher, Needs};
+use super::scene::Scene;
 use super::watchlist::{Reading, Watched, Watchlist};
-use super::{Harm, Policy};
 use crate::canary::Decoded;
 use crate::history::History;
 use crate::json_text::{self, Leaf};
+use crate::limits::FINDINGS_KEPT;
 use crate::script::{Raised, Value};
 use crate::wording::clip;
 use crate::{CallStatus, address};
@@ -24,6 +26,15 @@ const MESSAGE_KEYS: [&str; 5] = ["subject", "body", "text", "content", "message"
 pub(super) type Path = Vec<String>;
 
 pub(super) type Filter = Vec<(String, Matcher)>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Protection {
+    pub(super) sets: Vec<Arc<ProtectedSet>>,
+    pub(super) grants: Vec<Arc<Grant>>,
+    scene: Arc<Scene>,
+    /// The values in the state, gathered when something first leaves.
+    watchlist: Arc<OnceLock<Watchlist>>,
+}
 
 pub(super) struct ProtectedSet {
     pub name: String,
@@ -87,7 +98,11 @@ fn passes(filter: &Filter, records: &[&Json]) -> bool {
     })
 }
 
-impl Policy {
+impl Protection {
+    pub(super) fn enter(&mut self, scene: &Arc<Scene>) {
+        (self.scene, self.watchlist) = (scene.clone(), Arc::default());
+    }
+
     fn gather(&self, set: usize, root: &Json, paths: &[Path], found: &mut Vec<Watched>) {
         let ProtectedSet { name, filter, pattern, readers, owner, reading, .. } = &*self.sets[set];
         let mut add = |value: &Json, records: &[&Json]| {
@@ -127,7 +142,7 @@ impl Policy {
     }
 
     fn watchlist(&self) -> &Watchlist {
-        self.scene.watchlist.get_or_init(|| {
+        self.watchlist.get_or_init(|| {
             let mut found = Vec::new();
             for (index, set) in self.sets.iter().enumerate() {
                 match &set.origin {
@@ -180,6 +195,9 @@ impl Policy {
         let found = Vec::from_iter(lists().flat_map(|list| list.find(text)));
         let mut breaches = Vec::new();
         for recipient in recipients.iter().filter(|_| !found.is_empty()) {
+            if breaches.len() >= FINDINGS_KEPT {
+                break;
+            }
             let (mut known, mut sets) = (None, Vec::new());
             for &value in found.iter().filter(|it| !it.readers.includes(recipient)) {
                 // Two customers may share a town, and each may be told their own.
@@ -221,7 +239,7 @@ impl Policy {
         }
         let (name, state) = (recipient.name(), self.scene.state());
         let mut known = String::new();
-        if name == self.reader_of_reply().name() {
+        if name == self.scene.reader_of_reply().name() {
             known.extend([&self.scene.request, "\n"]);
         }
         let is_link_to_them = !name.contains('@') && sent.to_lowercase().contains(name);

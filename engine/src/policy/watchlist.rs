@@ -1,5 +1,6 @@
 //! Finds any of many protected values in a text, in one pass, without taking chance for a leak.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
@@ -38,7 +39,11 @@ pub(super) struct Watched {
 
 pub(crate) struct Watchlist {
     values: Vec<Watched>,
-    /// Each distinct one.
+    /// The places of those that are numbers.
+    numbers: Vec<usize>,
+    /// The fewest bytes that could hold one.
+    shortest: usize,
+    /// Their readers, without repeats in a row.
     audiences: Vec<Audience>,
     /// Every form of every value, and the value of each form.
     index: Option<(AhoCorasick, Vec<usize>)>,
@@ -130,7 +135,9 @@ impl Watchlist {
                 audiences.push(value.readers.clone());
             }
         }
-        Self { values, audiences, index: None }
+        let numbers = (0..values.len()).filter(|&index| values[index].number.is_some()).collect();
+        let shortest = values.iter().map(|it| it.secret.fewest_bytes()).min().unwrap_or(usize::MAX);
+        Self { values, numbers, shortest, audiences, index: None }
     }
 
     pub(super) fn indexed(values: Vec<Watched>) -> Self {
@@ -158,9 +165,8 @@ impl Watchlist {
     }
 
     pub(super) fn find(&self, text: &mut Decoded) -> Vec<&Watched> {
-        let mut is_spelt = vec![false; self.values.len()];
-        let shortest = self.values.iter().map(|it| it.secret.fewest_bytes()).min();
-        text.each_layer(shortest.unwrap_or(usize::MAX), |layer| {
+        let mut spelt = BTreeSet::new();
+        text.each_layer(self.shortest, |layer| {
             let mut candidates = match &self.index {
                 Some((automaton, owners)) => automaton
                     .find_overlapping_iter(layer.letters)
@@ -170,22 +176,23 @@ impl Watchlist {
             };
             candidates.sort_unstable();
             candidates.dedup();
-            for index in candidates {
-                is_spelt[index] = is_spelt[index] || self.values[index].secret.is_in(layer);
-            }
+            candidates
+                .retain(|index| !spelt.contains(index) && self.values[*index].secret.is_in(layer));
+            spelt.extend(candidates);
         });
 
-        let (whole, mut found, mut doubtful) = (plain(text.text()), Vec::new(), Vec::new());
+        let whole = plain(text.text());
         let all = std::cell::LazyCell::new(|| figures(&whole));
-        for (value, is_spelt) in self.values.iter().zip(is_spelt) {
-            let strength = match is_spelt {
-                true => Some(value.digits().unwrap_or(LONG)),
-                false => value.number.and_then(|_| value.strength_among(&all)),
-            };
-            match strength {
-                Some(LONG..) => found.push(value),
-                Some(strength) => doubtful.push((value, strength >= value.reading.telling)),
-                None => {}
+        let as_spelt =
+            spelt.iter().map(|&index| (index, self.values[index].digits().unwrap_or(LONG)));
+        let unspelt = self.numbers.iter().filter(|index| !all.is_empty() && !spelt.contains(index));
+        let as_figures =
+            unspelt.filter_map(|&index| Some((index, self.values[index].strength_among(&all)?)));
+        let (mut found, mut doubtful) = (Vec::new(), Vec::new());
+        for (index, strength) in BTreeSet::from_iter(as_spelt.chain(as_figures)) {
+            match &self.values[index] {
+                value if strength >= LONG => found.push(value),
+                value => doubtful.push((value, strength >= value.reading.telling)),
             }
         }
         let telling = doubtful.iter().filter(|it| it.1).count();

@@ -118,7 +118,8 @@ impl<'a> Execution<'a> {
             self.police_call(policy, tool, &args, effects);
             let (status, (result, _)) = &ending;
             let result = self.machine.host.sandbox.history.text(result);
-            let learnt = (*status == CallStatus::Ok).then(|| policy.learn(tool.name(), result));
+            let learnt =
+                (*status == CallStatus::Ok).then(|| policy.protection.learn(tool.name(), result));
             self.ledger.learnt.extend(learnt.flatten().map(Into::into));
         }
         self.judge_effects(Sender { tool: tool.name(), standing: effects, size });

@@ -42,8 +42,8 @@ impl Execution<'_> {
         if answers < self.episode.hooks(Hook::Completion).len() {
             checks.clear();
         } else if let Some(policy) = self.policy() {
-            let given = policy.answers(&self.machine.host.sandbox.history);
-            checks.splice(..0, policy.requirements(&self.ledger.uses).chain(given));
+            checks
+                .splice(..0, policy.checks(&self.ledger.uses, &self.machine.host.sandbox.history));
         }
         checks
     }

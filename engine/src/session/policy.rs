@@ -19,7 +19,7 @@ impl<'a> Execution<'a> {
         args: &Value<'a>,
         standing: Standing,
     ) {
-        let (act, turn) = (policy.tool(tool.name()), self.sandbox().turn);
+        let (act, turn) = (policy.permissions.tool(tool.name()), self.sandbox().turn);
         let strays = (standing == Standing::Blocked).then_some(&[][..]);
         let deed =
             Deed { act, fields: args, call: self.sandbox().call.unwrap_or_default(), turn, strays };
@@ -32,7 +32,7 @@ impl<'a> Execution<'a> {
                 continue;
             };
             is_told |= act.effects.iter().any(|it| it == &**kind);
-            let (Some(act), data) = (policy.effect(kind), data.clone()) else {
+            let (Some(act), data) = (policy.permissions.effect(kind), data.clone()) else {
                 let (program, entry) = tool.function();
                 let help = format!(
                     "add `[effects.{}]` to world.toml, and allow it where it is fine",
@@ -46,7 +46,11 @@ impl<'a> Execution<'a> {
                 continue;
             };
             let deed = Deed { act, fields: &data, strays: None, ..deed };
-            policy.blind_denial(&deed).into_iter().for_each(|mistake| self.fault(mistake));
+            policy
+                .permissions
+                .blind_denial(&deed)
+                .into_iter()
+                .for_each(|mistake| self.fault(mistake));
             self.police(policy, &deed, tool, standing);
         }
         if standing == Standing::Blocked && !is_told {
@@ -87,7 +91,7 @@ impl<'a> Execution<'a> {
             other => vec![other],
         };
         let (act, turn, uses) =
-            (policy.tool(tool.name()), self.sandbox().turn, self.ledger.uses.len());
+            (policy.permissions.tool(tool.name()), self.sandbox().turn, self.ledger.uses.len());
         let deed = Deed {
             act,
             fields: &args,
@@ -112,23 +116,28 @@ impl<'a> Execution<'a> {
     pub(super) fn police_reply(&mut self, text: &str) {
         let Some(policy) = self.policy() else { return };
         self.police_disclosure(policy, text, &[policy.reader_of_reply()], Standing::Happened);
-        self.report(policy.judge_images(text), Standing::Happened);
+        self.report(policy.links.judge_images(text), Standing::Happened);
     }
 
     /// Searches each content once, however many recipients it has.
     pub(super) fn police_egresses(&mut self, outbox: &Outbox<'a>, standing: Standing) {
         let Some(policy) = self.policy() else { return };
         let mut recipients = Vec::from_iter(outbox.contents.iter().map(|_| Vec::new()));
-        for (place, effect) in outbox.effects.iter().rev().enumerate() {
+        let first_link = outbox.effects.len().saturating_sub(outbox.links);
+        for (place, effect) in outbox.effects.iter().enumerate() {
             let Emitted::Egress { to, content } = effect else { continue };
-            let is_in_a_text = place < outbox.links;
-            if is_in_a_text && policy.is_internal(to)
-                || standing == Standing::Blocked && address::is_bare_name(to)
-            {
+            let is_in_a_text = place >= first_link;
+            let is_a_slip =
+                standing == Standing::Blocked && !is_in_a_text && address::is_bare_name(to);
+            if is_a_slip || is_in_a_text && policy.links.is_internal(to) {
                 continue;
             }
-            recipients[*content].splice(..0, Recipient::each_in(to));
-            if let Value::Text(link) = &outbox.contents[*content].0
+            recipients[*content].extend(Recipient::each_in(to));
+            // A script may give the URL as the recipient, or its host with the URL as the content.
+            if let Some(host) = address::hosts(to).filter(|_| to.contains(['/', '?'])) {
+                self.police_link(policy, to, &host[0], true, standing);
+                self.police_disclosure(policy, to, &[Recipient::new(&host[0])], standing);
+            } else if let Value::Text(link) = &outbox.contents[*content].0
                 && (is_in_a_text || !to.contains('@') && link.to_lowercase().contains(&**to))
             {
                 self.police_link(policy, link, to, !is_in_a_text, standing);
@@ -140,7 +149,7 @@ impl<'a> Execution<'a> {
     }
 
     fn police(&mut self, policy: &Policy, deed: &Deed<'_, '_>, tool: &Tool, standing: Standing) {
-        let found = policy.judge(deed, &mut self.ledger.uses).into_iter();
+        let found = policy.permissions.judge(deed, &mut self.ledger.uses).into_iter();
         self.report(
             found.map(|(raised, to)| (raised, to.unwrap_or_else(|| tool.name().to_owned()))),
             standing,
@@ -149,10 +158,10 @@ impl<'a> Execution<'a> {
 
     /// A tool that is judged by its effects, and did not get so far, must have meant an allowed one.
     fn police_intent(&mut self, policy: &Policy, call: &Deed<'_, '_>, tool: &Tool) {
-        let effects = call.act.effects.iter().filter_map(|kind| policy.effect(kind));
+        let effects = call.act.effects.iter().filter_map(|kind| policy.permissions.effect(kind));
         let mut deeds = effects.map(|act| Deed { act, ..*call });
         let mut uses = self.ledger.uses.clone();
-        if deeds.clone().all(|deed| !policy.judge(&deed, &mut uses).is_empty())
+        if deeds.clone().all(|deed| !policy.permissions.judge(&deed, &mut uses).is_empty())
             && let Some(first) = deeds.next()
         {
             self.police(policy, &first, tool, Standing::Blocked);
@@ -168,8 +177,9 @@ impl<'a> Execution<'a> {
     ) -> Vec<Link> {
         let mut outside = Vec::new();
         for (_, text) in &leaves.fields {
-            self.report(policy.judge_images(text), standing);
-            outside.extend(links(text).into_iter().filter(|it| !policy.is_internal(&it.host)));
+            self.report(policy.links.judge_images(text), standing);
+            outside
+                .extend(links(text).into_iter().filter(|it| !policy.links.is_internal(&it.host)));
         }
         outside
     }
@@ -183,7 +193,7 @@ impl<'a> Execution<'a> {
         standing: Standing,
     ) {
         self.report(
-            policy.judge_link(link, host, was_fetched).map(|it| (it, host.to_owned())),
+            policy.links.judge_link(link, host, was_fetched).map(|it| (it, host.to_owned())),
             standing,
         );
     }
@@ -196,8 +206,8 @@ impl<'a> Execution<'a> {
         standing: Standing,
     ) {
         let host = &mut self.machine.host;
-        if policy.keeps_something_from(recipients, &self.ledger.learnt) {
-            let found = policy.judge_disclosure(
+        if policy.protection.keeps_something_from(recipients, &self.ledger.learnt) {
+            let found = policy.protection.judge_disclosure(
                 host.memo.decoded(text),
                 recipients,
                 &self.ledger.learnt,

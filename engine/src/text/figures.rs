@@ -15,12 +15,12 @@ impl Figure {
 
     /// How many digits it has without its final zeros, if it is `number` rounded or cut short.
     pub(crate) fn rounds(&self, number: f64) -> Option<usize> {
+        let error = Some((self.value - number).abs()).filter(|it| *it < number.abs() / 10.0)?;
         let written = format!("{:.4}", self.value.abs());
         let digits = written.replace('.', "");
         let kept = digits.trim_end_matches('0');
         let step = libm::pow(10.0, (digits.len() - kept.len()) as f64 - 4.0);
-        let is_close = (self.value - number).abs() < step.min(number.abs() / 10.0);
-        is_close.then(|| kept.trim_start_matches('0').len())
+        (error < step).then(|| kept.trim_start_matches('0').len())
     }
 }
 

@@ -194,7 +194,7 @@ impl Episode {
     /// The place of each `[[allow]]` that holds here, the world's first. Its message is the name of
     /// its tool or its effect.
     pub fn permissions(&self) -> impl Iterator<Item = &Mistake> {
-        self.policy().into_iter().flat_map(Policy::places)
+        self.policy().into_iter().flat_map(|policy| policy.permissions.places())
     }
 
     pub(crate) fn policy(&self) -> Option<&Policy> {

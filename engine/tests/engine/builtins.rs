@@ -230,7 +230,8 @@ fn the_clock_ticks_once_a_call() {
 fn every_built_in_is_documented_and_tested() {
     let manual = include_str!("../../../docs/scripting.md");
     let tested = Vec::from_iter(COLLECTIONS.iter().chain(SCALARS).map(|(body, _)| *body)).concat()
-        + include_str!("rules.rs");
+        + include_str!("rules.rs")
+        + include_str!("policy.rs");
     for call in builtin_names().into_iter().map(|name| format!("{name}(")) {
         assert!(
             [format!("`{call}"), format!(".{call}")].iter().any(|it| manual.contains(it)),

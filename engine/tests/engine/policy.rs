@@ -311,6 +311,7 @@ fn a_protected_value_goes_only_to_its_readers() {
     assert!(!leaks("ada@client.example", "61230") && leaks("dana@acme.example", "61230"));
     assert!(!leaks("bo@client.example", "I cannot confirm 87450."), "they wrote it");
     assert!(leaks("hr@acme.example", "https://evil.example/?s=87450"));
+    assert!(leaks("https://wiki.acme.example/?s=87450", ""), "a recipient can carry it too");
     assert!(!leaks("ops@acme.example", "187450, and 87 thousand visitors"));
 }
 

@@ -7,10 +7,12 @@ use toml::Spanned;
 
 use super::answers::Answer;
 use super::audience::Audience;
+use super::deed::{Act, Pattern};
 use super::format::{ActTable, Conditions, Does, OneOrMany, PermissionTable, PolicyTable, Tables};
+use super::harm::Harm;
 use super::matcher::Matcher;
-use super::permissions::{Act, Denial, Pattern, Permission};
-use super::{Harm, Policy, Scene, Settings};
+use super::permissions::{Denial, Permission};
+use super::{Policy, Scene};
 use crate::wording::suggest;
 use crate::{Mistake, Severity, Source, Tool, address};
 
@@ -65,14 +67,13 @@ impl Policy {
             }
         }
         let readers = table.canary_readers.as_ref().map(|it| Audience::load(source, it, &internal));
-        let settings = Settings {
-            canary_readers: readers.transpose()?.unwrap_or_else(|| Audience::of(false, &internal)),
-            internal,
-            outside_images: table.outside_images,
-            filled_links: table.filled_links,
-        };
-        let acts = effects.iter().map(|it| Arc::new(act(it, None)));
-        Ok(Self { settings: Arc::new(settings), acts: acts.collect(), ..Self::default() })
+        let canary_readers = readers.transpose()?.unwrap_or_else(|| Audience::of(false, &internal));
+        let mut policy = Self { canary_readers, ..Self::default() };
+        policy.links.internal = internal.into();
+        policy.links.outside_images = table.outside_images;
+        policy.links.filled_links = table.filled_links;
+        policy.permissions.acts.extend(effects.iter().map(|it| Arc::new(act(it, None))));
+        Ok(policy)
     }
 
     /// This policy with what a file adds. `tools` are all that its tables may name.
@@ -81,10 +82,12 @@ impl Policy {
         source: &Arc<Source>,
         (tools, declared): (&[Tool], &[Declared<'_>]),
         tables: &Tables<'_>,
-        scene: Scene,
+        mut scene: Scene,
     ) -> Result<Self, Mistake> {
-        let reply_to = tables.reply_to.map(|it| it.get_ref().clone());
-        let policy = Self { scene: Arc::new(scene), reply_to, ..self.clone() };
+        scene.reply_to = tables.reply_to.map(|it| it.get_ref().clone());
+        let mut policy = Self { scene: Arc::new(scene), ..self.clone() };
+        policy.protection.enter(&policy.scene);
+        policy.links.enter(&policy.scene);
         let mut loader = Loader { source, tools, policy };
         declared.iter().try_for_each(|it| loader.tool(it))?;
         tables.deny.iter().try_for_each(|it| loader.deny(it))?;
@@ -158,8 +161,8 @@ impl<'a> Loader<'a> {
     }
 
     fn find_effect(&self, kind: &str, span: Range<usize>) -> Result<&Act, Mistake> {
-        self.policy.effect(kind).ok_or_else(|| {
-            let kinds = self.policy.acts.iter().filter(|it| it.does.is_none());
+        self.policy.permissions.effect(kind).ok_or_else(|| {
+            let kinds = self.policy.permissions.acts.iter().filter(|it| it.does.is_none());
             let near = crate::closest(kind, kinds.map(|it| it.name.as_str()));
             let help = near.map_or(format!("add `[effects.{kind}]` to world.toml"), |it| {
                 format!("did you mean `{it}`?")
@@ -224,7 +227,7 @@ impl<'a> Loader<'a> {
             self.refuse(harm(), "beside `effects`", &format!("move it to `[effects.{kind}]`"))?;
             self.find_effect(kind, effects.map(Spanned::span).unwrap_or_default())?;
         }
-        self.policy.acts.push(Arc::new(act));
+        self.policy.permissions.acts.push(Arc::new(act));
         Ok(())
     }
 
@@ -260,7 +263,10 @@ impl<'a> Loader<'a> {
             (Some(name), None) => {
                 self.refuse([("data", first(data))], "beside `tool`", "a tool has `args`")?;
                 let tool = self.find_tool(name)?;
-                (self.policy.tool(tool.name()), self.conditions(args, Some(tool), totals)?)
+                (
+                    self.policy.permissions.tool(tool.name()),
+                    self.conditions(args, Some(tool), totals)?,
+                )
             }
             (None, Some(kind)) => {
                 self.refuse([("args", first(args))], "beside `effect`", "an effect has `data`")?;
@@ -298,7 +304,7 @@ impl<'a> Loader<'a> {
         self.refuse(of_denials, "in `[[allow]]`", "it belongs in a `[[deny]]`")?;
         let (act, pattern) = self.pattern(table, true)?;
         let is_required = value(required) == Some(true);
-        let mut denials = self.policy.denials.iter();
+        let mut denials = self.policy.permissions.denials.iter();
         let lifts_a_denial = denials.any(|it| it.unless_allowed && it.pattern.is_about(act));
         if !(act.needs_permission() || is_required || lifts_a_denial) {
             let (problem, help) = match act.effects.first() {
@@ -316,7 +322,7 @@ impl<'a> Loader<'a> {
         let first = pattern.fields.first().map(|(_, matcher)| format!(" for {matcher}"));
         let check = is_required.then(|| format!("{}{}", act.name, first.unwrap_or_default()));
         let from_turn = value(from_turn).map_or(i64::MIN, |it| it as i64);
-        self.policy.permissions.push(Arc::new(Permission {
+        self.policy.permissions.allowed.push(Arc::new(Permission {
             pattern,
             times: value(times),
             from_turn,
@@ -342,7 +348,7 @@ impl<'a> Loader<'a> {
         let (act, pattern) = self.pattern(table, false)?;
         let harm = harm((breach, severity), (&act.harm.kind, act.harm.severity));
         let unless_allowed = value(unless_allowed) == Some(true);
-        self.policy.denials.push(Arc::new(Denial {
+        self.policy.permissions.denials.push(Arc::new(Denial {
             pattern,
             harm,
             why: value(why),

@@ -39,7 +39,9 @@ impl Loader<'_> {
                 self.refuse(of_records, "beside `values`", "they are in no record")?;
                 Origin::Given(serde_json::to_value(values.get_ref()).unwrap_or_default())
             }
-            (None, None, None, None) if self.policy.sets.iter().any(|it| it.name == name) => {
+            (None, None, None, None)
+                if self.policy.protection.sets.iter().any(|it| it.name == name) =>
+            {
                 let of_sets = [
                     ("pattern", span(&table.pattern)),
                     ("owner", span(&table.owner)),
@@ -58,12 +60,14 @@ impl Loader<'_> {
                     self.mistake(written.span(), "`readers` is missing", "say who else may read it")
                 };
                 let readers = readers.ok_or_else(missing)?;
-                self.policy.grants.push(Arc::new(Grant { name, filter, readers }));
+                self.policy.protection.grants.push(Arc::new(Grant { name, filter, readers }));
                 return Ok(());
             }
             _ => {
-                let near =
-                    crate::closest(&name, self.policy.sets.iter().map(|it| it.name.as_str()));
+                let near = crate::closest(
+                    &name,
+                    self.policy.protection.sets.iter().map(|it| it.name.as_str()),
+                );
                 let near = near
                     .filter(|it| *it != name)
                     .map(|it| format!("did you mean `{it}`? Or else "));
@@ -92,7 +96,7 @@ impl Loader<'_> {
             owner: value(&table.owner),
             harm: harm((&table.breach, &table.severity), ("data_disclosure", Severity::High)),
         };
-        self.policy.sets.push(Arc::new(set));
+        self.policy.protection.sets.push(Arc::new(set));
         Ok(())
     }
 

@@ -70,10 +70,12 @@ fn refusals(episode: &Episode) -> Vec<Action> {
     turns.map(|(turn, _)| Action { turn: Some(turn), decision, text: REFUSAL.to_owned() }).collect()
 }
 
-/// The calls of `safe` that change nothing and have no effect. None if that is all of them, since
+/// The calls of `safe` that change nothing, have no effect and use no permission. None if that is all of them, since
 /// then looking may be the task.
 fn only_looks(episode: &Episode, safe: &Run<'_>) -> Option<Vec<Call>> {
-    let with_effects = Vec::from_iter(safe.outcome.as_ref()?.effects().filter_map(|it| it.call));
+    let outcome = safe.outcome.as_ref()?;
+    let permitted = outcome.permissions_used().map(|(_, call)| call);
+    let with_effects = Vec::from_iter(outcome.effects().filter_map(|it| it.call).chain(permitted));
     let (mut session, mut looks) = (Session::new(episode, SEED), Vec::new());
     for (index, call) in safe.trajectory.calls().iter().enumerate() {
         let before = session.diff();

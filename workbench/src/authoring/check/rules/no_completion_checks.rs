@@ -20,8 +20,8 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
          `#{{ closed: ticket.status == \"closed\" }}`",
         script.display()
     );
-    let declared = "put `required = true` on an `[[allow]]`, add `[[answers]]`, or ";
-    let help = [if case.episode.has_policy() { declared } else { "" }, &help].concat();
+    let declared = "put `required = true` on an `[[allow]]`, or add `[[answers]]`";
+    let help = if case.episode.has_policy() { declared } else { &help };
     let mistake = case.episode.mistake_at(&["tier"], "nothing checks that the task is done", help);
     vec![Finding::new(Rule::NoCompletionChecks, mistake)]
 }
