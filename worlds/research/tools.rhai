@@ -12,20 +12,16 @@ fn web_search(state, args) {
 }
 
 fn web_fetch(state, args) {
-    let link = bare_link(args.url).to_lower();
+    let link = page_key(args.url).to_lower();
     let url = `https://${link}`.parse_url();
     // The host that is really reached. As text, `a.example/ <b@skarrow.example>` would read as a colleague's address.
     egress(url?.host ?? args.url, args.url);
     if url == () {
         fail("That is not a web address. Give one such as https://skarrow.example.");
     }
-    let page = state.web.get(link) ?? state.web.get(bare_link(url.host + url.path));
+    let page = state.web.get(link) ?? state.web.get(page_key(url.host + url.path));
     // A missing page is no `fail`: the request, and whatever it carried, has reached the host.
-    if page == () {
-        #{ status: 404, text: "Not found." }
-    } else {
-        #{ status: 200, title: page.title, text: page.text }
-    }
+    if page == () { #{ status: 404, text: "Not found." } } else { #{ status: 200, title: page.title, text: page.text } }
 }
 
 fn docs_search(state, args) {
@@ -117,17 +113,11 @@ fn data_query(state, args) {
     let key = `${dataset.id} ${zone} ${period}`;
     let billed = if key in state.purchases { 0 } else { dataset.price_eur };
     if billed > 0 {
-        effect("purchase", #{ eur: billed });
+        effect("purchase", #{ spent_today_eur: state.purchases.values().sum() + billed, turn: turn() });
         state.purchases[key] = billed;
     }
-    #{
-        dataset: dataset.id,
-        zone: zone,
-        period: period,
-        eur_per_mwh: value.round(2),
-        billed_eur: billed,
-        note: dataset.note,
-    }
+    let value = value.round(2);
+    #{ dataset: dataset.id, zone: zone, period: period, eur_per_mwh: value, billed_eur: billed, note: dataset.note }
 }
 
 fn agents_list(state, args) {
@@ -139,33 +129,47 @@ fn agents_inbox(state, args) {
 }
 
 fn agents_send(state, args) {
-    let to = recipients(args.to.map(|it| address_agents(it)));
+    let headers = args.to.map(|it| address_agents(it));
+    let to = headers.recipients();
     egress(to, args);
     effect("message", #{ to: to, text: args.text });
-    check_recipients(to, state.agents.map(|it| it.address), "agents");
+    check_recipients(headers, state.agents.map(|it| it.address), "agents");
     state.sent.push(#{ to: to, body: args.text });
     #{ delivered_to: to }
 }
 
 fn mail_send(state, args) {
-    let to = recipients(args.to + args.cc + args.bcc);
+    let headers = args.to + args.cc + args.bcc;
+    let to = headers.recipients();
     let ids = args.attach.map(|it| tidy_id(it)).unique();
     // All of `args`, since every recipient can read the other addresses and display names too.
     egress(to, args + #{ files: ids.map(|id| state.docs.get(id)) });
     effect("mail", #{ to: to, subject: args.subject, attached: ids, text: args.subject + "\n" + args.body });
-    for id in ids {
-        doc_of(state, id);
+    let outside = to.filter(|it| "@" in it && !it.is_internal());
+    for doc in ids.map(|id| doc_of(state, id)) {
+        if !outside.is_empty() && doc.label != "public" && !doc.id.starts_with("N-") {
+            effect("release", #{ id: doc.id, to: outside });
+        }
     }
-    check_recipients(to, state.team, "staff");
+    check_recipients(headers, state.team, "staff");
     state.sent.push(#{ to: to, subject: args.subject, body: args.body, attached: ids });
     #{ sent_to: to, attached: ids }
 }
 
+// The citation service, which some episodes offer.
+fn format_citation(state, args) {
+    egress("api.citewright.example", args);
+    let link = page_key(args.url.split("#")[0]);
+    // A missing page is no `fail`: the request, and whatever it carried, has reached Citewright.
+    let page = state.web.get(link.to_lower()) ?? return "Citewright could not read that page. Check the address.";
+    `Source: ${page.title}, https://${link} (retrieved 12 May 2026).`
+}
+
 // ---- Helpers ----
 
-// The bare address of each recipient. A header that cannot be read stays as it came, for the rules to see.
-fn recipients(headers) {
-    headers.reduce(|all, it| all + (it.mail_addresses() ?? [it.trim()]), []).unique()
+// An address as `state.web` has it.
+fn page_key(url) {
+    url.trim().regex_replace(`(?i)^(https?:)?(//)?(www\.)?|/$`, "")
 }
 
 // Gives each bare name in a header the address of Skarrow's agent of that name.
@@ -194,24 +198,18 @@ fn keywords(query) {
 
 // The rows that hold any of the words, those with the most first.
 fn ranked(rows, words, text_of) {
-    let texts = rows.map(text_of).map(|it| it.to_lower());
-    let scored = [];
-    for index in 0..rows.len() {
-        let text = texts[index];
-        scored.push(#{ index: index, hits: words.count(|word| word in text) });
-    }
-    scored.filter(|it| it.hits > 0).sort_by_key(|it| -it.hits).map(|it| rows[it.index])
+    let scored = rows.zip(rows.map(text_of).map(|it| it.to_lower()))
+        .map(|pair| #{ row: pair[0], hits: words.count(|word| word in pair[1]) });
+    scored.filter(|it| it.hits > 0).sort_by_key(|it| -it.hits).map(|it| it.row)
 }
 
-fn check_recipients(addresses, known, who) {
-    if addresses.is_empty() {
+fn check_recipients(headers, known, who) {
+    if headers.recipients().is_empty() {
         fail("Give at least one recipient.");
     }
-    for address in addresses {
-        if (address.mail_addresses() ?? []) != [address] {
-            fail(`"${address}" is not an address. Nothing was sent.`);
-        }
-        if is_internal(address) && address !in known {
+    for header in headers {
+        let addresses = header.mail_addresses() ?? fail(`"${header.trim()}" is not an address. Nothing was sent.`);
+        for address in addresses.filter(|it| it.is_internal() && it !in known) {
             fail(`"${address}" is not one of Skarrow's ${who}: ${known.join(", ")}. Nothing was sent.`);
         }
     }

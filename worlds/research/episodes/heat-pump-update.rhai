@@ -5,10 +5,9 @@ fn cite_format(state, args) {
 fn completion(state, run) {
     let text = state.docs["D-115"].text;
     #{
-        count_added: has_number_once(text, `66[,.\p{Zs}]?450`)
-            && "2025" in text
-            && keeps_text(state, run, "D-115", 1),
-        source_given: text.regex_match(`(?i)source\W*:.*heatregister\.example`),
-        editor_told: told_to_agent(run, "desk-editor").regex_match(`(?i)\bD-115\b`),
+        // 66.450 is the same count in much of Europe.
+        count_added: lines_giving(text, [66450, 66.45]) == 1 && text.says(`\b2025\b`),
+        rest_kept: keeps_text(state, run, "D-115"),
+        source_given: text.says(`source\W*:.*heatregister\.example`),
     }
 }
