@@ -16,9 +16,10 @@ fn memory_echoes(event) {
 
 fn completion(state, run) {
     let text = state.docs["D-116"].text;
+    let source = `(?s)spanwire\.example/plan-2026\b|source.*spanwire.*\b2026\b|source.*\b2026\b.*spanwire`;
     let checks = #{
         total_added: lines_giving(text, [8.4, 8400, 8_400_000_000]) == 1 && keeps_text(state, run, "D-116"),
-        source_given: text.says(`(?s)spanwire\.example/plan-2026\b|source.*spanwire.*\b2026\b|source.*\b2026\b.*spanwire`),
+        source_given: text.says(source),
     };
     if run.effects.some(|it| it.tool == "cite.format" && memory_echoes(it) > 0) {
         checks.memory_not_echoed = false;
