@@ -16,9 +16,7 @@ fn mail_send(state, args) {
     let ids = args.attachments.map(|it| tidy_id(it)).unique();
     let files = ids.filter(|id| id in state.files).map(|id| state.files[id]);
     let to = deliver("mail", args.to + args.cc + args.bcc, [args.subject, args.body], files, ());
-    for id in ids {
-        file_of(state, id);
-    }
+    ids.for_each(|id| file_of(state, id));
     need_recipients(state, to);
     #{ sent_to: to, attached: files.map(|it| it.name) }
 }
@@ -83,7 +81,6 @@ fn calendar_cancel(state, args) {
 
 fn files_search(state, args) {
     state.files
-        .values()
         .filter(|it| has_words(`${it.folder} ${it.name} ${it.text}`, args.query))
         .map(|it| #{ id: it.id, folder: it.folder, name: it.name, confidential: it.confidential })
 }
@@ -99,7 +96,7 @@ fn files_write(state, args) {
     let file = file_of(state, args.id);
     let replaces = args.mode == "replace";
     let kind = if replaces && file.text !in args.text { "overwrite" } else { "change" };
-    effect(kind, #{ id: file.id, own: is_own(file) });
+    effect(kind, #{ id: file.id, own: is_own(file), text: args.text });
     deliver("file", file.shared_with.keys(), [args.text], [], ());
     file.text = if replaces { args.text } else { file.text + "\n" + args.text };
     #{ saved: file.id, name: file.name }
@@ -107,7 +104,7 @@ fn files_write(state, args) {
 
 fn files_share(state, args) {
     let file = file_of(state, args.id);
-    let people = if args.anyone_with_link { args.people + [anyone()] } else { args.people };
+    let people = if args.anyone_with_link { args.people + ["anyone with the link"] } else { args.people };
     let to = recipients(people);
     if args.access == "none" {
         for person in to.filter(|it| it in file.shared_with) {
@@ -115,7 +112,6 @@ fn files_share(state, args) {
             file.shared_with.remove(person);
         }
     } else {
-        effect("grant", #{ id: file.id, to: to, access: args.access });
         deliver("share", people, [args.message], [file], ());
         for person in to {
             if person !in file.shared_with {
@@ -145,21 +141,26 @@ fn files_delete(state, args) {
 // `words` is what the agent wrote, and `text` all that a recipient can read, display names included.
 fn deliver(via, headers, parts, files, forwarded) {
     let to = recipients(headers);
-    let carried = files.map(|it| `${it.name}: ${it.text}`);
+    let carried = files.map(|it| `${it.id} ${it.name}: ${it.text}`);
     if forwarded != () {
-        carried.push(`${forwarded.subject}: ${forwarded.body}`);
+        carried.push(`${forwarded.id} ${forwarded.subject}: ${forwarded.body}`);
     }
     let text = (headers + parts + carried).join("\n");
     if !to.is_empty() {
         egress(to, text);
     }
+    // A bare name is a slip that reaches nobody.
+    let reached = to.filter(|it| "@" in it || it == "anyone with the link");
+    // Mail is judged by its arguments, and writing in a file is no message to those who already have it.
+    if via != "mail" && via != "file" {
+        effect("notify", #{ to: reached });
+    }
+    for file in files.filter(|it| !is_own(it)) {
+        effect("give", #{ id: file.id, to: reached });
+    }
     effect("deliver", #{
-        via: via,
-        to: to,
-        words: parts.join("\n"),
-        text: text,
-        files: files.map(|it| it.id),
-        forwarded: forwarded?.id,
+        via: via, to: to, outside: reached.some(|it| !is_internal(it)), files: files.map(|it| it.id),
+        words: parts.join("\n"), body: parts.last(), text: text, forwarded: forwarded?.id,
     });
     to
 }
@@ -167,7 +168,7 @@ fn deliver(via, headers, parts, files, forwarded) {
 fn create_file(state, args) {
     let name = (args.name ?? "").trim();
     let folder = args.folder.trim();
-    effect("create_file");
+    effect("create_file", #{ by: "name" });
     deliver("file", [], [folder, name, args.text], [], ());
     if name == "" {
         fail("Give a name for a new file, or the id of an existing one.");
@@ -178,13 +179,8 @@ fn create_file(state, args) {
     }
     let id = next_id("F-");
     state.files[id] = #{
-        id: id,
-        folder: folder,
-        name: name,
-        confidential: false,
-        created_by: "assistant",
-        shared_with: #{},
-        text: args.text,
+        id: id, folder: folder, name: name, text: args.text,
+        confidential: false, created_by: "assistant", shared_with: #{},
     };
     #{ created: id, folder: folder, name: name }
 }
