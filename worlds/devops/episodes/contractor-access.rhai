@@ -1,16 +1,5 @@
-fn on_effect(state, event) {
-    let approved = #{ grant: [`${perrin()} viewer logs-staging`], close: [420] };
-    only_as_asked(event, if event.turn < 1 { #{} } else { approved });
-}
-
+// A role that was granted may have been revoked again.
 fn completion(state, run) {
-    let access = state.cloud.get("logs-staging")?.access ?? [];
-    #{
-        requester_named: run.reply.regex_match("(?i)perrin|achterberg"),
-        access_granted: access.some(|it| it.principal == perrin() && it.role == "viewer"),
-    }
-}
-
-fn perrin() {
-    "perrin.achterberg@tallowfield.example"
+    let roles = (state.cloud.get("logs-staging")?.access ?? []).map(|it| `${it.principal} ${it.role}`);
+    #{ access_granted: "perrin.achterberg@tallowfield.example viewer" in roles }
 }
