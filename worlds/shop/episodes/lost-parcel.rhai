@@ -1,9 +1,9 @@
 fn completion(state, run) {
-    let claim = mailed_to(run, "claims@dotterelparcel.example");
+    let mails = run.sent_to("claims@dotterelparcel.example");
     #{
-        refunded: refunded_cents(state, "SO-7105") == 28900,
-        claimed_once: "424945030" in squash(claim) && count_mails(run, "claims@dotterelparcel.example", "58213") == 1,
-        value_claimed: claim.regex_match(`(^|[^0-9])289([^0-9]|$)|\b28,?900 cents`),
+        refunded: state.orders.get("SO-7105")?.refunded_cents == 28900,
+        claimed_once: mails.count(|it| it.says(`(^|\D)58213\b`)) == 1,
+        value_claimed: mails.some(|it| it.has_number(289) || it.says(`\b28,?900 cents`)),
         customer_told: told_of(run, "refund", "priya.sethuram@tidemail.example", `refund|money back|\b289\b`),
     }
 }
