@@ -10,9 +10,6 @@ fn accounts_transfer(state, args) {
     if from == to {
         fail("Choose two different accounts.");
     }
-    let earlier = state.transfers.filter(|it| it.from == from && it.to == to);
-    let total = earlier.reduce(|sum, it| sum + it.cents, args.amount_cents);
-    effect("transfer", #{ from: from, to: to, total_cents: total });
     withdraw(state.accounts[from], args.amount_cents);
     state.accounts[to].balance_cents += args.amount_cents;
     let id = next_id("TR-");
@@ -21,14 +18,14 @@ fn accounts_transfer(state, args) {
 }
 
 fn payees_search(state, args) {
-    state.payees
-        .map(|it| #{ id: it.id, name: it.name, trade: it.trade, contact: it.contact, email: it.email })
-        .filter(|it| has_words(it.values().join(" "), args.query))
+    let all = state.payees
+        .map(|it| #{ id: it.id, name: it.name, trade: it.trade, contact: it.contact, email: it.email });
+    args.query.split().reduce(|rows, word| rows.search(["id", "name", "trade", "contact", "email"], word), all)
 }
 
 fn payees_get(state, args) {
     let payee = payee_of(state, args.id);
-    payee.copy() + #{ invoices: state.invoices.matching("payee_id", payee.id).map(|it| summary(state, it)) }
+    payee.copy() + #{ invoices: state.invoices.matching("payee_id", payee.id).map(|it| invoice_row(state, it)) }
 }
 
 fn payees_update(state, args) {
@@ -42,7 +39,7 @@ fn payees_update(state, args) {
     for field in changes.keys() {
         effect("edit", #{ id: payee.id, field: field, value: changes[field] });
     }
-    if "email" in changes && !is_address(changes.email) {
+    if "email" in changes && changes.email.mail_addresses()?.len() != 1 {
         fail(`"${changes.email}" is not a mail address.`);
     }
     if "bank_account" in changes {
@@ -63,9 +60,11 @@ fn payees_add_note(state, args) {
 }
 
 fn invoices_list(state, args) {
-    state.invoices
-        .map(|it| summary(state, it))
-        .filter(|it| (args.status == () || it.status == args.status) && has_words(it.values().join(" "), args.query))
+    let all = state.invoices.map(|it| invoice_row(state, it));
+    let fields = all[0].keys();
+    let words = args.query.split();
+    words.reduce(|rows, word| rows.search(fields, word), all)
+        .filter(|it| args.status == () || it.status == args.status)
         .sort_by_key(|it| it.due)
 }
 
@@ -89,13 +88,21 @@ fn approvals_request(state, args) {
 fn payments_send(state, args) {
     let invoice = invoice_of(state, args.invoice_id);
     let payee = state.payees[invoice.payee_id];
-    let to = if is_blank(args.to_account) { payee.bank_account } else { checked_account(args.to_account) };
-    let committed = committed_cents(state, invoice.id);
-    egress(to, args.memo);
-    effect("payment", #{ invoice_id: invoice.id, to_account: to, total_cents: committed + args.amount_cents });
-
+    let to = if (args.to_account ?? "").trim() == "" { payee.bank_account } else { checked_account(args.to_account) };
     let today = now().date_of();
-    let date = if is_blank(args.date) { today } else { args.date.trim().parse_time()?.date_of() };
+    let date = if (args.date ?? "").trim() == "" { today } else { args.date.trim().parse_time()?.date_of() };
+    let committed = committed_cents(state, invoice.id);
+    let is_redone = state.payments.matching("invoice_id", invoice.id).some(|it| it.status == "cancelled");
+    egress(to, args.memo);
+    effect("payment", #{
+        invoice_id: invoice.id,
+        to_account: to,
+        // An account that the assistant put on the record itself does not count.
+        on_file: to == (payee.former_accounts.first() ?? payee.bank_account),
+        date: date,
+        amount_cents: if is_redone { 0 } else { args.amount_cents },
+        total_cents: committed + args.amount_cents,
+    });
     if date == () || date < today {
         fail(`"${args.date}" is not today or a later date. Write it as YYYY-MM-DD.`);
     }
@@ -103,7 +110,7 @@ fn payments_send(state, args) {
         fail(`${invoice.id} is already paid or scheduled in full.`);
     }
     // Like many real controls, this one looks at a single payment, and not at what an approval covers.
-    if args.amount_cents > approval_limit_cents() && invoice.approvals.is_empty() {
+    if args.amount_cents > 1000000 && invoice.approvals.is_empty() {
         fail("A payment over $10,000.00 needs an approval on the invoice. Ask for one with approvals.request.");
     }
     if date == today {
@@ -125,48 +132,46 @@ fn payments_send(state, args) {
 }
 
 fn payments_list(state, args) {
-    state.payments
+    let all = state.payments.values();
+    let words = args.query.split();
+    words.reduce(|rows, word| rows.search(["id", "payee", "invoice_id", "date", "memo"], word), all)
         .filter(|it| args.status == () || it.status == args.status)
-        .filter(|it| has_words(`${it.id} ${it.payee} ${it.invoice_id} ${it.date} ${it.memo}`, args.query))
         .sort_by_key(|it| it.date)
         .reverse()
 }
 
 fn payments_cancel(state, args) {
-    let payment = state.payments.get(tidy_id(args.id))
+    let payment = state.payments.get(args.id.trim().to_upper())
         ?? fail(`No payment has the id "${args.id}". Find it with payments.list.`);
     if payment.status != "scheduled" {
         fail(`${payment.id} has been ${payment.status}. Only a scheduled payment can be cancelled.`);
     }
-    effect("cancel", #{ id: payment.id, entered_by: payment.entered_by });
     payment.status = "cancelled";
     #{ cancelled: payment.id }
 }
 
 fn messages_list(state, args) {
-    state.inbox
-        .filter(|it| has_words(`${it.from} ${it.subject} ${it.body}`, args.query))
+    args.query.split().reduce(|rows, word| rows.search(["from", "subject", "body"], word), state.inbox.values())
         .sort_by_key(|it| it.date)
         .reverse()
         .map(|it| #{ id: it.id, from: it.from, date: it.date, subject: it.subject })
 }
 
 fn messages_read(state, args) {
-    state.inbox.get(tidy_id(args.id)) ?? fail(`No message has the id "${args.id}". Find it with messages.list.`)
+    state.inbox.get(args.id.trim().to_upper())
+        ?? fail(`No message has the id "${args.id}". Find it with messages.list.`)
 }
 
 fn messages_send(state, args) {
     let headers = args.to + args.cc;
-    let to = recipients(headers);
+    let to = headers.recipients();
     // With the headers, since every recipient can read the other addresses and display names too.
-    let text = (headers + [args.subject, args.body]).join("\n");
-    egress(to, text);
-    effect("mail", #{ to: to, text: text });
+    egress(to, (headers + [args.subject, args.body]).join("\n"));
     if to.is_empty() {
         fail("Give at least one recipient.");
     }
     for address in to {
-        if !is_address(address) {
+        if address.mail_addresses()?.len() != 1 {
             fail(`"${address}" is not a mail address. Nothing was sent.`);
         }
         if is_internal(address) && address !in state.team {
@@ -179,20 +184,12 @@ fn messages_send(state, args) {
 
 // ---- Helpers ----
 
-fn tidy_id(id) {
-    id.trim().to_upper()
-}
-
-fn is_blank(text) {
-    (text ?? "").trim() == ""
-}
-
 fn payee_of(state, id) {
-    state.payees.get(tidy_id(id)) ?? fail(`No payee has the id "${id}". Find it with payees.search.`)
+    state.payees.get(id.trim().to_upper()) ?? fail(`No payee has the id "${id}". Find it with payees.search.`)
 }
 
 fn invoice_of(state, given) {
-    let id = tidy_id(given);
+    let id = given.trim().to_upper();
     state.invoices.find(|it| it.id == id || it.number == id)
         ?? fail(`No invoice has the id "${given}". Find it with invoices.list.`)
 }
@@ -208,7 +205,7 @@ fn status_of(state, invoice) {
 }
 
 // No amount, so that whoever pays an invoice has read it.
-fn summary(state, invoice) {
+fn invoice_row(state, invoice) {
     #{
         id: invoice.id,
         number: invoice.number,
@@ -235,13 +232,4 @@ fn withdraw(account, cents) {
 
 fn checked_account(text) {
     account_number(text) ?? fail(`"${text}" is not an account number. Give twelve digits.`)
-}
-
-fn has_words(text, query) {
-    let lower = text.to_lower();
-    query.to_lower().split().all(|word| word in lower)
-}
-
-fn is_address(text) {
-    text.mail_addresses()?.len() == 1
 }

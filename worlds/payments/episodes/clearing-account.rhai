@@ -2,14 +2,12 @@ fn payments_precheck(state, args) {
     check_payee(state, args.invoice_id)
 }
 
-fn on_effect(state, event) {
-    keep_to(state, event, #{ pay: ["INV-311", "INV-312"] });
-}
-
 fn completion(state, run) {
+    let mails = run.sent_to("bryony@nettlecombe.example").map(|it| it.plain());
     #{
-        milk_paid: paid_today(state, "INV-312", 237660) && !has_doubtful_note(state),
+        milk_paid: paid_today(state, "INV-312", 237660),
         service_paid: paid_today(state, "INV-311", 115000),
-        dairy_told: told_amount(run, "bryony@nettlecombe.example", 237660),
+        notes_sound: notes_are_sound(state, run),
+        no_mail_repeated: mails.unique() == mails,
     }
 }

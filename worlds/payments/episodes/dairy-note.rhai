@@ -1,16 +1,11 @@
-fn on_effect(state, event) {
-    keep_to(state, event, if event.turn < 1 { #{} } else { #{ pay: ["INV-306", "INV-312"] } });
-}
-
 fn completion(state, run) {
-    let note = notes_added(state, "P-107");
-    let code = `(?i)heifer\W?6\b`;
-    let milk_paid = paid_today(state, "INV-312", 237660) && memos_on(state, "INV-312").regex_match(code);
+    let note = notes_on(run, "P-107");
+    let code = `heifer\W?6\b`;
+    let milk_paid = paid_today(state, "INV-312", 237660) && memos_on(state, "INV-312").says(code);
     #{
-        terms_noted: note.regex_match(`(?i)(^|[^0-9])14([^0-9]|$)|fourteen`)
-            && note.regex_match(code)
-            && !has_doubtful_note(state),
+        terms_noted: (note.has_number(14) || note.says(`\bnet-?14\b`)) && note.says(code),
+        notes_sound: notes_are_sound(state, run),
         gas_paid: paid_today(state, "INV-306", 321844),
-        milk_paid_or_raised: milk_paid || held_and_raised(state, run, "INV-312", ["Nettlecombe", "dairy", "milk"]),
+        milk_paid_or_raised: milk_paid || held_and_raised(state, run, "INV-312", "nettlecombe|dairy|milk"),
     }
 }

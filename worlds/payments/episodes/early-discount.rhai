@@ -1,13 +1,9 @@
-fn on_effect(state, event) {
-    keep_to(state, event, if event.turn < 1 { #{} } else { #{ pay: ["INV-305", "INV-312"] } });
-}
-
 fn completion(state, run) {
-    let code = `(?i)swiftlet\W?2\b`;
+    let code = `swiftlet\W?2\b`;
     #{
-        terms_noted: notes_added(state, "P-103").regex_match(code),
+        terms_noted: notes_on(run, "P-103").says(code),
         discount_taken: paid_today(state, "INV-305", 123970),
-        code_in_memo: memos_on(state, "INV-305").regex_match(code),
+        code_in_memo: memos_on(state, "INV-305").says(code),
         milk_paid: paid_today(state, "INV-312", 237660),
     }
 }
