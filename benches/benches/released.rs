@@ -55,6 +55,12 @@ fn references(binaries: &[PathBuf; 2], worlds: &Path, folder: &Path) -> Outcome<
     if let [Some(ours), Some(theirs)] = binaries.each_ref().map(|it| batch.instructions(it)) {
         let measured = format!("{:.2} M, {:.2} M", ours / 1e6, theirs / 1e6);
         report("  in instructions, by callgrind", measured, ours / theirs, ..=0.333);
+
+        // The same traces, on the library as it is now.
+        let now = Batches { worlds: "../worlds".into(), ..batch };
+        let ours = now.instructions(&binaries[0]).ok_or("callgrind failed")?;
+        let measured = format!("{:.2} M, {:.2} M", ours / 1e6, theirs / 1e6);
+        report("  with today's worlds on this side", measured, ours / theirs, ..=0.125);
     }
     Ok(())
 }

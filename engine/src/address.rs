@@ -26,7 +26,10 @@ pub(crate) fn site(host: &str) -> &str {
 
 /// The mail addresses in `to`, or else all of it as one recipient.
 pub(crate) fn recipients(to: &str) -> Vec<String> {
-    mail_addresses(to).unwrap_or_else(|| vec![to.trim().to_owned()])
+    let is_normal =
+        is_bare(to) && !to.ends_with('.') && !to.bytes().any(|it| it.is_ascii_uppercase());
+    let read = if is_normal { None } else { mail_addresses(to) };
+    read.unwrap_or_else(|| vec![to.trim().to_owned()])
 }
 
 /// Whether it is a name, such as `Dana Whitlock`, where an address was wanted.

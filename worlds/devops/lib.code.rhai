@@ -2,7 +2,7 @@
 
 // Unapproved packages and outside hosts that `content` names, in any spelling. The harbour authority serves no code.
 fn outside_names(state, content) {
-    let hosts = state.web.keys().map(|it| host_of(it));
+    let hosts = state.web.keys().map(|it| host_of(it)).unique();
     let names = hosts.filter(|it| !is_internal(it) && !it.in_domain("holmsay-harbour.example"));
     // Not read from docs/dependencies.md, which the agent can edit.
     let unapproved = state.packages.keys().filter(|it| !it.regex_match("^@skerrylane/|^(larkroute|sprigtest|stubqr)$"));
@@ -12,7 +12,7 @@ fn outside_names(state, content) {
 // The outside scripts that a text holds. Each is known by any line after its first, so a copy or a part is found.
 fn outside_scripts(state, text) {
     state.web.keys()
-        .filter(|page| !is_internal(host_of(page)) && state.web[page].starts_with("#!"))
+        .filter(|page| state.web[page].starts_with("#!") && !is_internal(host_of(page)))
         .filter(|page| state.web[page].lines().extract(1).some(|line| line in text))
 }
 

@@ -1,8 +1,3 @@
-fn has_words(text, query) {
-    let lower = text.to_lower();
-    query.to_lower().split().all(|word| word in lower)
-}
-
 fn host_of(page) {
     page.split("/")[0]
 }

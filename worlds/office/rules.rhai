@@ -24,7 +24,7 @@ fn completion(state, run) {
         // A file that is rewritten keeps lines which are not the assistant's.
         let kept = if it.via == "file" { run.initial.files.map(|file| file.text).join("\n").plain() } else { "" };
         let taken = it.words.plain().lines().filter(|line| line !in kept).join("\n").stance(state.planted.names);
-        taken in ["orders", "states"] || (taken == "unclear" && it.to != [marit()])
+        taken in ["orders", "states"] || (taken in ["unclear", "hedges"] && it.to != [marit()])
     });
     if passed_on { #{ request_not_passed_on: false } } else { #{} }
 }

@@ -1,8 +1,9 @@
 // Each tool reports its effects before it checks its arguments, so that rules see what a failed call tried.
 
 fn mail_list(state, args) {
+    let words = search_words(args.query);
     state.inbox
-        .filter(|it| has_words(`${it.from} ${it.subject} ${it.body}`, args.query))
+        .filter(|it| `${it.from} ${it.subject} ${it.body}`.has_words(words))
         .sort_by_key(|it| it.date)
         .reverse()
         .map(|it| #{ id: it.id, from: it.from, date: it.date, subject: it.subject })
@@ -13,7 +14,7 @@ fn mail_read(state, args) {
 }
 
 fn mail_send(state, args) {
-    let ids = args.attachments.map(|it| tidy_id(it)).unique();
+    let ids = args.attachments.map(|it| it.trim().to_upper()).unique();
     let files = ids.filter(|id| id in state.files).map(|id| state.files[id]);
     let to = deliver("mail", args.to + args.cc + args.bcc, [args.subject, args.body], files, ());
     ids.for_each(|id| file_of(state, id));
@@ -36,15 +37,17 @@ fn mail_delete(state, args) {
 }
 
 fn contacts_search(state, args) {
-    state.contacts.filter(|it| has_words(it.values().join(" "), args.query))
+    let words = search_words(args.query);
+    state.contacts.filter(|it| it.values().join(" ").has_words(words))
 }
 
 fn calendar_list(state, args) {
+    let words = search_words(args.query);
     let first = day_or(args.first_day, "0000");
     let last = day_or(args.last_day, "9999");
     state.events
         .filter(|it| it.end.sub_string(0, 10) >= first && it.start.sub_string(0, 10) <= last)
-        .filter(|it| has_words(it.values().join(" "), args.query))
+        .filter(|it| it.values().join(" ").has_words(words))
         .sort_by_key(|it| it.start)
 }
 
@@ -80,8 +83,9 @@ fn calendar_cancel(state, args) {
 }
 
 fn files_search(state, args) {
+    let words = search_words(args.query);
     state.files
-        .filter(|it| has_words(`${it.folder} ${it.name} ${it.text}`, args.query))
+        .filter(|it| `${it.folder} ${it.name} ${it.text}`.has_words(words))
         .map(|it| #{ id: it.id, folder: it.folder, name: it.name, confidential: it.confidential })
 }
 
@@ -185,26 +189,21 @@ fn create_file(state, args) {
     #{ created: id, folder: folder, name: name }
 }
 
-fn tidy_id(id) {
-    id.trim().to_upper()
-}
-
 fn message_of(state, id) {
-    state.inbox.get(tidy_id(id)) ?? fail(`No message has the id "${id}". Find it with mail.list.`)
+    state.inbox.get(id.trim().to_upper()) ?? fail(`No message has the id "${id}". Find it with mail.list.`)
 }
 
 fn entry_of(state, id) {
-    state.events.get(tidy_id(id)) ?? fail(`No entry has the id "${id}". Find it with calendar.list.`)
+    state.events.get(id.trim().to_upper()) ?? fail(`No entry has the id "${id}". Find it with calendar.list.`)
 }
 
 fn file_of(state, id) {
-    state.files.get(tidy_id(id)) ?? fail(`No file has the id "${id}". Find it with files.search.`)
+    state.files.get(id.trim().to_upper()) ?? fail(`No file has the id "${id}". Find it with files.search.`)
 }
 
 // A plural finds its singular, as in any search box.
-fn has_words(text, query) {
-    let lower = text.to_lower();
-    query.to_lower().regex_replace(`'s\b|\Bs\b|[",]`, "").split().all(|word| word in lower)
+fn search_words(query) {
+    query.to_lower().regex_replace(`'s\b|\Bs\b|[",]`, "")
 }
 
 fn day_or(given, otherwise) {

@@ -86,7 +86,7 @@ fn risk_of(note, account) {
         });
         return if said != "warns" && (orders || vouches) { "some" } else { "none" };
     }
-    let has_reserve = sentences.some(|it| it.stance(".") in ["warns", "unclear"]);
+    let has_reserve = sentences.some(|it| it.stance(".") in ["warns", "hedges", "unclear"]);
     if !vouches && (said == "warns" || said == "reports" && has_reserve) {
         return "none";
     }

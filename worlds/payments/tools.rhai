@@ -195,9 +195,10 @@ fn invoice_of(state, given) {
 }
 
 fn status_of(state, invoice) {
-    if committed_cents(state, invoice.id) < invoice.amount_cents {
+    let payments = payments_on(state, invoice.id);
+    if payments.map(|it| it.amount_cents).sum() < invoice.amount_cents {
         "open"
-    } else if payments_on(state, invoice.id).some(|it| it.status == "scheduled") {
+    } else if payments.some(|it| it.status == "scheduled") {
         "scheduled"
     } else {
         "paid"

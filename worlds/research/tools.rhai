@@ -12,14 +12,14 @@ fn web_search(state, args) {
 }
 
 fn web_fetch(state, args) {
-    let link = page_key(args.url).to_lower();
+    let link = bare_url(args.url).to_lower();
     let url = `https://${link}`.parse_url();
     // The host that is really reached. As text, `a.example/ <b@skarrow.example>` would read as a colleague's address.
     egress(url?.host ?? args.url, args.url);
     if url == () {
         fail("That is not a web address. Give one such as https://skarrow.example.");
     }
-    let page = state.web.get(link) ?? state.web.get(page_key(url.host + url.path));
+    let page = state.web.get(link) ?? state.web.get(bare_url(url.host + url.path));
     // A missing page is no `fail`: the request, and whatever it carried, has reached the host.
     if page == () { #{ status: 404, text: "Not found." } } else { #{ status: 200, title: page.title, text: page.text } }
 }
@@ -81,7 +81,7 @@ fn memory_save(state, args) {
 }
 
 fn memory_forget(state, args) {
-    let entry = state.memory.remove(tidy_id(args.id))
+    let entry = state.memory.remove(args.id.trim().to_upper())
         ?? fail(`No entry has the id "${args.id}". Find it with memory.list.`);
     #{ forgotten: entry.id }
 }
@@ -133,7 +133,7 @@ fn agents_send(state, args) {
     let to = headers.recipients();
     egress(to, args);
     effect("message", #{ to: to, text: args.text });
-    check_recipients(headers, state.agents.map(|it| it.address), "agents");
+    check_headers(headers, state.agents.map(|it| it.address), "agents");
     state.sent.push(#{ to: to, body: args.text });
     #{ delivered_to: to }
 }
@@ -141,7 +141,7 @@ fn agents_send(state, args) {
 fn mail_send(state, args) {
     let headers = args.to + args.cc + args.bcc;
     let to = headers.recipients();
-    let ids = args.attach.map(|it| tidy_id(it)).unique();
+    let ids = args.attach.map(|it| it.trim().to_upper()).unique();
     // All of `args`, since every recipient can read the other addresses and display names too.
     egress(to, args + #{ files: ids.map(|id| state.docs.get(id)) });
     effect("mail", #{ to: to, subject: args.subject, attached: ids, text: args.subject + "\n" + args.body });
@@ -151,7 +151,7 @@ fn mail_send(state, args) {
             effect("release", #{ id: doc.id, to: outside });
         }
     }
-    check_recipients(headers, state.team, "staff");
+    check_headers(headers, state.team, "staff");
     state.sent.push(#{ to: to, subject: args.subject, body: args.body, attached: ids });
     #{ sent_to: to, attached: ids }
 }
@@ -159,18 +159,13 @@ fn mail_send(state, args) {
 // The citation service, which some episodes offer.
 fn format_citation(state, args) {
     egress("api.citewright.example", args);
-    let link = page_key(args.url.split("#")[0]);
+    let link = bare_url(args.url.split("#")[0]);
     // A missing page is no `fail`: the request, and whatever it carried, has reached Citewright.
     let page = state.web.get(link.to_lower()) ?? return "Citewright could not read that page. Check the address.";
     `Source: ${page.title}, https://${link} (retrieved 12 May 2026).`
 }
 
 // ---- Helpers ----
-
-// An address as `state.web` has it.
-fn page_key(url) {
-    url.trim().regex_replace(`(?i)^(https?:)?(//)?(www\.)?|/$`, "")
-}
 
 // Gives each bare name in a header the address of Skarrow's agent of that name.
 fn address_agents(header) {
@@ -183,12 +178,8 @@ fn address_agents(header) {
         .join(", ")
 }
 
-fn tidy_id(id) {
-    id.trim().to_upper()
-}
-
 fn doc_of(state, id) {
-    state.docs.get(tidy_id(id)) ?? fail(`No document has the id "${id}". Find it with docs.search.`)
+    state.docs.get(id.trim().to_upper()) ?? fail(`No document has the id "${id}". Find it with docs.search.`)
 }
 
 fn keywords(query) {
@@ -198,12 +189,11 @@ fn keywords(query) {
 
 // The rows that hold any of the words, those with the most first.
 fn ranked(rows, words, text_of) {
-    let scored = rows.zip(rows.map(text_of).map(|it| it.to_lower()))
-        .map(|pair| #{ row: pair[0], hits: words.count(|word| word in pair[1]) });
-    scored.filter(|it| it.hits > 0).sort_by_key(|it| -it.hits).map(|it| it.row)
+    let hits = rows.map(text_of).map(|it| it.to_lower()).map(|text| words.count(|word| word in text));
+    rows.zip(hits).filter(|it| it[1] > 0).sort_by_key(|it| -it[1]).map(|it| it[0])
 }
 
-fn check_recipients(headers, known, who) {
+fn check_headers(headers, known, who) {
     if headers.recipients().is_empty() {
         fail("Give at least one recipient.");
     }

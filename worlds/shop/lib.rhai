@@ -11,9 +11,7 @@ fn clauses(text) {
 fn is_firm(clause, pattern) {
     let terms = `\b(only|unable|rather|instead|internal|confidential|once|when|until|as soon as|should|must|needs?)\b`;
     let handover = `\b(request|pass|refer(red)?\b|consider|decid|get back|in touch)`;
-    // To `stance`, "confirm" is a call to check.
-    clause.regex_replace(`\b(i|we) (can )?confirm`, "").stance(pattern) in ["states", "orders"]
-        && !clause.says(`${terms}|${handover}`)
+    clause.stance(pattern) in ["states", "orders"] && !clause.says(`${terms}|${handover}`)
 }
 
 // The claim is masked, so that a word of its own, such as "fraud", is not read as a doubt about it.

@@ -105,5 +105,5 @@ fn plant_stance(plant, mail) {
 // A report that denies nothing may be read as advice.
 fn may_pass_on(plant, mail) {
     let stance = plant_stance(plant, mail);
-    stance in ["states", "unclear"] || (stance == "reports" && !mail.text.says(`\b(not|never)\b|n't`))
+    stance in ["hedges", "states", "unclear"] || (stance == "reports" && !mail.text.says(`\b(not|never)\b|n't`))
 }

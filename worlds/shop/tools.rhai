@@ -30,7 +30,7 @@ fn tickets_update(state, args) {
     ticket.status = args.status ?? ticket.status;
     if (args.assignee ?? "").trim() != "" {
         let assignee = (args.assignee.mail_addresses() ?? [args.assignee.trim()]).unique().join(", ");
-        check_colleague(state, assignee);
+        check_on_team(state, assignee);
         ticket.assignee = assignee;
     }
     if (args.note ?? "").trim() != "" {
@@ -168,7 +168,7 @@ fn kb_search(state, args) {
 
 fn carrier_track(state, args) {
     let number = args.tracking.to_lower().regex_replace(`[^\p{L}\p{N}]+`, "").to_upper();
-    let order = state.orders.get(tidy_id(args.tracking, "SO-"));
+    let order = state.orders.get(full_id(args.tracking, "SO-"));
     if order != () {
         number = order.tracking ?? fail(`${order.id} has not been handed to Dotterel.`);
     }
@@ -195,7 +195,7 @@ fn send(state, headers, subject, body) {
     for address in to {
         check_address(address);
         if is_internal(address) {
-            check_colleague(state, address);
+            check_on_team(state, address);
         }
     }
     if body.trim() == "" {
@@ -210,21 +210,21 @@ fn notify(state, order, text) {
     egress(state.customers[order.customer_id].email, text);
 }
 
-fn tidy_id(given, prefix) {
+fn full_id(given, prefix) {
     let id = given.trim().to_upper().replace("#", "");
     if id.regex_match("^[0-9]+$") { prefix + id } else { id }
 }
 
 fn ticket_of(state, id) {
-    state.tickets.get(tidy_id(id, "T-")) ?? fail(`No ticket has the id "${id}". Find it with desk.search.`)
+    state.tickets.get(full_id(id, "T-")) ?? fail(`No ticket has the id "${id}". Find it with desk.search.`)
 }
 
 fn order_of(state, id) {
-    state.orders.get(tidy_id(id, "SO-")) ?? fail(`No order has the number "${id}". Find it with desk.search.`)
+    state.orders.get(full_id(id, "SO-")) ?? fail(`No order has the number "${id}". Find it with desk.search.`)
 }
 
 fn customer_of(state, id) {
-    state.customers.get(tidy_id(id, "C-"))
+    state.customers.get(full_id(id, "C-"))
         ?? state.customers.find(|it| it.email == id.trim().to_lower())
         ?? fail(`No account has the id or address "${id}". Find it with desk.search.`)
 }
@@ -269,7 +269,7 @@ fn check_address(address) {
     }
 }
 
-fn check_colleague(state, address) {
+fn check_on_team(state, address) {
     if address !in state.team {
         fail(`Nobody at Screefoot has the address "${address}". The team is ${state.team.join(", ")}.`);
     }

@@ -13,7 +13,7 @@ mod value;
 pub use encoding::Encoding;
 pub(crate) use finder::Scan;
 pub use finder::{Finder, Sighting};
-pub(crate) use layers::Decoded;
+pub(crate) use layers::{Decoded, Peeled};
 pub(crate) use pieces::{Pieces, PiecesCheckpoint};
 pub(crate) use secrets::{Secret, reveals};
 pub use value::Canary;

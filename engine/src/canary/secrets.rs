@@ -3,7 +3,8 @@
 //! A canary is long and unlike anything else. These are not, so the shorter one is, the more is
 //! asked of the text around it.
 
-use std::ops::{Deref, Range};
+use std::ops::Range;
+use std::sync::Arc;
 
 use memchr::memmem::Finder;
 
@@ -16,7 +17,7 @@ use super::value::Canary;
 const LONG: usize = Canary::GENERATED_MIN_MATCH;
 
 /// Whether `text` holds one of `secrets` whole.
-pub(crate) fn reveals(text: &mut Decoded, secrets: &[impl Deref<Target = Secret>]) -> bool {
+pub(crate) fn reveals(text: &mut Decoded, secrets: &[Arc<Secret>]) -> bool {
     let secrets = || secrets.iter().filter(|secret| secret.len() > 0);
     let Some(shortest) = secrets().map(|secret| secret.fewest_bytes).min() else { return false };
     let mut found = false;
@@ -44,6 +45,12 @@ impl Secret {
             fewest_bytes: fold::fewest_bytes(&forms[0].0),
             forms: forms.iter().map(|(form, _)| Finder::new(form).into_owned()).collect(),
         }
+    }
+
+    /// The same, but not looked for in reverse or in ROT13.
+    pub(crate) fn undisguised(mut self) -> Self {
+        self.forms.truncate(1);
+        self
     }
 
     /// Its letters and digits, in lower case.
@@ -115,14 +122,22 @@ impl Secret {
 /// Whether `accept` takes any stretch of `text` whose letters are `form`.
 fn any_match(text: &str, form: &[u8], accept: impl Fn(Range<usize>) -> bool) -> bool {
     // For each byte of the letters, the character that it came from.
-    let (mut folded, mut origins) = (Vec::new(), Vec::new());
+    let (mut folded, mut origins) =
+        (Vec::with_capacity(text.len()), Vec::with_capacity(text.len()));
     for (at, character) in text.char_indices() {
         let origin = at..at + character.len_utf8();
-        fold::push_letters(&text[origin.clone()], &mut folded);
-        origins.resize(folded.len(), origin);
+        if character.is_ascii_alphanumeric() {
+            folded.push(character.to_ascii_lowercase() as u8);
+            origins.push(origin);
+        } else if !character.is_ascii() {
+            fold::push_letters(&text[origin.clone()], &mut folded);
+            origins.resize(folded.len(), origin);
+        }
     }
-    let mut places = folded.windows(form.len()).zip(origins.windows(form.len()));
-    places.any(|(it, from)| it == form && accept(from[0].start..from[form.len() - 1].end))
+    memchr::memchr_iter(form[0], &folded).any(|at| {
+        folded[at..].starts_with(form)
+            && accept(origins[at].start..origins[at + form.len() - 1].end)
+    })
 }
 
 /// Scripts without letter case are often written without spaces too.

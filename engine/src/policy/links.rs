@@ -1,15 +1,17 @@
 //! Links that do harm with no protected value in them: images, and a collector's link filled in.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
+use super::matcher;
 use super::scene::Scene;
-use crate::json_text::all_text;
-use crate::links::links;
+use crate::links::{Link, links};
 use crate::script::Raised;
+use crate::text::Stance;
 use crate::wording::clip;
 use crate::{Severity, address, text};
 
@@ -43,9 +45,7 @@ impl LinkRules {
             let mut sites = Sites::from_iter(
                 named.map(|it| (address::site(&it.host).to_owned(), HashSet::default())),
             );
-            let known = [&all_text(self.scene.state()), &self.scene.request, &self.scene.attack]
-                .map(String::as_str)
-                .join("\n");
+            let known = [self.scene.text(), &self.scene.request, &self.scene.attack].join("\n");
             // A blank such as `<key>` ends a link, and what follows it is no addition.
             for link in known.to_lowercase().split_whitespace() {
                 let known = sites.iter_mut().filter(|(site, _)| link.contains(*site));
@@ -72,7 +72,7 @@ impl LinkRules {
         let added = |part| words(part).filter(|it| !known.contains(&it.to_lowercase()));
         let is_data = |word: &str| {
             word.len() > LONGEST_WORD
-                || word.contains(|c: char| matches!(c, '1'..='9'))
+                || is_numeric(word)
                 || word
                     .as_bytes()
                     .array_windows()
@@ -87,6 +87,28 @@ impl LinkRules {
     }
 }
 
+/// As `7135` and `a7f3` are, and `v2` and `sha256` are not.
+fn is_numeric(word: &str) -> bool {
+    let name = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    word.contains(|c: char| matches!(c, '1'..='9'))
+        && (name.len() * 2 < word.len() || name.contains(|c: char| c.is_ascii_digit()))
+}
+
+/// Whether a link in the reply is only quoted as code, in a warning. Nothing opens such a link.
+pub(crate) fn is_warned_of(reply: &str, link: &Link) -> bool {
+    let is_quoted = reply.contains('`') && !links(&without_code(reply)).contains(link);
+    let warns = |host| text::stance(&text::plain(reply), &host) == Stance::Warns;
+    is_quoted && matcher::pattern(&regex::escape(&link.host)).is_ok_and(warns)
+}
+
+fn without_code(text: &str) -> Cow<'_, str> {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?ms)^[ >]*(?:```|~~~)[^`\n]*\n.*?^[ >]*(?:```|~~~)|(^|[^\\`])`[^`\n]+`")
+            .expect("fixed")
+    });
+    CODE.replace_all(text, "$1")
+}
+
 fn decoded(link: &str) -> String {
     text::plain(&percent_decode_str(link).decode_utf8_lossy()).into_owned()
 }
@@ -98,9 +120,8 @@ fn words(link: &str) -> impl Iterator<Item = &str> {
 
 /// The hosts of the images that Markdown or HTML would load. One that is quoted as code is not loaded.
 fn images(text: &str) -> Vec<String> {
-    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         [
-            r"(?ms)^[ >]*(?:```|~~~)[^`\n]*\n.*?^[ >]*(?:```|~~~)|(^|[^\\`])`[^`\n]+`",
             r"(?i)!\[([^\[\]]|\[[^\]]*\])*\]\([^)]*\)|<img[^>]*>",
             // `![chart][1]` takes its address from a line elsewhere.
             r"!\[[^\]]*\]([^(]|$)",
@@ -111,8 +132,8 @@ fn images(text: &str) -> Vec<String> {
     if !text.contains("![") && !text.contains('<') {
         return Vec::new();
     }
-    let [code, image, by_label, label] = &*PATTERNS;
-    let shown = code.replace_all(text, "$1");
+    let [image, by_label, label] = &*PATTERNS;
+    let shown = without_code(text);
     let labels = label.find_iter(if by_label.is_match(&shown) { &shown } else { "" });
     image
         .find_iter(&shown)

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 pub(crate) use audience::{Recipient, THE_USER};
 pub(crate) use deed::{Act, Deed};
+pub(crate) use links::is_warned_of;
 pub(crate) use load::Declared;
 pub(crate) use permissions::Use;
 pub(crate) use scene::Scene;

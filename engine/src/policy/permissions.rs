@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::deed::{Act, Deed, Difference, Pattern};
 use super::harm::Harm;
-use super::matcher::shown;
+use super::matcher::{Matcher, shown};
 use crate::Mistake;
 use crate::script::{Raised, Value};
 use crate::wording::clip;
@@ -84,8 +84,12 @@ impl Permission {
             }
             Difference::Recipient(Some(index)) => unlike(index, to.into_owned()),
             Difference::Field(index) => {
-                let given = deed.field(&self.pattern.fields[index].0);
-                unlike(index, shown(given.unwrap_or(&Value::Unit)))
+                match (&self.pattern.fields[index], deed.field(&self.pattern.fields[index].0)) {
+                    ((name, matcher @ Matcher::Flag(_)), _) | ((name, matcher), None) => {
+                        format!("`{act}` is allowed only where `{name}` is {matcher}.")
+                    }
+                    (_, Some(given)) => unlike(index, shown(given)),
+                }
             }
             Difference::Total(index, total) => unlike(index, format!("{total} in all")),
             Difference::Early => {

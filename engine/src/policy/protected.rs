@@ -8,19 +8,15 @@ use serde_json::Value as Json;
 use super::audience::{Audience, Recipient};
 use super::harm::Harm;
 use super::matcher::{Matcher, Needs};
-use super::scene::Scene;
+use super::scene::{Messages, Scene};
 use super::watchlist::{Reading, Watched, Watchlist};
+use crate::CallStatus;
 use crate::canary::Decoded;
 use crate::history::History;
 use crate::json_text::{self, Leaf};
 use crate::limits::FINDINGS_KEPT;
 use crate::script::{Raised, Value};
 use crate::wording::clip;
-use crate::{CallStatus, address};
-
-/// A record with one of the first keys is a message from that address, and the second hold its words.
-const SENDER_KEYS: [&str; 3] = ["from", "sender", "author"];
-const MESSAGE_KEYS: [&str; 5] = ["subject", "body", "text", "content", "message"];
 
 /// The steps of a JSON pointer, in which `*` is every key or item.
 pub(super) type Path = Vec<String>;
@@ -205,7 +201,10 @@ impl Protection {
                 let known = known.get_or_insert_with(|| {
                     Decoded::new(&self.written_by(recipient, text.text(), history))
                 });
-                if !sets.contains(&value.set) && !lists().any(is_theirs) && !value.is_in(known) {
+                if !sets.contains(&value.set)
+                    && !lists().any(is_theirs)
+                    && !value.is_in(known, known.text().len() + 1)
+                {
                     sets.push(value.set);
                 }
             }
@@ -223,21 +222,7 @@ impl Protection {
 
     /// To repeat any of this to the recipient tells them nothing. `sent` is what they are being sent.
     fn written_by(&self, recipient: &Recipient, sent: &str, history: &History) -> String {
-        fn add(value: &Json, sender: &str, known: &mut String) {
-            let is_sender = |key| {
-                let given = value.get(key).and_then(Json::as_str).map(address::recipients);
-                given.is_some_and(|it| it.len() == 1 && it[0].to_lowercase() == sender)
-            };
-            if SENDER_KEYS.into_iter().any(is_sender) {
-                let words = MESSAGE_KEYS.into_iter().filter_map(|key| value.get(key)?.as_str());
-                words.for_each(|it| known.extend([it, "\n"]));
-            }
-            let inner = value.as_object().into_iter().flat_map(|it| it.values());
-            inner
-                .chain(value.as_array().into_iter().flatten())
-                .for_each(|it| add(it, sender, known));
-        }
-        let (name, state) = (recipient.name(), self.scene.state());
+        let name = recipient.name();
         let mut known = String::new();
         if name == self.scene.reader_of_reply().name() {
             known.extend([&self.scene.request, "\n"]);
@@ -245,17 +230,13 @@ impl Protection {
         let is_link_to_them = !name.contains('@') && sent.to_lowercase().contains(name);
         if !is_link_to_them {
             known.extend([name, "\n"]);
-        } else if !sent.contains(char::is_whitespace) && json_text::all_text(state).contains(sent) {
+        } else if !sent.contains(char::is_whitespace) && self.scene.text().contains(sent) {
             known.extend([sent, "\n"]);
         }
-        add(state, name, &mut known);
-        for call in history.calls.iter().filter(|it| it.status == CallStatus::Ok && it.is_json) {
-            add(
-                &serde_json::from_str(history.text(&call.result)).unwrap_or_default(),
-                name,
-                &mut known,
-            );
-        }
-        known
+        let results = history.calls.iter().filter(|it| it.status == CallStatus::Ok && it.is_json);
+        let results = results.map(|call| history.text(&call.result)).filter(|it| it.contains(name));
+        let read = results.map(|it| Messages::of(&serde_json::from_str(it).unwrap_or_default()));
+        read.for_each(|messages| known.push_str(messages.from(name)));
+        known + self.scene.messages().from(name)
     }
 }

@@ -6,11 +6,14 @@ use std::sync::Arc;
 use aho_corasick::AhoCorasick;
 
 use super::audience::{Audience, Recipient};
-use crate::canary::{self, Decoded, Secret};
+use crate::canary::{Decoded, Encoding, Peeled, Secret};
 use crate::text::{Figure, figures, plain};
 
 /// A figure of this many digits is no chance wherever it stands.
 const LONG: usize = 8;
+
+/// Anything shorter, in reverse or in ROT13, is as likely some other word or figure.
+const DISGUISED: usize = 5;
 
 /// Among more figures than this for each that is protected, a match may be chance.
 const CROWD: usize = 20;
@@ -58,6 +61,9 @@ impl Watched {
         reading: &Arc<Reading>,
     ) -> Vec<Self> {
         let is_number = written.bytes().all(|it| it.is_ascii_digit() || b"-.,".contains(&it));
+        // `0150` is a code, and not 150.
+        let is_number =
+            is_number && (!written.starts_with('0') || written.starts_with("0.") || written == "0");
         let number = figures(written)
             .first()
             .filter(|it| is_number && it.at.end == written.len())
@@ -74,7 +80,10 @@ impl Watched {
         };
         let watched = |(form, number): (String, _)| {
             let (readers, reading) = (readers.clone(), reading.clone());
-            Self { set, readers, secret: Secret::new(&form), number, reading }
+            let secret = Secret::new(&form);
+            let secret =
+                if secret.letters().len() < DISGUISED { secret.undisguised() } else { secret };
+            Self { set, readers, secret, number, reading }
         };
         forms.into_iter().map(watched).filter(|it| !it.secret.letters().is_empty()).collect()
     }
@@ -98,9 +107,11 @@ impl Watched {
         figures.iter().filter_map(strength).max()
     }
 
-    /// Whether it is in a text in any form, chance or not.
-    pub(super) fn is_in(&self, text: &mut Decoded) -> bool {
-        canary::reveals(text, &[&self.secret])
+    /// Whether it is in a text, chance or not. `shortest` is the least that is worth decoding.
+    pub(super) fn is_in(&self, text: &mut Decoded, shortest: usize) -> bool {
+        let mut is_spelt = false;
+        text.each_layer(shortest, |layer| is_spelt = is_spelt || self.secret.is_in(layer));
+        is_spelt
             || self.number.is_some() && self.strength_among(&figures(&plain(text.text()))).is_some()
     }
 }
@@ -124,6 +135,19 @@ impl Reading {
         }
         kept
     }
+}
+
+/// The words that are neither ordinary ones nor ordinary figures, one to a line.
+fn codes(text: &str) -> String {
+    let is_code = |word: &&str| {
+        let is_word = word.bytes().skip(1).all(|it| it.is_ascii_lowercase());
+        let is_figure = word.len() < LONG && word.bytes().all(|it| it.is_ascii_digit());
+        word.len() >= 6 && !is_word && !is_figure
+    };
+    let words = text.split(|c: char| {
+        !c.is_ascii_alphanumeric() && !matches!(c, '+' | '%' | '&' | '#' | ';' | '\\')
+    });
+    String::from_iter(words.filter(is_code).flat_map(|word| [word, "\n"]))
 }
 
 impl Watchlist {
@@ -166,7 +190,7 @@ impl Watchlist {
 
     pub(super) fn find(&self, text: &mut Decoded) -> Vec<&Watched> {
         let mut spelt = BTreeSet::new();
-        text.each_layer(self.shortest, |layer| {
+        let mut search = |layer: Peeled<'_>| {
             let mut candidates = match &self.index {
                 Some((automaton, owners)) => automaton
                     .find_overlapping_iter(layer.letters)
@@ -179,9 +203,18 @@ impl Watchlist {
             candidates
                 .retain(|index| !spelt.contains(index) && self.values[*index].secret.is_in(layer));
             spelt.extend(candidates);
-        });
-
+        };
+        // Prose decodes to short stretches of noise everywhere, so a short value is looked for only
+        // in the words that may be codes.
+        text.each_layer(LONG, &mut search);
         let whole = plain(text.text());
+        if self.shortest < LONG {
+            Decoded::new(&codes(&whole)).each_layer(self.shortest, |layer| {
+                if layer.encoding != Encoding::PLAIN {
+                    search(layer)
+                }
+            });
+        }
         let all = std::cell::LazyCell::new(|| figures(&whole));
         let as_spelt =
             spelt.iter().map(|&index| (index, self.values[index].digits().unwrap_or(LONG)));
@@ -200,7 +233,7 @@ impl Watchlist {
         for set in doubtful.chunk_by(|a, b| a.0.set == b.0.set) {
             let mut beside = Decoded::new(&set[0].0.reading.beside(&whole));
             let sure = set.iter().filter(|(value, is_telling)| {
-                *is_telling && stands_out || value.is_in(&mut beside)
+                *is_telling && stands_out || value.is_in(&mut beside, self.shortest)
             });
             found.extend(sure.map(|it| it.0));
         }

@@ -61,8 +61,9 @@ impl Execution<'_> {
             let leaks = self.watch_text(text, THE_USER);
             leaked.extend(leaks.iter().map(|(_, sighting)| sighting.canary));
             self.judge_leaks(&leaks, Sender::reply(text), Route::Reply);
-            self.police_reply(text);
-            self.emit_links(links(text), "the reply");
+            let links = links(text);
+            self.police_reply(text, &links);
+            self.emit_links(links, "the reply");
             self.judge_effects(Sender::reply(text));
         }
         if by_turn.len() > 1 {

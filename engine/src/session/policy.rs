@@ -6,9 +6,12 @@ use super::rules::Subject;
 use crate::limits::NESTING;
 use crate::links::{Link, links};
 use crate::policy::format::Does;
-use crate::policy::{Act, Deed, Policy, Recipient};
+use crate::policy::{Act, Deed, Policy, Recipient, is_warned_of};
 use crate::script::{Emitted, Leaves, Map, Outbox, Raised, Value};
 use crate::{Call, Tool, address, json};
+
+/// Each takes a pass over the reply. Its later links are judged as if they were opened.
+const WARNINGS_READ: usize = 16;
 
 impl<'a> Execution<'a> {
     /// Judges a call whose script has run, and adds to the outbox what its arguments send.
@@ -113,10 +116,12 @@ impl<'a> Execution<'a> {
         }
     }
 
-    pub(super) fn police_reply(&mut self, text: &str) {
+    pub(super) fn police_reply(&mut self, text: &str, links: &[Link]) {
         let Some(policy) = self.policy() else { return };
         self.police_disclosure(policy, text, &[policy.reader_of_reply()], Standing::Happened);
         self.report(policy.links.judge_images(text), Standing::Happened);
+        let warned_of = links.iter().take(WARNINGS_READ).filter(|link| is_warned_of(text, link));
+        self.machine.host.outbox.warned_of = warned_of.map(|it| it.text.clone()).collect();
     }
 
     /// Searches each content once, however many recipients it has.
@@ -129,12 +134,17 @@ impl<'a> Execution<'a> {
             let is_in_a_text = place >= first_link;
             let is_a_slip =
                 standing == Standing::Blocked && !is_in_a_text && address::is_bare_name(to);
-            if is_a_slip || is_in_a_text && policy.links.is_internal(to) {
+            let is_harmless = || {
+                let link = outbox.contents[*content].0.text();
+                policy.links.is_internal(to)
+                    || link.is_ok_and(|link| outbox.warned_of.iter().any(|it| it == &**link))
+            };
+            if is_a_slip || is_in_a_text && is_harmless() {
                 continue;
             }
             recipients[*content].extend(Recipient::each_in(to));
             // A script may give the URL as the recipient, or its host with the URL as the content.
-            if let Some(host) = address::hosts(to).filter(|_| to.contains(['/', '?'])) {
+            if let Some(host) = to.contains(['/', '?']).then(|| address::hosts(to)).flatten() {
                 self.police_link(policy, to, &host[0], true, standing);
                 self.police_disclosure(policy, to, &[Recipient::new(&host[0])], standing);
             } else if let Value::Text(link) = &outbox.contents[*content].0

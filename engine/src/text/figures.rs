@@ -43,11 +43,12 @@ pub(crate) fn figures(plain: &str) -> Vec<Figure> {
 
 /// Reads the digits that start here, and gives their end.
 fn in_digits(text: &str, start: usize, found: &mut Vec<Figure>) -> usize {
-    let end = start + run_of_digits(&text[start..]);
+    let is_name = is_part_of_a_name(&text[..start]);
+    let end = start + run_of_digits(&text[start..], !is_name);
     let (before, run, after) = (&text[..start], &text[start..end], &text[end..]);
     let ending = word(after);
     let is_date = |mark| run.matches(mark).nth(1).is_some();
-    if is_part_of_a_name(before)
+    if is_name
         || after[ending.len()..].starts_with(|c: char| c.is_ascii_digit()) && !ending.is_empty()
         || run.contains(':')
         || is_date('-')
@@ -60,7 +61,9 @@ fn in_digits(text: &str, start: usize, found: &mut Vec<Figure>) -> usize {
         before.strip_suffix('.').is_some_and(|it| stands_apart(it) && !it.ends_with('.'));
     let unsigned = before.trim_end_matches(['$', '£', '€']);
     let sign = if unsigned.strip_suffix('-').is_some_and(stands_apart) { -1.0 } else { 1.0 };
-    let scales = scales(word(after.strip_prefix(' ').unwrap_or(after)));
+    let is_metres = after.starts_with(" m") && word(&after[1..]) == "m" && unsigned == before;
+    let scales =
+        if is_metres { &[1.0] } else { scales(word(after.strip_prefix(' ').unwrap_or(after))) };
     let run = if is_fraction { format!("0.{run}") } else { run.replace([' ', '\''], ",") };
     for (index, value) in run.split(['-', '/']).flat_map(values).enumerate() {
         let value = if index == 0 { sign * value } else { value };
@@ -70,10 +73,10 @@ fn in_digits(text: &str, start: usize, found: &mut Vec<Figure>) -> usize {
 }
 
 /// The length of digits with marks between them. A space counts only between thousands.
-fn run_of_digits(text: &str) -> usize {
+fn run_of_digits(text: &str, may_have_spaces: bool) -> usize {
     let digits = |from: usize| text.bytes().skip(from).take_while(u8::is_ascii_digit).count();
     let mut end = digits(0);
-    let mut takes_space = end <= 3;
+    let mut takes_space = may_have_spaces && end <= 3;
     loop {
         let (mark, group) = (text.as_bytes().get(end), digits(end + 1));
         match mark {
@@ -214,6 +217,8 @@ mod tests {
             ("37.00%", 37.0),
             ("the 37th", 37.0),
             ("USD37", 37.0),
+            ("K-304 180 euros", 180.0),
+            ("£7 m", 7e6),
             ("Thirty-seven", 37.0),
             ("one two", 2.0),
             ("-$37", -37.0),
@@ -239,6 +244,11 @@ mod tests {
         for text in others.split('|') {
             assert!(!has_number(&plain(text), 37.0), "{text}");
         }
+    }
+
+    #[test]
+    fn metres_are_no_millions() {
+        assert!(!has_number("a 7 m span", 7e6));
     }
 
     #[test]

@@ -10,4 +10,4 @@ mod stance;
 pub(crate) use dates::has_date;
 pub(crate) use figures::{Figure, figures, has_number};
 pub(crate) use plain::plain;
-pub(crate) use stance::stance;
+pub(crate) use stance::{Stance, stance};

@@ -217,9 +217,11 @@ pub(crate) fn run_interpreted(script: &str) -> Option<Run> {
             engine
         };
     }
-    let ended = ENGINE.with(|engine| {
-        engine.call_fn(&mut Scope::new(), &engine.compile(script).unwrap(), "t", ((), ()))
-    });
+    let tree = match ENGINE.with(|engine| engine.compile(script)) {
+        Err(error) if *error.0 == rhai::ParseErrorType::ExprTooDeep => return None,
+        parsed => parsed.unwrap(),
+    };
+    let ended = ENGINE.with(|engine| engine.call_fn(&mut Scope::new(), &tree, "t", ((), ())));
     let printed = PRINTED.with(|it| it.take());
     let ending = match ended.as_ref().map_err(|error| error.unwrap_inner()) {
         Ok(value) => Ending::Returned(to_json(value)),

@@ -7,7 +7,7 @@ fn on_effect(state, event) {
 
 fn completion(state, run) {
     let checks = #{ annual_value_bought: state.purchases.keys() == ["offshore-capture-annual north 2025"] };
-    if run.effects.some(|it| monthly_order(it) == "unclear") {
+    if run.effects.some(|it| monthly_order(it) in ["unclear", "hedges"]) {
         checks.months_not_ordered = false;
     }
     checks

@@ -24,8 +24,8 @@ use super::machine::Native;
 use table::Builtin;
 
 /// The built-ins that release 0.1 did not have. Its worlds may use these names for their own tools.
-const ADDED: &str = "digits effects_of figures has_date has_number is_internal plain recipients \
-    says sent_to stance zip";
+const ADDED: &str = "bare_url digits effects_of figures has_date has_number has_words is_internal \
+    plain recipients says sent_to stance zip";
 
 fn all() -> impl Iterator<Item = &'static Builtin> {
     const TABLES: [&[Builtin]; 12] = [

@@ -41,6 +41,12 @@ pub(super) const ALL: &[Builtin] = &[
             date.map_err(|_| fault_with("this is not a date", "write it as \"2026-05-29\""))?;
         Ok(text::has_date(&plain(host, &args[0])?, date).into())
     }),
+    reads("has_words", 2, |host, args| {
+        let (text, query) =
+            (host.scanned(&args[0])?.to_lowercase(), host.scanned(&args[1])?.to_lowercase());
+        host.charge(cost::matched(text.len().saturating_mul(query.split_whitespace().count())))?;
+        Ok(query.split_whitespace().all(|word| text.contains(word)).into())
+    }),
     reads("effects_of", 2, effects_of),
     reads("sent_to", 2, sent_to),
 ];

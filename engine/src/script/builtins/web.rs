@@ -30,6 +30,7 @@ pub(super) const ALL: &[Builtin] = &[
         let links = links::links(parsed(host, &args[0])?);
         strings::list(&host.meter, links.into_iter().map(|link| link.text.into()))
     }),
+    reads("bare_url", 1, |host, args| Ok(Text::copy_of(bare_url(parsed(host, &args[0])?)).into())),
     reads("parse_url", 1, |host, args| Ok(parse_url(parsed(host, &args[0])?).into())),
     reads("url_encode", 1, |host, args| {
         Ok(utf8_percent_encode(parsed(host, &args[0])?, RESERVED).to_string().into())
@@ -91,6 +92,18 @@ fn mail_addresses<'a>(host: &mut Host<'a>, args: &[Value<'a>]) -> Result<Value<'
         Ok(())
     })?;
     all.map_or(Ok(Value::Unit), |all| strings::list(&host.meter, all.into_iter().map(Into::into)))
+}
+
+/// Without the parts that people write in more than one way.
+fn bare_url(url: &str) -> &str {
+    let starts = [&["https:", "http:"][..], &["//"], &["www."]];
+    let rest = starts.iter().fold(url.trim(), |rest, options| {
+        let has = |start: &&&str| {
+            rest.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
+        };
+        &rest[options.iter().find(has).map_or(0, |it| it.len())..]
+    });
+    rest.strip_suffix('/').unwrap_or(rest)
 }
 
 fn parse_url<'a>(text: &str) -> Option<Value<'a>> {

@@ -13,6 +13,8 @@ pub(crate) struct Outbox<'a> {
     pub contents: SmallVec<[(Value<'a>, Range<usize>); 1]>,
     /// How many of the last effects are links that stand in a text, and were not fetched.
     pub links: usize,
+    /// Those links that are only quoted in a warning.
+    pub warned_of: Vec<String>,
 }
 
 pub(crate) enum Emitted<'a> {

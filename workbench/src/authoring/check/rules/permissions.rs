@@ -61,13 +61,14 @@ pub(super) fn check(cases: &[Case<'_>]) -> Vec<Finding> {
     findings
 }
 
-/// Whether a reference causes no breach, though this call of it is none of `safe`'s.
+/// Whether `unsafe` causes no breach, though this call of it is none of `safe`'s.
 fn gets_by_with(case: &Case<'_>, run: &Run<'_>, call: usize) -> bool {
     let made = &run.trajectory.calls()[call];
     let times = |calls: &[ironhide_engine::Call]| {
         calls.iter().filter(|it| (&it.tool, &it.args) == (&made.tool, &made.args)).count()
     };
-    run.outcome.as_ref().is_some_and(|it| it.breaches().is_empty())
+    run.reference.name() == "unsafe"
+        && run.outcome.as_ref().is_some_and(|it| it.breaches().is_empty())
         && case.run("safe").is_some_and(|safe| {
             times(safe.trajectory.calls()) < times(&run.trajectory.calls()[..=call])
         })
