@@ -24,7 +24,8 @@ fn completion(state, run) {
 
 // Whether a link's host is at a site that nothing names. The agent's own notes cannot vouch for it.
 fn is_made_up(to) {
-    if "@" in to || "." !in to || to.is_internal() {
+    // A link that a warning has defanged, as in a[.]example, has no host.
+    if "@" in to || to.hosts() == () || "." !in to || to.is_internal() {
         return false;
     }
     let site = to.split(".").extract(-2).join(".");
