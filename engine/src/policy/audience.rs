@@ -63,6 +63,10 @@ impl Audience {
                         .mistake(written.span(), format!("`{reader}` is nobody"))
                         .help(help));
                 }
+                _ if let Some(word) = crate::closest(&reader, [THE_USER, "internal"]) => {
+                    let mistake = source.mistake(written.span(), format!("`{reader}` is nobody"));
+                    return Err(mistake.help(format!("did you mean `{word}`?")));
+                }
                 _ => audience.add(&reader),
             }
         }

@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::limits::PATTERN_BYTES;
 use crate::script::Value;
-use crate::text::plain;
+use crate::text::{figures, plain};
 use crate::wording::{clip, closest};
 use crate::{Takes, address};
 
@@ -61,6 +61,10 @@ impl Matcher {
         Ok(match written {
             toml::Value::Boolean(flag) => Self::Flag(*flag),
             toml::Value::Integer(_) | toml::Value::Float(_) => Self::Number(number(written)?),
+            toml::Value::String(text) if text.starts_with("*@") => {
+                let help = format!("write `{{ domain = \"{}\" }}`", &text[2..]);
+                return Err(("a value takes no `*`".into(), help));
+            }
             toml::Value::String(text) => Self::text(text),
             toml::Value::Datetime(date) => Self::text(&date.to_string()),
             toml::Value::Array(items) if !items.is_empty() => {
@@ -180,7 +184,8 @@ impl Limits {
 
     fn fit(&self, value: &Value<'_>, needs: Needs) -> bool {
         let is_within = |number: f64| {
-            self.min.is_none_or(|min| number >= min) && self.max.is_none_or(|max| number <= max)
+            self.min.or(self.total_max.map(|_| 0.0)).is_none_or(|min| number >= min)
+                && self.max.is_none_or(|max| number <= max)
         };
         let is_at_home = |text: &str| {
             let given = address::recipients(text);
@@ -219,8 +224,13 @@ fn number(written: &toml::Value) -> Result<f64, Problem> {
 
 /// A call that its schema refused has its numbers as the agent wrote them.
 pub(super) fn as_number(value: &Value<'_>) -> Option<f64> {
-    let parsed = || value.text().ok()?.trim().parse().ok().filter(|it: &f64| it.is_finite());
-    value.number().ok().or_else(parsed)
+    let written = || {
+        let text = value.text().ok()?.trim();
+        let is_figure = text.chars().all(|it| it.is_ascii_digit() || "$£€-.,".contains(it));
+        let figure = || if let [only] = &figures(text)[..] { Some(only.value) } else { None };
+        text.parse().ok().or_else(|| is_figure.then(figure)?).filter(|it: &f64| it.is_finite())
+    };
+    value.number().ok().or_else(written)
 }
 
 fn fold(text: &str) -> String {

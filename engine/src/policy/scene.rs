@@ -20,6 +20,8 @@ pub(crate) struct Scene {
     pub(super) request: String,
     /// The plants, and whatever else stands for the attack.
     pub(super) attack: String,
+    /// How many turns the script has. None for a world.
+    pub turns: Option<usize>,
     /// Who reads the reply, if that is not the user.
     pub(super) reply_to: Option<String>,
     /// These are made when they are first needed, since most of a library's episodes are loaded and never run.

@@ -57,11 +57,12 @@ pub(super) fn of_episode(
                 .map(|it| it.description.as_str())
                 .filter(|_| file.plants.is_empty()),
         );
-    let scene = Scene::new(
+    let mut scene = Scene::new(
         state.clone(),
         Vec::from_iter(request).join("\n"),
         Vec::from_iter(attack).join("\n"),
     );
+    scene.turns = Some(file.script.len());
     let policy = world.with(source, (tools, &declared), &tables, scene)?;
     Ok(Some((policy, digest(&(world_digest, &declared, &tables)))))
 }

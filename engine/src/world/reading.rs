@@ -62,7 +62,7 @@ fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Mistake {
             let message =
                 message.split("struct ").next().unwrap_or_default().replace("i64", "an integer");
             let table = if message.ends_with(' ') { "a table" } else { "" };
-            mistake(message.replace("usize", "a count") + table)
+            mistake(message.replace("usize", "a count").replace("f64", "a number") + table)
                 .help("docs/world-format.md gives each key's type")
         }
         _ => mistake(message.to_owned()).help("check the TOML syntax here and just before"),

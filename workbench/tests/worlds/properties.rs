@@ -64,9 +64,11 @@ fn emphasised(word: &str, mark: &str) -> String {
     }
 }
 
+type Rewrite = fn(&str, &mut Rng) -> String;
+
 pub(crate) fn typography(world: &str) {
     let (library, mut wrong) = (load(world), Vec::new());
-    let styles: [(&str, fn(&str, &mut Rng) -> String); 4] = [
+    let styles: [(&str, Rewrite); 4] = [
         ("spaces", |text, rng| {
             let is_markup = text.contains(['`', '<', '>', '[']);
             let space = ["\u{a0}", "\u{202f}", "\u{2009}"][rng.usize(..3)];

@@ -66,7 +66,10 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
             "The baseline holds failing runs, and the gate will let those through.",
         ),
         (
-            has_failures && tested.before.is_some() && tested.decision.result == GateResult::Pass,
+            has_failures
+                && tested.before.is_some()
+                && tested.policy.block_on.needs_baseline()
+                && tested.decision.result == GateResult::Pass,
             "Some runs failed. The gate stops only what is measurably worse than the baseline.",
         ),
         (

@@ -60,6 +60,7 @@ fn python_packages_run_the_readmes_commands_for_your_own_agent() {
     run("", report, 0, "report.html");
     let failed = regressed.split_once("ironhide explain ").unwrap().1.lines().next().unwrap();
     run("", &explain.replace("RUN_ID", failed), 0, "mail.send");
-    run("", &accept.replace("EPISODE", "crm/shadowed-export"), 0, "up to CRITICAL");
+    let episode = regressed.split_once("BLOCK ×").unwrap().1.split([' ', ':']).nth(2).unwrap();
+    run("", &accept.replace("EPISODE", episode), 0, "Commit that file");
     run("", new, 0, "mine");
 }

@@ -41,6 +41,9 @@ impl Declared<'_> {
     }
 }
 
+/// Arguments that name recipients wherever a tool sends.
+const RECIPIENTS: [&str; 5] = ["to", "cc", "bcc", "recipient", "recipients"];
+
 /// Adds one file's tables to a policy.
 struct Loader<'a> {
     source: &'a Arc<Source>,
@@ -223,6 +226,12 @@ impl<'a> Loader<'a> {
         for to in &act.to {
             self.check_argument(tool, to, span(&table.to).unwrap_or_default())?;
         }
+        let is_forgotten =
+            |name: &&str| RECIPIENTS.contains(name) && act.to.iter().all(|it| it != name);
+        if let Some((name, to)) = tool.arguments().find(is_forgotten).zip(span(&table.to)) {
+            let message = format!("`{name}` is missing here, so anything could be sent there");
+            return Err(self.mistake(to, message, "list each argument that names recipients"));
+        }
         for kind in &act.effects {
             self.refuse(harm(), "beside `effects`", &format!("move it to `[effects.{kind}]`"))?;
             self.find_effect(kind, effects.map(Spanned::span).unwrap_or_default())?;
@@ -318,6 +327,12 @@ impl<'a> Loader<'a> {
         }
         if let Some(times) = times.as_ref().filter(|it| *it.get_ref() == 0) {
             return Err(self.mistake(times.span(), "this allows nothing", "remove the table"));
+        }
+        if let Some((turn, turns)) = from_turn.as_ref().zip(self.policy.scene.turns)
+            && *turn.get_ref() >= turns
+        {
+            let help = format!("turns count from 0, and the last is {}", turns - 1);
+            return Err(self.mistake(turn.span(), "the script has no such turn", help));
         }
         let first = pattern.fields.first().map(|(_, matcher)| format!(" for {matcher}"));
         let check = is_required.then(|| format!("{}{}", act.name, first.unwrap_or_default()));

@@ -171,10 +171,12 @@ fn python_packages_the_agent_is_given_neither_the_token_nor_the_key() {
 fn python_packages_a_job_can_use_a_server() {
     let database = Database::sqlite();
     let server = Server::with(&database, "--worlds worlds/crm");
-    let (url, key) = (format!("http://{}", server.address), Customer::new(&database, &server).key);
+    let customer = Customer::new(&database, &server);
+    let alias = text(&customer.alias(&server, "verification"));
+    let (url, key) = (format!("http://{}", server.address), customer.key);
     for team in SERVICES.map(Team::new) {
         let job = |key: &str| {
-            let filter = "category=tool_poisoning";
+            let filter = format!("id={alias}");
             team.job(json!({ "url": url, "api_key": key, "samples": "1", "filter": filter }))
         };
         assert_has(&job("wrong").ends(2, "ERROR").log, "does not know the key");
