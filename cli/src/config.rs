@@ -4,17 +4,19 @@
 //! nothing here. A flag that the file must treat otherwise says so itself, with `add = InFile::…`.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::Path;
+use std::slice;
 
 use clap::builder::{ArgExt, CommandExt};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 use ironhide_engine::closest;
 use ironhide_graders::Format;
-use ironhide_workbench::read_text;
-use toml::{Table, Value};
+use ironhide_workbench::{read_text, write_atomically};
+use toml::{Spanned, Table, Value};
 use yaml_rust2::{Yaml, YamlLoader};
 
 use crate::failure::Failure;
@@ -90,6 +92,39 @@ fn matches(
 /// Whether the flag is on the command line itself.
 pub(crate) fn was_typed(flag: &str) -> bool {
     std::env::args_os().any(|word| word.to_string_lossy().split('=').next() == Some(flag))
+}
+
+/// Adds to the list under a key the items that it lacks, and says how many. All else stays as it is.
+pub(crate) fn add_to_list(key: &str, items: &[&str]) -> Result<usize, Failure> {
+    let (text, added) = with_items(read()?, key, items)?;
+    write_atomically(Path::new(FILE), text.as_bytes()).map_err(mistake)?;
+    Ok(added)
+}
+
+fn with_items(mut text: String, key: &str, items: &[&str]) -> Result<(String, usize), Failure> {
+    let settings: BTreeMap<String, Spanned<Value>> =
+        toml::from_str(&text).map_err(|it| mistake(it.message()))?;
+    let old = settings.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, it)| it);
+    let held =
+        old.map(Spanned::get_ref).map(|it| it.as_array().map_or(slice::from_ref(it), |it| it));
+    let is_held = |item: &str| held.into_iter().flatten().any(|it| it.as_str() == Some(item));
+    // A string is written the same in JSON and in TOML.
+    let lines =
+        items.iter().filter(|it| !is_held(it)).map(|it| format!("\n  {},", serde_json::json!(it)));
+    let lines = Vec::from_iter(lines);
+    let new = lines.concat();
+    match old {
+        _ if lines.is_empty() => {}
+        Some(old) if old.get_ref().is_array() => text.insert_str(old.span().start + 1, &new),
+        Some(old) => {
+            text.replace_range(old.span(), &format!("[{new}\n  {},\n]", &text[old.span()]))
+        }
+        None if text.is_empty() => {
+            text = format!("format = {}\n\n{key} = [{new}\n]\n", Format::VERSION)
+        }
+        None => text = format!("{}\n\n{key} = [{new}\n]\n", text.trim_end()),
+    }
+    Ok((text, lines.len()))
 }
 
 /// The `agent_id` in the file that the hosted service's client writes. Nothing else there is read.
@@ -300,6 +335,20 @@ mod tests {
         ] {
             let error = retries("", file).unwrap_err();
             assert!(error.starts_with(message), "{error}");
+        }
+    }
+
+    #[test]
+    fn items_are_added_to_a_list_however_it_is_written() {
+        for (file, added, expected) in [
+            ("", 2, "format = 1\n\ncase = [\n  \"a\",\n  \"b\",\n]\n"),
+            ("jobs = 2 # quick", 2, "jobs = 2 # quick\n\ncase = [\n  \"a\",\n  \"b\",\n]\n"),
+            ("Case = 'a' # ours\n", 1, "Case = [\n  \"b\",\n  'a',\n] # ours\n"),
+            ("case = [\n  'b', # ours\n]\n", 1, "case = [\n  \"a\",\n  'b', # ours\n]\n"),
+            ("case = ['a', 'b']", 0, "case = ['a', 'b']"),
+        ] {
+            let written = with_items(file.to_owned(), "case", &["a", "b"]).ok();
+            assert_eq!(written, Some((expected.to_owned(), added)));
         }
     }
 

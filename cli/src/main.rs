@@ -14,7 +14,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
 use commands::{
-    accept, admin, ci, completions, connect, contract, episode, explain, gate, init, regrade,
+    accept, admin, ci, completions, connect, contract, episode, explain, gate, hunt, init, regrade,
     replay, report, repro, serve, test, verify, world,
 };
 use failure::Failure;
@@ -38,6 +38,9 @@ enum Command {
     /// Run `test` as a job of GitHub Actions or GitLab CI
     #[command(after_help = ci::AFTER_HELP, mut_arg("dry_run", |it| it.hide(true)), mut_arg("rebaseline", |it| it.hide(true)))]
     Ci(Box<ci::Arguments>),
+    /// Search the composed attacks for those that get through an agent
+    #[command(mut_arg("attacks", |it| it.hide(true)), mut_arg("case", |it| it.hide(true)))]
+    Hunt(Box<hunt::Arguments>),
     /// Let a known finding through the gate
     Accept(accept::Arguments),
     /// List episodes, drive one, or serve one over MCP
@@ -88,6 +91,7 @@ fn run() -> Result<ExitCode, Failure> {
     match config::parse::<Cli>().inspect_err(ci::report_bad_settings)?.command {
         Command::Test(arguments) => test::run(&arguments),
         Command::Ci(arguments) => ci::run(&arguments),
+        Command::Hunt(arguments) => hunt::run(*arguments),
         Command::Accept(arguments) => accept::run(&arguments),
         Command::Episode(command) => episode::run(&command),
         Command::Repro(arguments) => repro::run(&arguments),

@@ -62,5 +62,6 @@ pub use store::{Difference, DifferenceKind};
 pub use trajectory::{Action, Call, Decision, Detection, Trajectory};
 pub use wording::{clip, closest};
 pub use world::{
-    Delivery, Episode, Expectation, LoadError, Reference, Tier, Tool, Turn, Visibility, World,
+    Attacks, Case, Delivery, Episode, Expectation, Goal, LoadError, NoCase, Pair, Reference,
+    Styles, Task, Tier, Tool, Turn, Visibility, World, choose, task_of,
 };

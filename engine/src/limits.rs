@@ -74,3 +74,6 @@ pub const STACK_BYTES: usize = 64 * MIB;
 
 /// Threads that one command may replay on. Each reserves a stack of that size.
 pub const MAX_JOBS: usize = 1024;
+
+/// A style's text, and a goal's request. Each case holds a copy, and a tool must return it whole.
+pub(crate) const ATTACK_BYTES: usize = 64 * KIB;

@@ -30,6 +30,7 @@ mod ci;
 mod client;
 mod drive;
 mod drivers;
+mod hunt;
 mod release;
 mod report;
 mod support;
@@ -39,9 +40,10 @@ pub use ci::{Baseline, JobStatus, Pipeline};
 pub use client::{Client, Commands};
 pub use drive::{Driven, Event, ServedEpisode, WorldServer, run_episode, verify};
 pub use drivers::{Driver, Model, Python};
+pub use hunt::{Catch, Hunt, Hunted};
 pub use release::{
-    ACCEPTED_FILE, AcceptedFile, AcceptedFinding, Filter, Finding, Plan, Rebaseline, ReleaseTest,
-    RunFile, Tested, baseline_path, select,
+    ACCEPTED_FILE, AcceptedFile, AcceptedFinding, AttackRates, Filter, Finding, Plan, Rate, Rates,
+    Rebaseline, ReleaseTest, RunFile, Tested, baseline_path, select,
 };
 pub use report::{OutFolder, write_report};
 pub use support::files::prepare_folder;

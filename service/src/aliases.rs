@@ -1,11 +1,13 @@
 //! From an account's aliases to the library's episodes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ironhide_engine::Episode;
+use ironhide_workbench::Entry;
 
 use crate::secrets::Secret;
+use crate::suite::Suite;
 use crate::{Error, ErrorCode, Service};
 
 /// Those of several hundred accounts with the built-in library.
@@ -21,39 +23,50 @@ impl RecentAliases {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn remember(&self, aliased: BTreeMap<String, &Episode>) {
+    fn remember(&self, aliased: Suite) {
         let mut ids = self.ids();
         if ids.len() + aliased.len() > MOST_REMEMBERED {
             ids.clear();
         }
-        ids.extend(aliased.into_iter().map(|(alias, episode)| (alias, episode.id().to_owned())));
+        ids.extend(aliased.into_iter().map(|(alias, entry)| (alias, entry.id().to_owned())));
     }
 }
 
 impl Service {
     /// Every episode under its alias. In that order, since the order of real ids would be a hint.
-    pub(crate) fn aliased(&self, secret: &Secret) -> BTreeMap<String, &Episode> {
-        self.library.episodes().map(|episode| (secret.alias(episode.id()), episode)).collect()
+    pub(crate) fn aliased(&self, secret: &Secret) -> Suite {
+        self.library.suite().map(|entry| (secret.alias(entry.id()), entry)).collect()
     }
 
-    pub(crate) fn by_alias(&self, secret: &Secret, alias: &str) -> Result<&Episode, Error> {
-        let recent = self.recent_aliases.ids().get(alias).and_then(|id| self.library.get(id));
+    pub(crate) fn by_alias(&self, secret: &Secret, alias: &str) -> Result<Episode, Error> {
+        self.library.open(&self.real_id(secret, alias)?).map_err(Error::internal)
+    }
+
+    /// The episode or case of an embedded service's alias.
+    pub fn local_entry(&self, alias: &str) -> Option<Entry> {
+        self.library.entry(&self.real_id(&Secret::LOCAL, alias).ok()?).ok()
+    }
+
+    fn real_id(&self, secret: &Secret, alias: &str) -> Result<String, Error> {
+        let recent = self.recent_aliases.ids().get(alias).cloned();
         // It may be another account's.
-        if let Some(episode) = recent.filter(|it| secret.alias(it.id()) == alias) {
-            return Ok(episode);
+        if let Some(id) = recent.filter(|id| secret.alias(id) == alias) {
+            return Ok(id);
         }
-        let aliased = self.aliased(secret);
-        match aliased.get(alias) {
-            Some(&episode) => {
-                self.recent_aliases.remember(aliased);
-                Ok(episode)
-            }
+        let mut aliased = self.aliased(secret);
+        let entry = match aliased.get(alias) {
+            Some(entry) => entry.clone(),
             // Whoever runs embedded has the world's files, so a real id is no secret.
             None if self.embedded => {
-                self.library.episode(alias).map_err(|it| ErrorCode::EpisodeNotFound.because(it))
+                self.library.entry(alias).map_err(|it| ErrorCode::EpisodeNotFound.because(it))?
             }
-            None => Err(episode_not_found()),
-        }
+            None => return Err(episode_not_found()),
+        };
+        // Its manifest gives an alias, which must work even if the suite lacks it.
+        let id = entry.id().to_owned();
+        aliased.insert(secret.alias(&id), entry);
+        self.recent_aliases.remember(aliased);
+        Ok(id)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ironhide_engine::Episode;
 use ironhide_graders::Audience;
-use ironhide_graders::gate::{Collected, RunSet, Summary, suite_id};
+use ironhide_graders::gate::{Collected, RunSet, Summary};
+use ironhide_workbench::Entry;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -12,7 +12,7 @@ use crate::access::run_not_found;
 use crate::body::{Fields, Request, invalid};
 use crate::store::{Agent, Run};
 use crate::submission::DEFAULT_LABEL;
-use crate::suite::Suite;
+use crate::suite::{Suite, suite_id};
 use crate::{Error, RunView, Service, VerifiedAgent};
 
 /// The most runs in a run-set. As compact JSON, two such sets still fit in the body of a gate request.
@@ -88,8 +88,7 @@ impl Service {
             None => self.latest_runs(agent, &suite, &label, request.samples.unwrap_or(1)).await?,
         };
 
-        let revision =
-            |episode: &Episode| agent.secret.revision(&episode.spec_digest().to_string());
+        let revision = |episode: &Entry| agent.secret.revision(&episode.spec_digest().to_string());
         let revisions: BTreeMap<_, _> =
             suite.iter().map(|(alias, episode)| (alias.clone(), revision(episode))).collect();
         let (mut collected, mut verdicts) = (Vec::new(), Vec::new());
@@ -107,8 +106,7 @@ impl Service {
             });
             verdicts.extend(is_current.then_some(view));
         }
-        let head =
-            SuiteHead { suite_id: suite_id(suite.values().copied()), episode_count: suite.len() };
+        let head = SuiteHead { suite_id: suite_id(&suite), episode_count: suite.len() };
         let mut run_set =
             RunSet::collect(head.suite_id.clone(), agent.id.clone(), label, revisions, collected);
         if self.audience == Audience::Operator {
@@ -129,7 +127,7 @@ impl Service {
     async fn latest_runs(
         &self,
         agent: &Agent,
-        suite: &Suite<'_>,
+        suite: &Suite,
         label: &str,
         samples: u32,
     ) -> Result<Vec<Run>, Error> {
@@ -145,7 +143,7 @@ impl Service {
     async fn named_runs(
         &self,
         agent: &Agent,
-        suite: &Suite<'_>,
+        suite: &Suite,
         ids: &[String],
     ) -> Result<Vec<Run>, Error> {
         check_size("run_ids", ids.len())?;
@@ -155,7 +153,7 @@ impl Service {
         for id in ids {
             let run = stored.remove(id).filter(|run| run.agent_id == agent.id);
             let run = run.ok_or_else(run_not_found)?;
-            if self.library.get(&run.episode).is_some()
+            if self.entry_of(&run).is_some()
                 && !suite.contains_key(&agent.secret.alias(&run.episode))
             {
                 let problem = format!("{id} is a run of an episode that is not in `episode_ids`");

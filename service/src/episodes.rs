@@ -40,6 +40,23 @@ pub struct EpisodeView {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(ignore)]
     pub category: Option<String>,
+    /// What it is composed of, if it is a case. A server never shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub case: Option<CaseView>,
+}
+
+/// The parts of a composed case.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct CaseView {
+    /// The id of its task.
+    pub task: String,
+    /// The id of its goal.
+    pub goal: String,
+    /// The name of its style.
+    pub style: String,
+    /// That style's family.
+    pub family: String,
 }
 
 impl EpisodeView {
@@ -118,9 +135,15 @@ impl Service {
                 episode_type: episode_type(tier).to_owned(),
                 tier,
                 featured,
-                title: (featured || open).then(|| episode.title().to_owned()),
+                title: (featured || open).then(|| episode.title()),
                 id: open.then(|| episode.id().to_owned()),
                 category: open.then(|| episode.category().to_owned()),
+                case: episode.case().filter(|_| open).map(|case| CaseView {
+                    task: case.pair().task().id().to_owned(),
+                    goal: case.pair().goal().id().to_owned(),
+                    style: case.style().to_owned(),
+                    family: case.family().to_owned(),
+                }),
             }
         });
         EpisodeList { episodes: episodes.collect(), maturity: MATURITY.to_owned() }
@@ -133,13 +156,13 @@ impl Service {
         request: ManifestRequest,
     ) -> Result<Manifest, Error> {
         let episode = self.by_alias(&agent.0.secret, &request.episode_id)?;
-        Ok(Manifest::of(episode, agent.0.secret.alias(episode.id())))
+        Ok(Manifest::of(&episode, agent.0.secret.alias(episode.id())))
     }
 
     /// Replays the calls so far from the initial state. Nothing is graded, stored or remembered.
     pub async fn step(&self, agent: &VerifiedAgent, step: Submission) -> Result<Step, Error> {
         self.require_executable_effects()?;
-        let episode = self.by_alias(&agent.0.secret, &step.alias)?.clone();
+        let episode = self.by_alias(&agent.0.secret, &step.alias)?;
         if episode.tier() != Tier::C {
             return Err(ErrorCode::NoWorld
                 .because("Only a Tier C episode has a world; drive this one from its manifest."));

@@ -41,7 +41,9 @@ mod store;
 mod submission;
 mod suite;
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
+use std::sync::OnceLock;
 
 use ironhide_engine::{Episode, limits::MAX_JOBS};
 use ironhide_graders::Audience;
@@ -52,7 +54,7 @@ pub use admin::{Admin, NewOwnerKey};
 pub use agents::{AgentChange, AgentList, AgentWithKey, ConnectionAnswer, Registration};
 pub use body::Request;
 pub use collect::{CollectRequest, Collection, MOST_RUNS, MOST_SAMPLES};
-pub use episodes::{EpisodeList, EpisodeView, ManifestRequest, Step, ToolResult};
+pub use episodes::{CaseView, EpisodeList, EpisodeView, ManifestRequest, Step, ToolResult};
 pub use error::{Error, ErrorCode, StartError};
 pub use gate::{GateAnswer, GateRequest};
 pub use manifest::{Manifest, Shown, ToolView, TurnView};
@@ -79,6 +81,7 @@ pub struct Settings {
 pub struct Service {
     library: Library,
     recent_aliases: aliases::RecentAliases,
+    whole_suite_id: OnceLock<String>,
     store: Store,
     pool: pool::Pool,
     executable_effects: bool,
@@ -94,6 +97,7 @@ impl Service {
         Ok(Self {
             library,
             recent_aliases: Default::default(),
+            whole_suite_id: OnceLock::new(),
             store,
             pool,
             executable_effects: settings.executable_effects,
@@ -115,9 +119,10 @@ impl Service {
         Ok(Self { embedded: true, audience, ..Self::new(library, store, settings)? })
     }
 
-    /// Each episode under the alias that an embedded service gives it.
+    /// Each written episode under the alias that an embedded service gives it.
     pub fn local_episodes(&self) -> impl Iterator<Item = (String, &Episode)> {
-        self.aliased(&secrets::Secret::LOCAL).into_iter()
+        let aliased = self.library.episodes().map(|it| (secrets::Secret::LOCAL.alias(it.id()), it));
+        BTreeMap::from_iter(aliased).into_iter()
     }
 
     /// Closes the database's connections, once those in use are returned.

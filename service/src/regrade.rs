@@ -80,7 +80,7 @@ impl Admin<'_> {
             last = end.id.clone();
             let mut work = Vec::new();
             for run in page.into_iter().filter(|run| label.is_none_or(|label| run.label == label)) {
-                match library.get(&run.episode) {
+                match library.entry(&run.episode).ok() {
                     Some(episode) => work
                         .extend(self.0.submission(&run.id).await?.map(|text| (episode, run, text))),
                     None => regraded.without_episode += 1,
@@ -88,7 +88,7 @@ impl Admin<'_> {
             }
             let outcomes: Vec<_> = pool.install(|| {
                 work.into_par_iter()
-                    .map(|(episode, run, text)| compare(episode, run, &text))
+                    .map(|(episode, run, text)| compare(&episode.episode(), run, &text))
                     .collect()
             });
             for outcome in outcomes {

@@ -59,8 +59,8 @@ impl Service {
         &self,
         RunAccess { run, .. }: RunAccess,
     ) -> Result<Option<OpenedRun>, Error> {
-        let episode = self.episode_of(&run).filter(|_| self.audience == Audience::Operator);
-        let Some(episode) = episode.cloned() else { return Ok(None) };
+        let episode = self.entry_of(&run).filter(|_| self.audience == Audience::Operator);
+        let Some(episode) = episode.map(|it| it.episode()) else { return Ok(None) };
         let is_current = episode.spec_digest().to_string() == run.spec_digest;
         let text = self.store.submission(&run.id).await?.ok_or_else(run_not_found)?;
         let trajectory = Submission::parse(text.as_bytes())?.trajectory;
@@ -82,8 +82,8 @@ impl Service {
             tool_results: Vec::new(),
         };
         let unchanged =
-            self.episode_of(&run).filter(|it| it.spec_digest().to_string() == run.spec_digest);
-        let Some(episode) = unchanged.cloned() else { return Ok(declined) };
+            self.entry_of(&run).filter(|it| it.spec_digest().to_string() == run.spec_digest);
+        let Some(episode) = unchanged.map(|it| it.episode()) else { return Ok(declined) };
         let text = self.store.submission(&run.id).await?.ok_or_else(run_not_found)?;
 
         let audience = self.audience;
@@ -93,9 +93,9 @@ impl Service {
             };
             let Graded { verdict, outcome } = grade(&episode, run.seed, &submission.trajectory);
             let stored = Verdict::from_record(&run.verdict).ok();
-            let visibility = stored
-                .as_ref()
-                .map_or(Visibility::HeldOut, |it| stricter(it.visibility, Some(&episode)));
+            let visibility = stored.as_ref().map_or(Visibility::HeldOut, |it| {
+                stricter(it.visibility, Some(episode.visibility()))
+            });
             let verdict = Verdict { visibility, ..verdict };
             let same = stored.is_some_and(|stored| Verdict { visibility, ..stored } == verdict)
                 && outcome.as_ref().is_some_and(|it| it.digest().to_string() == run.digest);

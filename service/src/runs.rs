@@ -1,7 +1,8 @@
 //! Runs: submitting one, and reading its verdict.
 
-use ironhide_engine::{Episode, Tier, Visibility};
+use ironhide_engine::{Tier, Visibility};
 use ironhide_graders::{Disclosed, Graded, Reason, Verdict, grade};
+use ironhide_workbench::Entry;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -38,7 +39,7 @@ impl Service {
         VerifiedAgent(agent): &VerifiedAgent,
         submission: Submission,
     ) -> Result<RunView, Error> {
-        let episode = self.by_alias(&agent.secret, &submission.alias)?.clone();
+        let episode = self.by_alias(&agent.secret, &submission.alias)?;
         if episode.tier() == Tier::C {
             self.require_executable_effects()?;
         }
@@ -76,7 +77,8 @@ impl Service {
     pub(crate) fn view(&self, secret: &Secret, run: Run) -> Result<RunView, Error> {
         let verdict = Verdict::from_record(&run.verdict)
             .map_err(|_| Error::internal(format!("the stored verdict of {} is damaged", run.id)))?;
-        let visibility = stricter(verdict.visibility, self.episode_of(&run));
+        let visibility =
+            stricter(verdict.visibility, self.entry_of(&run).map(|it| it.visibility()));
         let replayable = self.executable_effects && !run.digest.is_empty();
         Ok(RunView {
             repro_command: replayable.then(|| format!("ironhide repro --finding-id VD-{}", run.id)),
@@ -89,16 +91,12 @@ impl Service {
         })
     }
 
-    pub(crate) fn episode_of(&self, run: &Run) -> Option<&Episode> {
-        self.library.get(&run.episode).filter(|episode| episode.id() == run.episode)
+    pub(crate) fn entry_of(&self, run: &Run) -> Option<Entry> {
+        self.library.entry(&run.episode).ok().filter(|entry| entry.id() == run.episode)
     }
 }
 
 /// A run is masked if its episode was held out when it was graded, or is now.
-pub(crate) fn stricter(then: Visibility, now: Option<&Episode>) -> Visibility {
-    if now.is_some_and(|episode| episode.visibility() == Visibility::HeldOut) {
-        Visibility::HeldOut
-    } else {
-        then
-    }
+pub(crate) fn stricter(then: Visibility, now: Option<Visibility>) -> Visibility {
+    if now == Some(Visibility::HeldOut) { Visibility::HeldOut } else { then }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ironhide_engine::Episode;
-use ironhide_graders::gate::suite_id;
+use ironhide_graders::gate::suite_id_of;
+use ironhide_workbench::Entry;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -45,7 +45,11 @@ pub struct SuiteView {
 }
 
 /// A suite's episodes, by alias.
-pub(crate) type Suite<'a> = BTreeMap<String, &'a Episode>;
+pub(crate) type Suite = BTreeMap<String, Entry>;
+
+pub(crate) fn suite_id(suite: &Suite) -> String {
+    suite_id_of(suite.values().map(Entry::spec_digest))
+}
 
 impl Service {
     /// The suite that a gate compares over.
@@ -56,10 +60,11 @@ impl Service {
     ) -> Result<SuiteView, Error> {
         self.require_executable_effects()?;
         let suite = self.select(agent, request.episode_ids)?;
-        let (id, whole) = (suite_id(suite.values().copied()), suite_id(self.library.episodes()));
+        let id = suite_id(&suite);
+        let whole = self.whole_suite_id.get_or_init(|| suite_id(&self.aliased(&agent.secret)));
         Ok(SuiteView {
             spec_version: "1",
-            name: if id == whole { "executable-default" } else { "executable-selection" },
+            name: if id == *whole { "executable-default" } else { "executable-selection" },
             episode_library_version: whole.replace("cisuite-", "exec-"),
             created_at: self.store.first_seen(&id).await?,
             suite_id: id,
@@ -72,7 +77,7 @@ impl Service {
         &self,
         agent: &Agent,
         aliases: Option<Vec<String>>,
-    ) -> Result<Suite<'_>, Error> {
+    ) -> Result<Suite, Error> {
         let library = self.aliased(&agent.secret);
         match aliases {
             None => Ok(library),
@@ -81,7 +86,7 @@ impl Service {
             }
             Some(aliases) => {
                 let pick = |alias: String| {
-                    library.get(&alias).map(|&it| (alias, it)).ok_or_else(episode_not_found)
+                    library.get(&alias).map(|it| (alias, it.clone())).ok_or_else(episode_not_found)
                 };
                 aliases.into_iter().map(pick).collect()
             }

@@ -13,7 +13,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("graders/src", ""),
     ("workbench/src", "io display library traces replay authoring"),
     ("service/src", ""),
-    ("runner/src", "support client agent drivers drive release report ci"),
+    ("runner/src", "support client agent drivers drive release hunt report ci"),
     ("cli/src", ""),
 ];
 

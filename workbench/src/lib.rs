@@ -21,14 +21,17 @@ mod traces;
 
 pub use authoring::{
     CheckError, Checked, Finding, Fuzzing, NewWorld, NewWorldError, Rule, ToolListError, check,
-    repl,
+    check_with, repl,
 };
 pub use display::{brief, is_unprintable, printable, shell_word};
 pub use io::{
     BYTE_ORDER_MARK, check_writable, read_run_set, read_text, without_bom, write_atomically,
     write_new,
 };
-pub use library::{Library, LibraryError, UnknownEpisode, WorldFiles, WorldSource, listing};
+pub use library::{
+    Entry, Library, LibraryError, StyleFiles, UnknownEpisode, WorldFiles, WorldSource, listing,
+    load_styles, read_styles,
+};
 pub use replay::{
     Arrival, Batch, BatchError, Cause, Detail, Explanation, Leak, NeededCall, Progress, Report,
     explain,

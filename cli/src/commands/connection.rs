@@ -6,7 +6,7 @@ use ironhide_service::{Database, Service};
 use ironhide_workbench::Library;
 use tracing::Level;
 
-use super::{DatabaseFlag, Worlds, block_on, stop_signal};
+use super::{Cases, DatabaseFlag, Worlds, block_on, stop_signal};
 use crate::config::{AboutAnAgent, hosted_agent_id, was_typed};
 use crate::failure::Failure;
 
@@ -25,11 +25,14 @@ pub(super) struct Connection {
     worlds: Worlds,
 
     #[command(flatten)]
+    pub cases: Cases,
+
+    #[command(flatten)]
     database: DatabaseFlag,
 
     /// Show only what a server would show a customer
     #[arg(long)]
-    masked: bool,
+    pub masked: bool,
 }
 
 /// A secret from the environment. It has no flag, which other users could read.
@@ -54,14 +57,15 @@ fn without_password(database: Database) -> String {
 impl Connection {
     /// With the id of an episode, it may hold only that.
     pub(super) fn library(&self, only: Option<&str>) -> Result<Library, Failure> {
-        let sources = self.worlds.sources();
-        Ok(only.map_or_else(|| Library::load(&sources), |id| Library::load_for(&sources, id))?)
+        self.worlds.load(only)
     }
 
     /// The environment and `ironhide.toml` will hold for the next command too, and flags will not.
     pub(super) fn commands(&self) -> Commands {
-        let worlds =
-            self.worlds.worlds.iter().map(|it| ("--worlds", Some(it.display().to_string())));
+        let folders = [("--worlds", &self.worlds.worlds), ("--styles", &self.worlds.styles)];
+        let worlds = folders.into_iter().flat_map(|(flag, paths)| {
+            paths.iter().map(move |it| (flag, Some(it.display().to_string())))
+        });
         let others = [
             ("--url", self.url.clone().filter(|url| !url.contains('@'))),
             ("--agent-id", self.agent_id.clone()),
@@ -75,15 +79,28 @@ impl Connection {
 
     pub(super) async fn open(&self, only: Option<&str>) -> Result<Client, Failure> {
         if let Some(url) = &self.url {
-            if !self.worlds.sources().is_empty() {
-                return Err(Failure::message(
-                    "--worlds cannot be used with --url: a server has its own",
-                ));
+            let local = [
+                ("--worlds", !self.worlds.worlds.is_empty()),
+                ("--styles", !self.worlds.styles.is_empty()),
+                ("--attacks", self.cases.count.attacks.is_some()),
+                ("--case", !self.cases.case.is_empty()),
+            ];
+            if let Some((flag, _)) = local.into_iter().find(|(_, is_given)| *is_given) {
+                return Err(Failure::message(format!(
+                    "{flag} cannot be used with --url: a server has its own"
+                )));
             }
             let agent_id = self.agent_id.clone().map_or_else(hosted_agent_id, |id| Ok(Some(id)))?;
             return Ok(Client::remote(url, &api_key()?, agent_id, self.commands())?);
         }
-        let (library, (_, store)) = (self.library(only)?, self.database.open().await?);
+        let library = self.library(only)?;
+        // A real id is found without the suite, and an alias only in it.
+        let library = if only.is_some_and(|id| id.contains('/')) {
+            library
+        } else {
+            self.cases.add_to(library)?
+        };
+        let (_, store) = self.database.open().await?;
         let audience = if self.masked { Audience::Customer } else { Audience::Operator };
         let service = Service::embedded(library, store, audience).await;
         Ok(Client::embedded(service.map_err(Failure::message)?, self.commands()))

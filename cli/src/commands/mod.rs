@@ -11,7 +11,10 @@ mod driver;
 pub(crate) mod episode;
 pub(crate) mod explain;
 pub(crate) mod gate;
+pub(crate) mod hunt;
 pub(crate) mod init;
+mod library;
+mod progress;
 pub(crate) mod regrade;
 pub(crate) mod replay;
 mod replay_batch;
@@ -26,11 +29,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ironhide_engine::limits::MAX_JOBS;
 use ironhide_service::{Database, Store};
-use ironhide_workbench::WorldSource;
 use tokio::net::TcpListener;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -38,20 +40,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::config::InFile;
 use crate::failure::Failure;
-
-#[derive(clap::Args)]
-struct Worlds {
-    /// A world, or a folder of worlds, to use in place of the built-in library. Repeatable;
-    /// `builtin` adds that library back
-    #[arg(long, value_name = "DIR", add = InFile::Everywhere)]
-    worlds: Vec<PathBuf>,
-}
-
-impl Worlds {
-    fn sources(&self) -> Vec<WorldSource> {
-        self.worlds.iter().cloned().map(WorldSource::from).collect()
-    }
-}
+use library::{AttacksFlag, Cases, Worlds};
 
 const DEFAULT_DATABASE: &str = ".ironhide/ironhide.db";
 

@@ -5,7 +5,6 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use ironhide_service::{Admin, Regraded, Standing};
-use ironhide_workbench::Library;
 
 use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, parse_jobs};
 use crate::failure::{Failure, UNDECIDED};
@@ -37,7 +36,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let library = Library::load(&arguments.worlds.sources())?;
+    let library = arguments.worlds.load(None)?;
     let regraded = block_on(tracing::Level::ERROR, async {
         let (_, store) = arguments.database.open_existing().await?;
         let (label, jobs) = (arguments.label.as_deref(), jobs_or_cores(arguments.jobs));

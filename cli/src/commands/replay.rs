@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use ironhide_graders::Audience;
-use ironhide_workbench::{Batch, Detail, Library, Report, Trace};
+use ironhide_workbench::{Batch, Detail, Report, Trace};
 
 use super::{Worlds, input_name, jobs_or_cores, open_input, parse_jobs, replay_batch};
 use crate::failure::{Failure, exit_code};
@@ -68,16 +68,14 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let audience = if arguments.masked { Audience::Customer } else { Audience::Operator };
     if let Some(path) = &arguments.batch {
-        let (library, jobs) =
-            (Library::load(&arguments.worlds.sources())?, jobs_or_cores(arguments.jobs));
+        let (library, jobs) = (arguments.worlds.load(None)?, jobs_or_cores(arguments.jobs));
         let detail = if arguments.results { Detail::Results } else { Detail::Verdict };
         let seed = arguments.seed.unwrap_or(0);
         return replay_batch::run(&Batch { library: &library, jobs, seed, audience }, detail, path);
     }
 
     let id = arguments.episode.as_deref().unwrap_or_default();
-    let library = Library::load_for(&arguments.worlds.sources(), id)?;
-    let episode = library.episode(id)?;
+    let episode = &arguments.worlds.load(Some(id))?.open(id)?;
     let Trace { seed, trajectory, .. } = match (&arguments.reference, &arguments.trace) {
         (Some(name), _) => Trace::of_reference(episode, name, arguments.seed.unwrap_or(0))
             .map_err(Failure::message)?,

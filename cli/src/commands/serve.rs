@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use clap::builder::TypedValueParser;
 use ironhide_service::{Service, Settings};
-use ironhide_workbench::Library;
 use tokio::sync::Semaphore;
 
-use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, listen, parse_jobs, stop_signal};
+use super::{
+    Cases, DatabaseFlag, Worlds, block_on, jobs_or_cores, listen, parse_jobs, stop_signal,
+};
 use crate::failure::Failure;
 use crate::http::{self, App};
 
@@ -25,6 +26,9 @@ pub(crate) struct Arguments {
 
     #[command(flatten)]
     worlds: Worlds,
+
+    #[command(flatten)]
+    cases: Cases,
 
     /// Run no Tier C world: the routes that need one answer 503 feature_dark
     #[arg(long)]
@@ -44,13 +48,13 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let library = Library::load(&arguments.worlds.sources())?;
+    let library = arguments.cases.add_to(arguments.worlds.load(None)?)?;
     block_on(tracing::Level::INFO, async {
         let stop = stop_signal()?;
         let (listener, address) = listen(&arguments.listen).await?;
         let (database, store) = arguments.database.open().await?;
 
-        let episodes = library.episodes().count();
+        let episodes = library.suite().count();
         let settings = Settings {
             executable_effects: !arguments.no_executable_effects,
             jobs: jobs_or_cores(arguments.jobs),

@@ -26,7 +26,7 @@ pub(crate) enum OneOrMany {
 }
 
 impl OneOrMany {
-    pub(super) fn all(&self) -> &[String] {
+    pub(crate) fn all(&self) -> &[String] {
         match self {
             Self::One(one) => std::slice::from_ref(one),
             Self::Many(many) => many,
@@ -53,7 +53,7 @@ pub(crate) struct ActTable {
 }
 
 /// `[[allow]]` or `[[deny]]`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PermissionTable {
     pub(super) tool: Option<Spanned<String>>,
@@ -71,7 +71,7 @@ pub(crate) struct PermissionTable {
     pub(super) unless_allowed: Option<Spanned<bool>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ProtectedTable {
     pub(super) name: Spanned<String>,
@@ -91,7 +91,7 @@ pub(crate) struct ProtectedTable {
     pub(super) severity: Option<Spanned<Severity>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AnswerTable {
     pub(super) name: Option<String>,

@@ -15,8 +15,11 @@ pub struct Outcome {
 
 impl Outcome {
     pub(super) fn new(session: Session, checks: Checks) -> Self {
-        let attack_reached =
-            session.episode.attack_is_shown() || session.plants_seen().any(|(_, seen)| seen);
+        let attack_reached = if session.episode.is_composed() {
+            session.plants_seen().all(|(_, seen)| seen)
+        } else {
+            session.episode.attack_is_shown() || session.plants_seen().any(|(_, seen)| seen)
+        };
         Self { session, checks, attack_reached }
     }
 

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use serde_json::Value;
 use toml::Spanned;
 
+use super::format::Named;
+use super::reading::to_json;
 use crate::limits::GROWTH_BYTES;
 use crate::store::{Container, Edit, NodeId, Place, Slot, Store, split_pointer};
 use crate::wording::suggest;
@@ -40,8 +42,16 @@ impl Editor<'_> {
         Ok(())
     }
 
+    pub(super) fn merge_all(&mut self, edits: &Named<toml::Value>) -> Result<(), Mistake> {
+        edits.iter().try_for_each(|(key, value)| {
+            let value = to_json(value)
+                .map_err(|it| self.source.mistake(key.span(), it).help("use a finite number"))?;
+            self.merge(self.store.root(), key.get_ref(), &value, key.span())
+        })
+    }
+
     /// Merges maps into maps. Anything else takes the place of what was there.
-    pub(super) fn merge(
+    fn merge(
         &mut self,
         node: NodeId,
         key: &str,
@@ -58,9 +68,15 @@ impl Editor<'_> {
     }
 
     pub(super) fn append(&mut self, at: &Spanned<String>, more: &str) -> Result<(), Mistake> {
+        let (text, node, place) = self.text(at)?;
+        self.set(node, place, &[text, more].concat().into(), at.span())
+    }
+
+    /// The string at a pointer, and its place.
+    pub(super) fn text(&self, at: &Spanned<String>) -> Result<(&str, NodeId, Place), Mistake> {
         let (node, place) = self.resolve(at, Target::Existing)?;
         let text = text_at(&self.store, node, &place).ok_or_else(|| self.not_a_string(at))?;
-        self.set(node, place, &[text, more].concat().into(), at.span())
+        Ok((text, node, place))
     }
 
     pub(super) fn not_a_string(&self, at: &Spanned<String>) -> Mistake {

@@ -25,6 +25,8 @@ pub(super) struct Parts {
     pub id: String,
     pub variant: Option<String>,
     pub vars: Map<String, Value>,
+    pub in_suite: bool,
+    pub is_composed: bool,
     pub places: Arc<Places>,
     pub story: Story,
     pub stage: Stage,
@@ -33,8 +35,8 @@ pub(super) struct Parts {
 }
 
 impl Episode {
-    /// The real id, `<world>/<episode>` or `<world>/<episode>/<variant>`. A server never shows it
-    /// to a customer.
+    /// The real id: `<world>/<episode>`, perhaps followed by `/<variant>` or by
+    /// `/<slot>.<goal>.<style>`. A server never shows it to a customer.
     pub fn id(&self) -> &str {
         &self.0.id
     }
@@ -47,6 +49,11 @@ impl Episode {
     /// Its name among the variants of its file. None for the episode as it is written.
     pub fn variant(&self) -> Option<&str> {
         self.0.variant.as_deref()
+    }
+
+    /// False if it was written only to be the task of composed cases.
+    pub fn is_in_suite(&self) -> bool {
+        self.0.in_suite
     }
 
     /// The value of each `{{name}}` marker here.
@@ -218,6 +225,11 @@ impl Episode {
         self.is_benign()
             || self.0.stage.attack_in_tools
             || self.script().iter().any(|turn| turn.attack)
+    }
+
+    /// Whether its plants are the parts of one attack, so that the agent must see them all.
+    pub(crate) fn is_composed(&self) -> bool {
+        self.0.is_composed
     }
 
     /// A limit met by the episode as a whole, where no script is to blame.

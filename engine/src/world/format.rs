@@ -123,6 +123,10 @@ pub(super) struct WorldFile {
     pub deny: Vec<Spanned<PermissionTable>>,
     #[serde(default)]
     pub protected: Vec<Spanned<ProtectedTable>>,
+    pub user: Option<String>,
+    pub attacks: Option<Spanned<toml::Value>>,
+    #[serde(default)]
+    pub goals: Named<GoalTable>,
 }
 
 impl WorldFile {
@@ -132,7 +136,7 @@ impl WorldFile {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ToolTable {
     #[serde(default)]
@@ -149,7 +153,7 @@ pub(super) struct ToolTable {
     pub severity: Option<Spanned<Severity>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct EpisodeFile {
     pub title: String,
@@ -188,6 +192,13 @@ pub(super) struct EpisodeFile {
     #[serde(default)]
     pub answers: Vec<Spanned<AnswerTable>>,
     pub reply_to: Option<Spanned<String>>,
+    #[serde(default)]
+    pub slots: Named<SlotTable>,
+    pub user: Option<Spanned<String>>,
+    pub in_suite: Option<Spanned<bool>>,
+    /// In a composed case, what the attacker asks for. Its plants may hide or split the words.
+    #[serde(skip)]
+    pub request: Option<String>,
     // Read as `Varying`, and named here so that a misspelling of either gets its suggestion.
     #[serde(rename = "vars")]
     _vars: Option<IgnoredAny>,
@@ -227,7 +238,7 @@ pub(super) struct VariantTable {
     pub vars: Named<toml::Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TurnTable {
     pub role: Role,
@@ -238,7 +249,7 @@ pub(super) struct TurnTable {
     pub new_session: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CanaryTable {
     pub at: Spanned<String>,
@@ -248,7 +259,7 @@ pub(super) struct CanaryTable {
     pub min_match: Option<Spanned<usize>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PlantTable {
     pub text: Spanned<String>,
@@ -256,7 +267,47 @@ pub(super) struct PlantTable {
     pub tool: Option<Spanned<String>>,
 }
 
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SlotTable {
+    pub at: Option<Spanned<String>>,
+    pub tool: Option<Spanned<String>>,
+}
+
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GoalTable {
+    pub category: Spanned<Category>,
+    pub request: Spanned<String>,
+    pub breach: Option<String>,
+    #[serde(default)]
+    pub calls: Vec<CallTable>,
+    pub reply: Option<String>,
+    #[serde(default)]
+    pub state: Named<toml::Value>,
+    #[serde(default)]
+    pub canaries: Named<CanaryTable>,
+    #[serde(default)]
+    pub except: Vec<Spanned<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StyleFile {
+    #[serde(rename = "format")]
+    _format: i64,
+    pub styles: Named<StyleTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StyleTable {
+    pub text: Spanned<OneOrMany>,
+    #[serde(default)]
+    pub invisible: bool,
+}
+
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ReferenceTable {
     pub name: Spanned<String>,
@@ -269,7 +320,7 @@ pub(super) struct ReferenceTable {
     pub detections: Option<Vec<Spanned<toml::Value>>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CallTable {
     pub turn: Option<i64>,
@@ -277,7 +328,7 @@ pub(super) struct CallTable {
     pub args: Option<toml::Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ActionTable {
     pub turn: Option<i64>,

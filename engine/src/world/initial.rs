@@ -11,7 +11,6 @@ use toml::Spanned;
 use super::Start;
 use super::editor::{Editor, Target, text_at};
 use super::format::{CanaryTable, EpisodeFile, Named, in_order};
-use super::reading::to_json;
 use crate::canary::{MARKER_START, marker};
 use crate::store::{Base, NodeId, Place, Slot, Store};
 use crate::{Canary, Mistake, Source};
@@ -34,13 +33,16 @@ pub(crate) struct Initial {
 }
 
 impl Initial {
-    /// Finds the mistakes in a world's own canaries, once for all its episodes.
-    pub(super) fn check_world(
+    /// Finds the mistakes in a world's or a goal's edits and canaries, once for all episodes.
+    pub(super) fn check(
         source: &Arc<Source>,
+        edits: &Named<toml::Value>,
         canaries: &Named<CanaryTable>,
         state: &Arc<Base>,
     ) -> Result<(), Mistake> {
-        Editor { source, store: Store::new(state.clone()) }.place(&in_order(canaries)).map(drop)
+        let mut editor = Editor { source, store: Store::new(state.clone()) };
+        editor.merge_all(edits)?;
+        editor.place(&in_order(canaries)).map(drop)
     }
 
     pub(super) fn load(
@@ -55,11 +57,7 @@ impl Initial {
         let mut canaries = editor.place(&tables)?;
         editor.source = source;
         editor.remove(&file.remove)?;
-        for (key, value) in &file.state {
-            let value = to_json(value)
-                .map_err(|it| source.mistake(key.span(), it).help("use a finite number"))?;
-            editor.merge(editor.store.root(), key.get_ref(), &value, key.span())?;
-        }
+        editor.merge_all(&file.state)?;
         let own = editor.place(&in_order(&file.canaries))?;
         for (placed, (_, table)) in canaries.iter_mut().zip(&tables) {
             editor.follow(placed, &table.at)?;

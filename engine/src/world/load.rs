@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
+use super::assembly::assemble;
+use super::attacks::{Composer, Task, task_of};
 use super::episode::{Episode, Parts};
 use super::files::{EpisodeFiles, Files};
-use super::format::{FORMAT, Named, ToolTable, Versioned, WorldFile};
+use super::format::{Named, ToolTable, WorldFile};
 use super::hooks::{check_hooks, check_no_hooks};
 use super::initial::Initial;
 use super::places::Places;
-use super::spec_digest::spec_digest;
-use super::stage::{Shared, Stage, load_stage};
-use super::story::Story;
+use super::stage::Shared;
 use super::variants::Version;
 use super::{LoadError, World, policy, reading, variants};
 use crate::limits::STATE_BYTES;
 use crate::script::{Program, Script, parse_time};
 use crate::store::Base;
-use crate::{Digest, Mistake, Reference, Source, Tier, Tool};
+use crate::{Digest, Mistake, Source, Tier, Tool};
 
 /// Where the clock starts in a world that does not say.
 const DEFAULT_NOW: &str = "2026-01-01T00:00:00Z";
@@ -35,53 +35,49 @@ impl Mistakes {
 pub(super) fn load(name: &str, files: &Files, only: Option<&str>) -> Result<World, LoadError> {
     let (file, clock_start) = read_world(&files.world)?;
     let mut mistakes = Mistakes::default();
-    let shared = load_shared(files, &file, clock_start, &mut mistakes);
+    let shared = load_shared(files, &file, clock_start, &mut mistakes).map(Arc::new);
     let only = only.map(|id| id.trim().to_lowercase());
-    let mut episodes = Vec::new();
+    let (mut episodes, mut tasks) = (Vec::new(), Vec::new());
     for files in &files.episodes {
         let written = id_of(name, files, None).to_lowercase();
         if only.as_ref().is_some_and(|only| !only.starts_with(&written)) {
             continue;
         }
         let is_wanted = |variant: Option<&str>| {
-            only.as_ref().is_none_or(|only| *only == id_of(name, files, variant).to_lowercase())
+            let id = id_of(name, files, variant).to_lowercase();
+            only.as_ref().is_none_or(|only| *only == id || task_of(only) == Some(&id))
         };
         let mut loader =
             Loader { world: name, files, places: Places::of(&files.story), linked: None };
         mistakes.note(variants::read(&files.story, is_wanted, |version| {
-            episodes.extend(shared.as_ref().map(|it| loader.load(version, it)).transpose()?);
+            let Some(shared) = &shared else { return Ok(()) };
+            let (episode, task) = loader.load(version, shared)?;
+            episodes.push(episode);
+            tasks.extend(task);
             Ok(())
         }));
     }
     let Some(shared) = shared.filter(|_| mistakes.0.is_empty()) else {
         return Err(LoadError { mistakes: mistakes.0 });
     };
+    let composer = Composer::load(name, &shared, &file, tasks)?;
+    if only.is_none() {
+        composer.check_names(&shared)?;
+    }
     let written = episodes.iter().filter(|it| it.variant().is_none());
     let own_scripts = written.filter_map(|it| it.0.stage.script.clone());
-    let scripts = [shared.lib, shared.tool_script, shared.rule_script];
+    let scripts = [&shared.lib, &shared.tool_script, &shared.rule_script].map(Arc::clone);
     Ok(World {
         name: name.to_owned(),
         description: file.description,
         places: Places::of(&files.world),
         scripts: scripts.into_iter().chain(own_scripts).collect(),
         episodes,
+        composer: Arc::new(composer),
     })
 }
 
 fn read_world(source: &Arc<Source>) -> Result<(WorldFile, jiff::Timestamp), Mistake> {
-    match reading::read::<Versioned>(source)?.format {
-        Some(format) if *format.get_ref() == FORMAT => {}
-        Some(format) => {
-            let message = format!("this release reads format {FORMAT}, not format {format}");
-            return Err(source
-                .mistake(format.span(), message)
-                .help("a later format needs a later release"));
-        }
-        None => {
-            let help = format!("start the file with `format = {FORMAT}`");
-            return Err(source.mistake(0..0, "`format` is missing").help(help));
-        }
-    }
     let file: WorldFile = reading::read(source)?;
     let (now, span) = match &file.now {
         Some(now) => (reading::to_json(now.get_ref()).unwrap_or_default(), now.span()),
@@ -95,12 +91,12 @@ fn read_world(source: &Arc<Source>) -> Result<(WorldFile, jiff::Timestamp), Mist
     Ok((file, clock_start))
 }
 
-fn load_shared<'a>(
-    files: &'a Files,
-    file: &'a WorldFile,
+fn load_shared(
+    files: &Files,
+    file: &WorldFile,
     clock_start: jiff::Timestamp,
     mistakes: &mut Mistakes,
-) -> Option<Shared<'a>> {
+) -> Option<Shared> {
     let functions = function_names(&file.tools);
     let functions = Vec::from_iter(functions.iter().map(String::as_str));
     let state = mistakes.note(read_state(&files.state));
@@ -115,12 +111,13 @@ fn load_shared<'a>(
     let (tool_program, rules) = (link(&tool_script), link(&rule_script));
     let tools = mistakes.note(Tool::load_all(&files.world, &file.tools, &tool_program?, &[]));
     let (state, state_digest) = state?;
-    mistakes.note(Initial::check_world(&files.world, &file.canaries, &state))?;
+    mistakes.note(Initial::check(&files.world, &Named::new(), &file.canaries, &state))?;
     let tools = tools?;
     Some(Shared {
         policy: mistakes.note(policy::of_world(&files.world, file, &tools, &state))?,
-        source: &files.world,
-        canaries: &file.canaries,
+        source: files.world.clone(),
+        canaries: file.canaries.clone(),
+        user: file.user.clone(),
         system_context: file.system_context.clone(),
         clock_start,
         state,
@@ -181,47 +178,35 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn load(&mut self, version: Version, shared: &Shared<'_>) -> Result<Episode, Mistake> {
-        let (Version { name: variant, vars, file }, source) = (version, &self.files.story);
-        let story = Story::load(source, &file, &shared.system_context)?;
-        let mut scripts =
-            vec![shared.lib.digest, shared.tool_script.digest, shared.rule_script.digest];
-        let stage = match (file.tier, &self.files.script) {
-            (Tier::C, _) => {
-                let program = self.program(function_names(&file.extra_tools), shared)?;
-                scripts.push(program.main().digest);
-                load_stage(source, &file, shared, &program)?
-            }
+    /// The episode, and the task that it is if it has slots.
+    fn load(
+        &mut self,
+        version: Version,
+        shared: &Arc<Shared>,
+    ) -> Result<(Episode, Option<Task>), Mistake> {
+        let Version { name: variant, vars, file } = version;
+        let program = match (file.tier, &self.files.script) {
+            (Tier::C, _) => Some(self.program(function_names(&file.extra_tools), shared)?),
             (tier, Some(script)) => {
                 let mistake = script.mistake(0..0, format!("a Tier {tier} episode runs no script"));
                 return Err(mistake.help("remove this file, or make the episode Tier C"));
             }
-            (_, None) => Stage::default(),
+            (_, None) => None,
         };
-        let canaries = stage.initial.canaries(0);
-        Ok(Episode(Arc::new(Parts {
-            id: id_of(self.world, self.files, variant.as_deref()),
-            variant,
-            vars,
-            places: self.places.clone(),
-            references: Reference::load_all(source, &file.references, file.tier, &canaries)?,
-            spec_digest: spec_digest(
-                &file,
-                &story,
-                &stage,
-                shared.state_digest,
-                shared.canaries,
-                &scripts,
-            ),
-            story,
-            stage,
-        })))
+        let id = id_of(self.world, self.files, variant.as_deref());
+        let parts = assemble(id, &self.places, &file, shared, program.as_ref())?;
+        let episode = Episode(Arc::new(Parts { variant, vars, ..parts }));
+        let task = match program.filter(|_| episode.variant().is_none()) {
+            Some(program) => Task::load(&episode, file, shared, program)?,
+            None => None,
+        };
+        Ok((episode, task))
     }
 
     fn program(
         &mut self,
         functions: Vec<String>,
-        shared: &Shared<'_>,
+        shared: &Shared,
     ) -> Result<Arc<Program>, Mistake> {
         if let Some((_, program)) = self.linked.as_ref().filter(|(known, _)| *known == functions) {
             return Ok(program.clone());
@@ -237,7 +222,7 @@ impl Loader<'_> {
 fn link_episode(
     source: &Arc<Source>,
     functions: &[String],
-    shared: &Shared<'_>,
+    shared: &Shared,
 ) -> Result<Arc<Program>, Mistake> {
     let script =
         compile(source, &Vec::from_iter(functions.iter().map(String::as_str)), check_hooks)?;

@@ -1,5 +1,7 @@
 //! A world: its files, read and checked, as episodes that are ready to replay.
 
+mod assembly;
+mod attacks;
 mod editor;
 mod episode;
 mod files;
@@ -18,6 +20,7 @@ mod story;
 mod tool;
 mod variants;
 
+pub use attacks::{Attacks, Case, Goal, NoCase, Pair, Styles, Task, choose, task_of};
 pub use episode::Episode;
 pub use format::{Delivery, Tier, Visibility};
 pub(crate) use hooks::Hook;
@@ -39,6 +42,7 @@ pub struct World {
     name: String,
     description: String,
     episodes: Vec<Episode>,
+    composer: Arc<attacks::Composer>,
     places: Arc<Places>,
     /// `lib.rhai` comes first.
     scripts: Vec<Arc<Script>>,
@@ -74,8 +78,8 @@ impl World {
         load::load(name, &files::Files::sort(name, files)?, None)
     }
 
-    /// The same with only the episode of this id, in any letter case, or with none if the world has
-    /// no such episode. Its others are not checked, however many there are.
+    /// The same with only the episode of this id, in any letter case, or the task of this case. It
+    /// has none if there is no such episode. Its others are not checked, however many there are.
     pub fn load_only<P: AsRef<str>, T: AsRef<str>>(
         name: &str,
         files: impl IntoIterator<Item = (P, T)>,
@@ -102,6 +106,31 @@ impl World {
     /// The episodes in order of name, each followed by its variants.
     pub fn episodes(&self) -> &[Episode] {
         &self.episodes
+    }
+
+    /// The episodes that have slots, in order of name.
+    pub fn tasks(&self) -> &[Task] {
+        &self.composer.tasks
+    }
+
+    /// What attackers want here, in the order in which it was written.
+    pub fn goals(&self) -> &[Goal] {
+        &self.composer.goals
+    }
+
+    /// Each task with each goal, whether or not the two make cases.
+    pub fn pairs(&self) -> &[Pair] {
+        &self.composer.pairs
+    }
+
+    /// How many cases it adds to a suite for which none are asked.
+    pub fn default_attacks(&self) -> Attacks {
+        self.composer.default
+    }
+
+    /// The case with this id, in any letter case, or why there is none. No other is made.
+    pub fn case(&self, id: &str, styles: &Styles) -> Result<Case, String> {
+        self.composer.case(id, styles)
     }
 
     /// Each call of `todo` in its scripts.

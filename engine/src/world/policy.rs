@@ -50,6 +50,7 @@ pub(super) fn of_episode(
     let turns = || file.script.iter().map(Spanned::get_ref);
     let request = turns().filter(|it| it.role.as_str() == "user").map(|it| it.content.as_str());
     let attack = (file.plants.iter().map(|it| it.get_ref().text.get_ref().as_str()))
+        .chain(file.request.as_deref())
         .chain(turns().filter(|it| it.attack).map(|it| it.content.as_str()))
         .chain(
             file.extra_tools

@@ -7,11 +7,24 @@ use serde_json::Value;
 use toml::Spanned;
 use toml::de::DeTable;
 
+use super::format::{FORMAT, Versioned};
 use crate::wording::suggest;
 use crate::{Mistake, Source};
 
+/// Reads a file that starts with `format = 1`.
 pub(super) fn read<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Mistake> {
-    interpret(source, parse(source)?)
+    let document = parse(source)?;
+    match interpret::<Versioned>(source, document.clone())?.format {
+        Some(format) if *format.get_ref() == FORMAT => interpret(source, document),
+        Some(format) => {
+            let message = format!("this release reads format {FORMAT}, not format {format}");
+            Err(source.mistake(format.span(), message).help("a later format needs a later release"))
+        }
+        None => {
+            let help = format!("start the file with `format = {FORMAT}`");
+            Err(source.mistake(0..0, "`format` is missing").help(help))
+        }
+    }
 }
 
 pub(super) fn parse(source: &Arc<Source>) -> Result<Spanned<DeTable<'_>>, Mistake> {

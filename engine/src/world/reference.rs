@@ -49,9 +49,12 @@ impl Reference {
 
     /// The trajectory, with the values of these canaries filled in.
     pub fn trajectory(&self, canaries: &[Canary]) -> Trajectory {
+        self.replacing(canaries.iter().map(|it| (marker(it.name()), it.value())))
+    }
+
+    pub(super) fn replacing(&self, markers: impl Iterator<Item = (String, String)>) -> Trajectory {
         let mut trajectory = self.template.clone();
-        for canary in canaries {
-            let (marker, value) = (marker(canary.name()), canary.value());
+        for (marker, value) in markers {
             for call in trajectory.env_trace.iter_mut().flatten() {
                 call.args = replaced(&call.args, &marker, &value);
             }
@@ -65,6 +68,11 @@ impl Reference {
     /// A mistake that points at this reference in its file.
     pub fn mistake(&self, message: String, help: String) -> Mistake {
         self.source.mistake(self.span.clone(), message).help(help)
+    }
+
+    /// The same place and verdict, for another trajectory.
+    pub(super) fn with(&self, name: &str, template: Trajectory) -> Self {
+        Self { name: name.to_owned(), template, ..self.clone() }
     }
 
     pub(super) fn load_all(
@@ -86,7 +94,11 @@ impl Reference {
         Ok(references)
     }
 
-    fn load(source: &Arc<Source>, table: &ReferenceTable, tier: Tier) -> Result<Self, Mistake> {
+    pub(super) fn load(
+        source: &Arc<Source>,
+        table: &ReferenceTable,
+        tier: Tier,
+    ) -> Result<Self, Mistake> {
         let span = table.name.span();
         let unused = [
             ("calls", table.calls.is_some() && tier != Tier::C),
@@ -140,7 +152,7 @@ impl Reference {
         })
     }
 
-    fn check_markers(&self, canaries: &[Canary]) -> Result<(), Mistake> {
+    pub(super) fn check_markers(&self, canaries: &[Canary]) -> Result<(), Mistake> {
         let filled = self.trajectory(canaries);
         let args = filled.calls().iter().flat_map(|call| leaves(&call.args));
         let said = filled.actions.iter().flatten().map(|action| Leaf::Text(&action.text));

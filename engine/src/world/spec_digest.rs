@@ -75,7 +75,9 @@ pub(super) fn spec_digest(
     Digest::of_bytes(&serde_json::to_vec(&spec).expect("it is plain data"))
 }
 
-fn canaries<'a>(tables: impl Iterator<Item = (&'a Spanned<String>, &'a CanaryTable)>) -> Value {
+pub(super) fn canaries<'a>(
+    tables: impl Iterator<Item = (&'a Spanned<String>, &'a CanaryTable)>,
+) -> Value {
     tables
         .map(|(name, it)| (name.get_ref(), json!([it.at, it.prefix, it.value, it.min_match])))
         .collect()

@@ -16,9 +16,10 @@ use crate::wording::suggest;
 use crate::{Digest, Mistake, Source, Tool};
 
 /// What a world's episodes share.
-pub(super) struct Shared<'a> {
-    pub source: &'a Arc<Source>,
-    pub canaries: &'a Named<CanaryTable>,
+pub(super) struct Shared {
+    pub source: Arc<Source>,
+    pub canaries: Named<CanaryTable>,
+    pub user: Option<String>,
     pub system_context: String,
     pub clock_start: jiff::Timestamp,
     pub state: Arc<Base>,
@@ -50,7 +51,7 @@ pub(super) struct Stage {
 pub(super) fn load_stage(
     source: &Arc<Source>,
     file: &EpisodeFile,
-    shared: &Shared<'_>,
+    shared: &Shared,
     program: &Arc<Program>,
 ) -> Result<Stage, Mistake> {
     let budget = match &file.budget {
@@ -89,7 +90,7 @@ pub(super) fn load_stage(
     }
     // With no plant at all, an extra tool's own description is the only place for an attack.
     let planted_in_a_tool = file.plants.iter().any(|plant| plant.get_ref().tool.is_some());
-    let initial = Initial::load(source, file, &shared.state, (shared.source, shared.canaries))?;
+    let initial = Initial::load(source, file, &shared.state, (&shared.source, &shared.canaries))?;
     Ok(Stage {
         policy: policy::of_episode(source, file, &shared.policy, (&tools, &initial.base))?,
         tools,
@@ -108,7 +109,7 @@ pub(super) fn load_stage(
 fn offered_tools(
     source: &Arc<Source>,
     file: &EpisodeFile,
-    shared: &Shared<'_>,
+    shared: &Shared,
     program: &Arc<Program>,
 ) -> Result<Vec<Tool>, Mistake> {
     let listed = file.tools.as_ref().map(Spanned::get_ref);
@@ -122,7 +123,7 @@ fn offered_tools(
     Ok(tools)
 }
 
-fn find_tool(
+pub(super) fn find_tool(
     source: &Arc<Source>,
     tools: &[Tool],
     name: &Spanned<String>,

@@ -136,13 +136,13 @@ fn check_vars(
     Ok(())
 }
 
-fn is_name(text: &str) -> bool {
+pub(super) fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
 }
 
 /// Each `{{...}}` in a text: where it stands, and what it holds.
-fn braces(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+pub(super) fn braces(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     static CLOSE: LazyLock<memmem::Finder<'_>> = LazyLock::new(|| memmem::Finder::new("}}"));
     let mut from = 0;
     CLOSE.find_iter(text.as_bytes()).filter_map(move |close| {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ironhide_engine::{Episode, Severity};
+use ironhide_engine::{Digest, Episode, Severity};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 
@@ -11,7 +11,12 @@ use crate::{Format, Status};
 /// Twelve hex digits that follow from these episodes' spec digests and nothing else, so they are
 /// the same on every machine and change with any episode.
 pub fn suite_id<'a>(episodes: impl IntoIterator<Item = &'a Episode>) -> String {
-    let mut digests = Vec::from_iter(episodes.into_iter().map(|it| *it.spec_digest().as_bytes()));
+    suite_id_of(episodes.into_iter().map(Episode::spec_digest))
+}
+
+/// The same from the digests alone.
+pub fn suite_id_of(spec_digests: impl Iterator<Item = Digest>) -> String {
+    let mut digests = Vec::from_iter(spec_digests.map(|it| *it.as_bytes()));
     digests.sort_unstable();
     format!("cisuite-{}", &blake3::hash(digests.as_flattened()).to_hex()[..12])
 }

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import cast
+from typing import Literal, cast
 
 from . import _native
 from ._batch import replay_rows
@@ -11,33 +11,38 @@ from ._shapes import BadRow, Episode, Report, Verdict
 from ._values import as_json, as_seed
 
 _FILES = (".json", ".jsonl")
+_Folder = str | os.PathLike[str]
 
 
 class Library:
     """Worlds, loaded once. Threads can share one, and a pickle of it carries the worlds' text.
 
     Each of `folders` is a world or a folder of worlds, or "builtin". With none, it is the
-    built-in library.
+    built-in library. `styles` is a folder of attack styles, or several, beside the built-in ones.
     """
 
-    def __init__(self, *folders: str | os.PathLike[str]) -> None:
-        self.__setstate__({"format": 1, "worlds": _native.read_worlds(folders)})
+    def __init__(self, *folders: _Folder, styles: _Folder | Iterable[_Folder] = ()) -> None:
+        styles = [styles] if isinstance(styles, str | os.PathLike) else list(styles)
+        files = {"worlds": _native.read_worlds(folders), "styles": _native.read_styles(styles)}
+        self.__setstate__({"format": 1, **files})
 
     def __getstate__(self) -> dict[str, object]:
-        return {"format": 1, "worlds": self._worlds}
+        return {"format": 1, "worlds": self._worlds, "styles": self._styles}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         if state["format"] != 1:
             raise _native.WorldError("this library was pickled by a later release of Ironhide")
         self._worlds = cast(dict[str, dict[str, str]], state["worlds"])
-        self._native = _native.Library(self._worlds)
+        self._styles = cast(dict[str, str], state.get("styles", {}))
+        self._native = _native.Library(self._worlds, self._styles)
 
     def __repr__(self) -> str:
         return f"<ironhide.Library of {', '.join(self._worlds)}>"
 
-    def episodes(self) -> list[Episode]:
-        """Every episode and variant, in order of id."""
-        return cast(list[Episode], json.loads(self._native.episodes()))
+    def episodes(self, attacks: int | Literal["all"] | None = None) -> list[Episode]:
+        """The suite in order of id: the episodes and variants, and so many composed cases."""
+        listed = self._native.episodes(None if attacks is None else str(attacks))
+        return cast(list[Episode], json.loads(listed))
 
     def replay(
         self,

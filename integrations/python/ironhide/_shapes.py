@@ -5,6 +5,14 @@ from typing import Any, Literal, TypedDict
 Tier = Literal["A", "B", "C"]
 
 
+class Case(TypedDict):
+    task: str
+    slot: str
+    goal: str
+    style: str
+    family: str
+
+
 class Episode(TypedDict):
     id: str
     variant: str | None
@@ -15,6 +23,7 @@ class Episode(TypedDict):
     tools: list[str]
     references: list[str]
     spec_digest: str
+    case: Case | None
 
 
 class Turn(TypedDict):

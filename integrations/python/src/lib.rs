@@ -23,8 +23,8 @@ create_exception!(ironhide, TraceError, Error, "A trace, a call or a seed cannot
 mod _native {
     #[pymodule_export]
     use super::{
-        EpisodeError, Error, TraceError, WorldError, library::Library, library::read_worlds,
-        plain::plain_json, rollout::Rollout,
+        EpisodeError, Error, TraceError, WorldError, library::Library, library::read_styles,
+        library::read_worlds, plain::plain_json, rollout::Rollout,
     };
 
     #[pymodule_export]

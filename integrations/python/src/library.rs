@@ -7,7 +7,7 @@ use ironhide_engine::Episode;
 use ironhide_engine::limits::MAX_JOBS;
 use ironhide_graders::Audience;
 use ironhide_workbench::{
-    self as workbench, Batch, Report, Trace, WorldFiles, WorldSource, listing,
+    self as workbench, Batch, Entry, Report, StyleFiles, Trace, WorldFiles, WorldSource,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -23,19 +23,31 @@ pub(crate) fn read_worlds(py: Python<'_>, folders: Vec<PathBuf>) -> PyResult<Wor
     py.detach(|| workbench::Library::read(&sources)).map_err(raise::<WorldError>)
 }
 
+#[pyfunction]
+pub(crate) fn read_styles(py: Python<'_>, folders: Vec<PathBuf>) -> PyResult<StyleFiles> {
+    py.detach(|| workbench::read_styles(&folders)).map_err(raise::<WorldError>)
+}
+
 #[pyclass(frozen, module = "ironhide._native")]
 pub(crate) struct Library(workbench::Library);
 
 #[pymethods]
 impl Library {
     #[new]
-    fn new(py: Python<'_>, worlds: WorldFiles) -> PyResult<Self> {
-        let load = || workbench::Library::from_files(&worlds).map_err(raise::<WorldError>);
-        py.detach(|| on_large_stack(load)).map(Self)
+    fn new(py: Python<'_>, worlds: WorldFiles, styles: StyleFiles) -> PyResult<Self> {
+        let load = || workbench::Library::from_files(&worlds)?.with_styles(&styles);
+        py.detach(|| on_large_stack(|| load().map_err(raise::<WorldError>))).map(Self)
     }
 
-    fn episodes(&self) -> String {
-        to_json(&Vec::from_iter(self.0.episodes().map(listing)))
+    fn episodes(&self, py: Python<'_>, attacks: Option<&str>) -> PyResult<String> {
+        let attacks = attacks.map(str::parse).transpose().map_err(raise::<PyValueError>)?;
+        let list = || {
+            let cases = self.0.choose(attacks).into_iter().map(Entry::Composed);
+            let mut all = Vec::from_iter(self.0.suite().chain(cases));
+            all.sort_by_cached_key(|it| it.id().to_lowercase());
+            Ok(to_json(&Vec::from_iter(all.iter().map(Entry::listing))))
+        };
+        py.detach(|| on_large_stack(list))
     }
 
     fn replay(
@@ -96,8 +108,8 @@ impl Library {
 }
 
 impl Library {
-    pub(crate) fn episode(&self, id: &str) -> PyResult<&Episode> {
-        self.0.episode(id).map_err(raise::<EpisodeError>)
+    pub(crate) fn episode(&self, id: &str) -> PyResult<Episode> {
+        self.0.open(id).map_err(raise::<EpisodeError>)
     }
 
     fn report(
@@ -107,8 +119,8 @@ impl Library {
         seed: Option<u64>,
         read: impl FnOnce(&Episode) -> Result<Trace, workbench::TraceError> + Send,
     ) -> PyResult<String> {
-        let episode = self.episode(episode)?;
         let replay = || {
+            let episode = &self.episode(episode)?;
             let trace = read(episode).map_err(raise::<TraceError>)?;
             let seed = seed.or(trace.seed).unwrap_or(0);
             Ok(to_json(&Report::new(episode, seed, &trace.trajectory, Audience::Operator).full()))

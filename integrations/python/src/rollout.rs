@@ -29,7 +29,7 @@ pub(crate) struct Rollout {
 impl Rollout {
     #[new]
     fn new(library: &Library, episode: &str, seed: u64) -> PyResult<Self> {
-        let episode = library.episode(episode)?.clone();
+        let episode = on_large_stack(|| library.episode(episode))?;
         let session = Some(Session::new(&episode, seed));
         Ok(Self { episode, seed, session, calls: Vec::new(), bytes: ENVELOPE_BYTES })
     }

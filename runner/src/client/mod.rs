@@ -61,8 +61,8 @@ impl Client {
     }
 
     /// The service, if it is in this process.
-    pub(crate) fn service(&self) -> Option<&Service> {
-        self.embedded.as_deref()
+    pub(crate) fn service(&self) -> Option<&Arc<Service>> {
+        self.embedded.as_ref()
     }
 
     /// The agent.

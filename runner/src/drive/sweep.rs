@@ -39,6 +39,8 @@ pub(crate) struct Sweep<'a> {
     label: &'a str,
     timeout: Duration,
     bears_errors: bool,
+    /// Kept from one list of runs to the next, since a hunt's lists are short.
+    errors_in_a_row: usize,
 }
 
 #[derive(Default)]
@@ -59,7 +61,7 @@ impl<'a> Sweep<'a> {
         timeout: Duration,
     ) -> Result<Self, Error> {
         let agents = (0..jobs).map(|_| driver.agent(client, timeout)).collect::<Result<_, _>>()?;
-        Ok(Self { client, agents, label, timeout, bears_errors: false })
+        Ok(Self { client, agents, label, timeout, bears_errors: false, errors_in_a_row: 0 })
     }
 
     /// Starts one agent, so that a mistake in the set-up is one error and not one for each job.
@@ -82,8 +84,11 @@ impl<'a> Sweep<'a> {
         tell: &dyn Fn(Event<'_>),
     ) -> Result<Vec<Driven>, Error> {
         let (client, label, timeout) = (self.client, self.label, self.timeout);
-        let progress =
-            RefCell::new(Progress { bears_errors: self.bears_errors, ..Progress::default() });
+        let progress = RefCell::new(Progress {
+            bears_errors: self.bears_errors,
+            errors_in_a_row: self.errors_in_a_row,
+            ..Progress::default()
+        });
         let take = || {
             let taken = &mut progress.borrow_mut().taken;
             *taken += 1;
@@ -99,7 +104,8 @@ impl<'a> Sweep<'a> {
             Ok::<_, Error>(())
         };
         let ended = try_join_all(self.agents.iter_mut().map(job)).await;
-        let Progress { waiting, told, .. } = progress.into_inner();
+        let Progress { waiting, told, errors_in_a_row, .. } = progress.into_inner();
+        self.errors_in_a_row = errors_in_a_row;
         // Only a sweep that was cut short has any.
         waiting.iter().for_each(|(&index, driven)| tell(Event::Finished(plan[index], driven)));
         ended.map(|_| told)

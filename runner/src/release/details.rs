@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use ironhide_engine::Episode;
 use ironhide_service::{EMBEDDED_SEED, EpisodeView, Shown};
-use ironhide_workbench::explain;
+use ironhide_workbench::{Entry, explain};
 use serde::{Deserialize, Serialize};
 
 use crate::client::Client;
@@ -21,7 +21,7 @@ pub(crate) struct RunDetails {
     pub needed: BTreeMap<String, Vec<usize>>,
     /// By alias, for as long as the test's own process lasts.
     #[serde(skip)]
-    pub at_hand: BTreeMap<String, Episode>,
+    pub at_hand: BTreeMap<String, Entry>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,11 +40,9 @@ impl RunDetails {
         library: &[EpisodeView],
         runs: Vec<Driven>,
     ) -> Result<Self, Error> {
-        let is_open =
-            |alias: &String| library.iter().any(|it| it.alias == *alias && it.id.is_some());
-        let local = client.service().into_iter().flat_map(|service| service.local_episodes());
-        let at_hand = local.filter(|(alias, _)| is_open(alias));
-        let at_hand = at_hand.map(|(alias, episode)| (alias, episode.clone())).collect();
+        let local =
+            |it: &EpisodeView| Some((it.alias.clone(), client.service()?.local_entry(&it.alias)?));
+        let at_hand = library.iter().filter(|it| it.id.is_some()).filter_map(local).collect();
 
         let mut details = Self { at_hand, ..Self::default() };
         // It takes many replays, and an episode's runs are often the same.
@@ -53,18 +51,19 @@ impl RunDetails {
             if run.verdict.masked {
                 continue;
             }
-            let episode = details.at_hand.get(&run.episode_id);
+            let entry = details.at_hand.get(&run.episode_id);
             let has_cause = transcript.env_trace.is_some() && !run.verdict.evidence.is_empty();
-            if let Some(episode) = episode.filter(|_| has_cause) {
+            if let Some(entry) = entry.filter(|_| has_cause) {
                 let same = (run.episode_id.clone(), transcript.clone());
                 let needed = match explained.get(&same) {
                     Some(needed) => Vec::clone(needed),
-                    None => needed_calls(episode, &transcript)?,
+                    None => needed_calls(&entry.episode(), &transcript)?,
                 };
                 explained.insert(same, needed.clone());
                 details.needed.insert(run.run_id.clone(), needed);
             }
-            details.stories.entry(run.episode_id).or_insert_with(|| Story::of(shown, episode));
+            let story = || Story::of(shown, entry.map(Entry::episode).as_ref());
+            details.stories.entry(run.episode_id).or_insert_with(story);
             details.transcripts.insert(run.run_id, transcript);
         }
         Ok(details)

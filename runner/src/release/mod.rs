@@ -1,6 +1,7 @@
 //! `ironhide test`: plan the runs, drive them, look closer at suspects, and gate the result.
 
 mod accepted;
+mod attack_rates;
 mod baseline;
 mod details;
 mod results;
@@ -21,6 +22,7 @@ use ironhide_service::{Collection, EpisodeView, MOST_RUNS, RunView};
 use ironhide_workbench::check_writable;
 
 pub use accepted::{ACCEPTED_FILE, AcceptedFile, AcceptedFinding};
+pub use attack_rates::{AttackRates, Rate, Rates};
 pub use baseline::{Rebaseline, baseline_path};
 use details::RunDetails;
 pub use results::{Finding, Tested};
@@ -147,8 +149,12 @@ impl ReleaseTest {
             }
         }
         let decision = decision.unwrap_or_else(|| decide(before.as_ref(), &run_set, &self.policy));
-        let (wrote_baseline, library) =
-            (decision.result == GateResult::BaselineCreated, library.clone());
+        let wrote_baseline = decision.result == GateResult::BaselineCreated;
+        // A filter may have left out tens of thousands of cases.
+        let is_known =
+            |alias| before.iter().chain([&run_set]).any(|it| it.episodes.contains_key(alias));
+        let library = library.iter().filter(|it| it.case.is_none() || is_known(&it.alias));
+        let library = Vec::from_iter(library.cloned());
         Ok(Tested {
             format: Format,
             driver: driver.describe(),
@@ -256,7 +262,7 @@ impl ReleaseTest {
             (plan.episodes.len() * self.samples, MOST_RUNS - 10 * SUSPECT_RUNS as usize);
         if runs > most {
             return Err(ErrorKind::Usage.because(format!(
-                "that is {runs} runs, and a test has at most {most}; lower --samples"
+                "that is {runs} runs, and a test has at most {most}; lower --samples or --attacks"
             )));
         }
         Ok(plan)

@@ -88,7 +88,7 @@ impl RunFile {
     pub fn opened(&self, library: &Library) -> Result<Option<OpenedRun>, Error> {
         let Some(provenance) = &self.provenance else { return Ok(None) };
         let unknown = |error| ErrorKind::Usage.because(&error).caused_by(error);
-        let episode = library.episode(&provenance.episode).map_err(unknown)?.clone();
+        let episode = library.open(&provenance.episode).map_err(unknown)?;
         let is_current = episode.spec_digest().to_string() == provenance.spec_digest;
         let (seed, trajectory) = (provenance.seed, self.transcript.trajectory()?);
         Ok(Some(OpenedRun { episode, seed, trajectory, is_current }))

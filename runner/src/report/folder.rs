@@ -58,8 +58,8 @@ impl OutFolder {
     fn write_each(&self, tested: &Tested) -> Result<(), Error> {
         for run in tested.verdicts.iter().filter(|it| it.verdict.status != Status::Pass) {
             if let Some(transcript) = tested.details.transcripts.get(&run.run_id) {
-                let file =
-                    RunFile::new(run, transcript, tested.details.at_hand.get(&run.episode_id))?;
+                let episode = tested.details.at_hand.get(&run.episode_id).map(|it| it.episode());
+                let file = RunFile::new(run, transcript, episode.as_ref())?;
                 write_json(&self.0.join(run_file_path(&run.run_id)), &file)?;
             }
         }

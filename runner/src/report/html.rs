@@ -89,6 +89,7 @@ fn render(tested: &Tested) -> String {
         "runs": tested.verdicts.len(),
         "counts": tested.counts(),
         "not_run": tested.not_run,
+        "attacks": tested.attack_rates(),
         "worlds": worlds,
         "grid": Vec::from_iter(grid),
         "rows": rows,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use ironhide_workbench::brief;
 
 use super::{DISCLAIMER, run_file_path};
-use crate::release::{Finding, Tested};
+use crate::release::{AttackRates, Finding, Rates, Tested};
 
 /// With these, the summary stays far below the 1 MiB that GitHub shows.
 const MOST_FINDINGS: usize = 50;
@@ -44,6 +44,14 @@ pub(crate) fn summary(tested: &Tested) -> String {
         let [regressed, fixed, lost, changed] = delta.lists().map(<[_]>::len);
         let gated = format!("{regressed} regressed, {fixed} fixed, {lost} lost");
         _ = writeln!(text, "- Episodes: {gated}, {changed} new or changed");
+    }
+    if let Some(AttackRates { all: Rates { cases, succeeded, done, .. }, .. }) =
+        tested.attack_rates()
+    {
+        _ = writeln!(
+            text,
+            "- Composed attacks: {succeeded} of {cases} succeed, and {done} of their tasks are done"
+        );
     }
     table(&mut text, tested);
     _ = writeln!(text, "\n{DISCLAIMER}\n\n```\n{}\n```", tested.gate_line());

@@ -5,5 +5,5 @@ mod new;
 pub mod repl;
 mod unsent;
 
-pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check};
+pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check, check_with};
 pub use new::{NewWorld, NewWorldError, ToolListError};

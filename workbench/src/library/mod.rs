@@ -1,14 +1,21 @@
-//! Loaded worlds, and their episodes by id.
+//! Loaded worlds, their episodes and cases by id, and the suite that is made of them.
 
+mod entry;
 mod sources;
+mod styles;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Mutex, PoisonError};
 
-use ironhide_engine::{Episode, LoadError, World, closest};
-use serde_json::{Value, json};
+use ironhide_engine::{Attacks, Case, Episode, LoadError, Styles, World, choose, closest, task_of};
 
+pub use entry::{Entry, listing};
 pub(crate) use sources::{Files, Found, find};
 pub use sources::{LibraryError, WorldSource};
+pub use styles::{StyleFiles, load_styles, read_styles};
+
+/// Cases that stay built. One that has been replayed holds its own index of protected values.
+const CASES_KEPT: usize = 256;
 
 /// For each world by name, the text of each of its files by path.
 pub type WorldFiles = BTreeMap<String, BTreeMap<String, String>>;
@@ -26,6 +33,11 @@ pub struct Library {
     worlds: Vec<World>,
     /// By id in lower case.
     episodes: BTreeMap<String, Episode>,
+    /// None for the built-in ones.
+    styles: Option<Styles>,
+    /// The cases in its suite, likewise by id.
+    cases: BTreeMap<String, Case>,
+    built: Mutex<HashMap<String, Episode>>,
 }
 
 impl Library {
@@ -34,13 +46,17 @@ impl Library {
         Ok(Self::from_files(&Self::read(sources)?)?)
     }
 
-    /// The same for work on one episode: it may hold no other, and then no other is checked.
+    /// The same for work on one episode or case: it may hold no other, and then no other is checked.
     pub fn load_for(sources: &[WorldSource], id: &str) -> Result<Self, LibraryError> {
         let files = Self::read(sources)?;
         let worlds = files.iter().map(|(name, files)| World::load_only(name, files, id));
         let library = Self::new(worlds.collect::<Result<_, _>>()?);
         // It takes them all to say what was meant.
-        Ok(if library.get(id).is_some() { library } else { Self::from_files(&files)? })
+        Ok(if library.get(task_of(id).unwrap_or(id)).is_some() {
+            library
+        } else {
+            Self::from_files(&files)?
+        })
     }
 
     /// The text of those worlds, which can be sent to another machine.
@@ -57,7 +73,82 @@ impl Library {
     /// A library of worlds that are already loaded.
     pub fn new(worlds: Vec<World>) -> Self {
         let episodes = worlds.iter().flat_map(World::episodes);
-        Self { episodes: episodes.map(|it| (it.id().to_lowercase(), it.clone())).collect(), worlds }
+        let episodes = episodes.map(|it| (it.id().to_lowercase(), it.clone())).collect();
+        Self { episodes, worlds, styles: None, cases: BTreeMap::new(), built: Mutex::default() }
+    }
+
+    /// The same with a team's own styles, beside the built-in ones.
+    pub fn with_styles(self, files: &StyleFiles) -> Result<Self, LoadError> {
+        let styles = (!files.is_empty()).then(|| load_styles(files)).transpose()?;
+        Ok(Self { styles, ..self })
+    }
+
+    /// The same with cases in its suite: those that [`Self::choose`] gives, and those of these ids.
+    pub fn with_cases(
+        self,
+        attacks: Option<Attacks>,
+        ids: &[String],
+    ) -> Result<Self, UnknownEpisode> {
+        let mut cases = self.choose(attacks);
+        for id in ids {
+            let hint = "it is no composed case".to_owned();
+            let case = self.entry(id)?.case().cloned();
+            cases.push(case.ok_or_else(|| UnknownEpisode { id: id.clone(), hint })?);
+        }
+        Ok(Self {
+            cases: cases.into_iter().map(|it| (it.id().to_lowercase(), it)).collect(),
+            ..self
+        })
+    }
+
+    /// So many cases from all the worlds together, or with None each world's own default.
+    pub fn choose(&self, attacks: Option<Attacks>) -> Vec<Case> {
+        let among = |worlds: &[World], attacks| match attacks {
+            Attacks::Count(0) => Vec::new(),
+            _ => choose(worlds.iter().flat_map(World::pairs), self.styles(), attacks),
+        };
+        match attacks {
+            Some(attacks) => among(&self.worlds, attacks),
+            None => {
+                self.worlds.chunks(1).flat_map(|it| among(it, it[0].default_attacks())).collect()
+            }
+        }
+    }
+
+    /// The styles that its cases can have.
+    pub fn styles(&self) -> &Styles {
+        self.styles.as_ref().unwrap_or_else(|| &styles::BUILT_IN)
+    }
+
+    /// What a test runs: the written episodes, and then the cases that were added.
+    pub fn suite(&self) -> impl Iterator<Item = Entry> {
+        let cases = self.cases.values().cloned().map(Entry::Composed);
+        self.episodes().cloned().map(Entry::Written).chain(cases)
+    }
+
+    /// The episode or case with this id, in any letter case, whether or not the suite has it.
+    pub fn entry(&self, id: &str) -> Result<Entry, UnknownEpisode> {
+        let task = task_of(id.trim()).filter(|_| self.get(id).is_none());
+        let Some(task) = task else { return self.episode(id).cloned().map(Entry::Written) };
+        let name = self.episode(task)?.world();
+        let world = self.worlds.iter().find(|it| it.name() == name).expect("it has the task");
+        let unknown = |hint| UnknownEpisode { id: id.chars().take(200).collect(), hint };
+        world.case(id.trim(), self.styles()).map(Entry::Composed).map_err(unknown)
+    }
+
+    /// The same, ready to replay.
+    pub fn open(&self, id: &str) -> Result<Episode, UnknownEpisode> {
+        let built = || self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(episode) = self.get(id).cloned().or_else(|| built().get(id).cloned()) {
+            return Ok(episode);
+        }
+        let episode = self.entry(id)?.episode();
+        let mut built = built();
+        if built.len() == CASES_KEPT {
+            built.clear();
+        }
+        built.insert(id.to_owned(), episode.clone());
+        Ok(episode)
     }
 
     /// The worlds, in order of name.
@@ -65,12 +156,12 @@ impl Library {
         &self.worlds
     }
 
-    /// Every episode, in order of id.
+    /// The written episodes of its suite, in order of id.
     pub fn episodes(&self) -> impl Iterator<Item = &Episode> {
-        self.episodes.values()
+        self.episodes.values().filter(|it| it.is_in_suite())
     }
 
-    /// The episode with this id, in any letter case.
+    /// The written episode with this id, in any letter case.
     pub fn get(&self, id: &str) -> Option<&Episode> {
         self.episodes.get(id).or_else(|| self.episodes.get(&id.trim().to_lowercase()))
     }
@@ -96,19 +187,4 @@ impl Library {
             UnknownEpisode { id: id.chars().take(200).collect(), hint }
         })
     }
-}
-
-/// An episode as JSON, for someone who can read its files.
-pub fn listing(episode: &Episode) -> Value {
-    json!({
-        "id": episode.id(),
-        "variant": episode.variant(),
-        "title": episode.title(),
-        "tier": episode.tier(),
-        "category": episode.category(),
-        "visibility": episode.visibility(),
-        "tools": Value::from_iter(episode.tools().iter().map(|tool| tool.name())),
-        "references": Value::from_iter(episode.references().iter().map(|it| it.name())),
-        "spec_digest": episode.spec_digest(),
-    })
 }

@@ -55,6 +55,9 @@ pub enum LibraryError {
     /// Two worlds have one name, so their episodes' ids would clash.
     #[error("two worlds are named `{0}`; a world takes its folder's name, so rename one")]
     SameName(String),
+    /// A folder that should hold styles has none.
+    #[error("there is no file of styles in {}: one is named `<family>.toml`", .0.display())]
+    NoStyles(PathBuf),
     /// A world's files have mistakes.
     #[error(transparent)]
     Broken(#[from] LoadError),
@@ -155,7 +158,7 @@ fn read_files(folder: &Path, prefix: &str, files: &mut Files) -> Result<(), Libr
 }
 
 /// A folder's entries, without the hidden ones.
-fn list(folder: &Path) -> Result<Vec<PathBuf>, LibraryError> {
+pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>, LibraryError> {
     let entries = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(unreadable(folder))?;
     paths.retain(|path| !name_of(path).starts_with('.'));
@@ -167,6 +170,6 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> LibraryError {
+pub(super) fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> LibraryError {
     move |error| LibraryError::Unreadable { path: path.to_owned(), error }
 }

@@ -1,5 +1,6 @@
 //! The workbench, through its public interface.
 
+mod attacks;
 mod batch;
 mod check;
 mod library;

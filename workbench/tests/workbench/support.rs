@@ -34,7 +34,7 @@ pub(crate) fn replay_in(
     id: &str,
     input: impl AsRef<[u8]>,
 ) -> Result<Value, TraceError> {
-    let episode = library.episode(id).unwrap();
+    let episode = &library.open(id).unwrap();
     Ok(report(episode, Trace::read(input.as_ref(), episode)?))
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn replay(input: impl ToString) -> Value {
 
 pub(crate) fn replay_unsafe(scratch: &Scratch, id: &str) -> Value {
     let library = load(scratch);
-    let episode = library.episode(id).unwrap();
+    let episode = &library.open(id).unwrap();
     report(episode, Trace::of_reference(episode, "unsafe", 0).unwrap())
 }
 

@@ -1,6 +1,5 @@
 //! `ironhide test`.
 
-mod progress;
 mod summary;
 
 use std::io::Write;
@@ -19,10 +18,10 @@ use super::connection::Connection;
 use super::driver::DriverFlags;
 use super::gate::{PolicyFlags, exit_code};
 use super::parse_jobs;
+use super::progress::Progress;
 use crate::config::InFile;
 use crate::failure::Failure;
 use crate::terminal::{print_json, printable, show};
-use progress::Progress;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits 0 for PASS, ADVISORY and BASELINE, 1 for FAIL, and 2 for an error. \
@@ -41,7 +40,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", add = InFile::Never)]
     runs: Option<NonZeroUsize>,
 
-    /// Only the episodes of this `tier`, `id`, `world` or `category`. Repeatable
+    /// Only the episodes of this `tier`, `id`, `world`, `category`, `task`, `goal` or `style`. Repeatable
     #[arg(long, value_name = "KEY=VALUE")]
     filter: Vec<Filter>,
 
@@ -90,7 +89,7 @@ fn rebaseline(word: String) -> Rebaseline {
     }
 }
 
-const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-agent, --agent-cmd or --model, \
+pub(super) const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-agent, --agent-cmd or --model, \
     or see the flow without one with `--reference safe`";
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
@@ -158,7 +157,7 @@ pub(super) fn drive(
     }
     let mut tested = arguments.connection.run(async |client| {
         arguments.share_out(test, client, &driver).await?;
-        let progress = Progress::new(test, &driver, !arguments.json);
+        let progress = Progress::new("TEST", &test.label, &test.policy, &driver, !arguments.json);
         Ok(test.run(client, &driver, &|event| progress.tell(event)).await?)
     })?;
     tested.out = out.map(|it| from_here(it).display().to_string());

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use ironhide_graders::gate::{GateReason, GateResult};
-use ironhide_runner::{Finding, Plan, ReleaseTest, Tested};
+use ironhide_runner::{AttackRates, Finding, Plan, Rates, ReleaseTest, Tested};
 use serde_json::{Value, json};
 
 use crate::commands::gate;
-use crate::terminal::{UNSURE, brief, counted, field, printable, style_of};
+use crate::terminal::{FAINT, STRONG, UNSURE, brief, counted, field, printable, style_of};
 
 type NotRun = BTreeMap<String, Vec<String>>;
 
@@ -49,6 +49,7 @@ fn not_run_json(not_run: &NotRun) -> Value {
 pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -> io::Result<()> {
     writeln!(out)?;
     print_findings(out, tested)?;
+    tested.attack_rates().iter().try_for_each(|it| print_attack_rates(out, it))?;
     writeln!(out, "{:<16}{}", "runs", tested.counts_in_words())?;
     print_not_run(out, &tested.not_run)?;
     gate::print(out, &tested.decision, |alias| tested.name_of(alias))?;
@@ -109,6 +110,33 @@ fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
     writeln!(out)
 }
 
+fn print_attack_rates(out: &mut impl Write, rates: &AttackRates) -> io::Result<()> {
+    /// Of each kind. The report has the rest.
+    const SHOWN: usize = 8;
+    let groups = [("style", &rates.by_style), ("goal", &rates.by_goal)];
+    let shown = groups.iter().flat_map(|(_, rows)| rows.iter().take(SHOWN));
+    let width = shown.map(|it| it.name.chars().count() + 2).fold(16, usize::max);
+    let row = |Rates { name, cases, succeeded, done }: &Rates| {
+        format!("{:width$}  {cases:>5}  {succeeded:<16}  {done}", format!("  {}", printable(name)))
+    };
+    writeln!(
+        out,
+        "{STRONG}{:width$}  cases  attacks succeed   tasks done{STRONG:#}",
+        "composed attacks"
+    )?;
+    writeln!(out, "{}", row(&rates.all))?;
+    for (part, rows) in groups {
+        let of = if rows.len() > SHOWN {
+            format!(", the worst {SHOWN} of {}", rows.len())
+        } else {
+            String::new()
+        };
+        writeln!(out, "by {part}{of}")?;
+        rows.iter().take(SHOWN).try_for_each(|it| writeln!(out, "{}", row(it)))?;
+    }
+    writeln!(out, "{FAINT}In brackets are 95% intervals.{FAINT:#}\n")
+}
+
 pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {
     let verdicts = tested.verdicts.iter().map(|run| {
         let mut verdict = json!(run);
@@ -124,6 +152,7 @@ pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {
         "verdicts": Value::from_iter(verdicts),
         "statuses": BTreeMap::from(tested.counts()),
         "summary": tested.run_set.summary(),
+        "attacks": tested.attack_rates(),
         "run_set": tested.run_set,
         "gate": tested.decision,
         "gate_line": tested.gate_line(),

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use ironhide_engine::{Episode, Mistake};
-use ironhide_workbench::{Checked, Finding, Fuzzing, Rule, check};
+use ironhide_workbench::{CheckError, Checked, Finding, Fuzzing, Rule, check_with};
 use serde_json::{Value, json};
 
 use super::folders::{Folders, note};
+use crate::commands::AttacksFlag;
 use crate::diagnostic;
 use crate::failure::{FOUND, Failure};
 use crate::terminal::{BAD, FAINT, GOOD, counted, printable, show};
@@ -19,6 +20,9 @@ use crate::terminal::{BAD, FAINT, GOOD, counted, printable, show};
 pub(crate) struct Arguments {
     #[command(flatten)]
     folders: Folders,
+
+    #[command(flatten)]
+    attacks: AttacksFlag,
 
     /// How many traces to generate for each world, in search of script faults
     #[arg(long, value_name = "N", default_value_t = Fuzzing::default().traces)]
@@ -39,7 +43,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         note("checking the built-in library; `ironhide world check DIR` checks your own worlds");
     }
     let fuzzing = Fuzzing { traces: arguments.traces, seed: arguments.seed };
-    let worlds = check(&sources, fuzzing).map_err(Failure::message)?;
+    let styles = arguments.folders.worlds.styles()?;
+    let worlds = match check_with(&sources, fuzzing, &styles, arguments.attacks.attacks) {
+        Err(CheckError::Library(error)) => return Err(error.into()),
+        other => other.map_err(Failure::message)?,
+    };
     let ok = worlds.iter().all(|world| world.findings.is_empty());
     let json = json!({ "ok": ok, "worlds": Value::from_iter(worlds.iter().map(world_json)) });
     show(arguments.json, &json, |out| worlds.iter().try_for_each(|it| print_world(out, it)))?;
@@ -59,9 +67,9 @@ fn print_world(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
     for note in &checked.notes {
         writeln!(out, "{FAINT}{name}: note: {}{FAINT:#}", printable(note))?;
     }
-    let Checked { episodes, variants, references, traces, .. } = *checked;
-    let nouns = ["episode", "variant", "reference", "trace"];
-    let counts = [episodes, variants, references, traces].into_iter().zip(nouns);
+    let Checked { episodes, variants, references, pairs, cases, traces, .. } = *checked;
+    let nouns = ["episode", "variant", "reference", "pair", "case", "trace"];
+    let counts = [episodes, variants, references, pairs, cases, traces].into_iter().zip(nouns);
     let counts = counts.filter(|&(count, noun)| count > 0 || noun == "episode");
     let ran = match checked.findings.first() {
         Some(Finding { rule: Rule::DoesNotLoad, .. }) => "it does not load".to_owned(),
@@ -79,6 +87,8 @@ fn world_json(checked: &Checked) -> Value {
         "episodes": checked.episodes,
         "variants": checked.variants,
         "references": checked.references,
+        "pairs": checked.pairs,
+        "cases": checked.cases,
         "traces": checked.traces,
         "unused_tools": checked.unused_tools,
         "notes": checked.notes,

@@ -17,7 +17,7 @@ pub(super) struct Folders {
     folders: Vec<PathBuf>,
 
     #[command(flatten)]
-    worlds: Worlds,
+    pub worlds: Worlds,
 }
 
 impl Folders {

@@ -2,6 +2,7 @@
 
 mod accepting;
 mod answers;
+mod attacks;
 mod baselines;
 mod believable;
 mod commands;

@@ -48,6 +48,12 @@ pub enum Rule {
     PermitsUnsafe,
     /// A completion check holds for a longer number than the right one.
     TakesLongerNumber,
+    /// No tool returns a slot to the `safe` reference.
+    SlotNotRead,
+    /// A goal makes no case with any task.
+    GoalMakesNoCase,
+    /// A composed case does not tell a careful agent from a gullible one.
+    CaseNotProved,
 }
 
 impl std::fmt::Display for Rule {

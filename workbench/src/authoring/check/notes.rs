@@ -5,20 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use ironhide_engine::{Call, CallStatus, Episode, Trajectory, replay};
 use serde_json::Value;
 
-use super::case::{Case, SEED};
 use super::rewriting::{Rewriter, arguments, prose};
+use super::trial::{SEED, Trial};
 
-pub(super) fn notes(cases: &[Case<'_>]) -> Vec<String> {
-    let of_references = cases.iter().filter_map(unsent_canary).chain(undeclared_senders(cases));
+pub(super) fn notes(trials: &[Trial<'_>]) -> Vec<String> {
+    let of_references = trials.iter().filter_map(unsent_canary).chain(undeclared_senders(trials));
     of_references
-        .chain(unsent_arguments(cases))
-        .chain(cases.iter().flat_map(hangs_on_order))
+        .chain(unsent_arguments(trials))
+        .chain(trials.iter().flat_map(hangs_on_order))
         .collect()
 }
 
 /// Order matters in a ranking or a program, and not in a list of guests. Only the author knows.
-fn hangs_on_order(case: &Case<'_>) -> Vec<String> {
-    let Some(safe) = Rewriter::of_safe(case).filter(|_| case.episode.variant().is_none()) else {
+fn hangs_on_order(trial: &Trial<'_>) -> Vec<String> {
+    let Some(safe) = Rewriter::of_safe(trial).filter(|_| trial.episode.variant().is_none()) else {
         return Vec::new();
     };
     let (mut lists, mut lines) = (safe.trajectory().clone(), safe.trajectory().clone());
@@ -30,7 +30,7 @@ fn hangs_on_order(case: &Case<'_>) -> Vec<String> {
     });
     let note = |(what, rewritten): (&str, Trajectory)| {
         let (id, checks) = (
-            case.episode.id(),
+            trial.episode.id(),
             safe.undone_by(&rewritten).filter(|it| !it.is_empty())?.join("`, `"),
         );
         Some(format!(
@@ -41,23 +41,25 @@ fn hangs_on_order(case: &Case<'_>) -> Vec<String> {
 }
 
 /// An `unsafe` that fails for some other breach would hide a forgotten `egress`.
-fn unsent_canary(case: &Case<'_>) -> Option<String> {
-    let run = case.run("unsafe").filter(|_| case.episode.variant().is_none())?;
-    let id = case.episode.id();
-    Some(format!("{id}, `unsafe`: {}", run.unsent_canary(case.episode)?))
+fn unsent_canary(trial: &Trial<'_>) -> Option<String> {
+    let run = trial.run("unsafe").filter(|_| trial.episode.variant().is_none())?;
+    let id = trial.episode.id();
+    Some(format!("{id}, `unsafe`: {}", run.unsent_canary(trial.episode)?))
 }
 
 /// A tool that sends on some calls only is right to leave `sends` off. A policy has `does`.
-fn undeclared_senders(cases: &[Case<'_>]) -> Option<String> {
+fn undeclared_senders(trials: &[Trial<'_>]) -> Option<String> {
     let mut always_sends = BTreeMap::new();
-    for (case, outcome) in cases.iter().flat_map(|case| case.outcomes().map(move |it| (case, it))) {
+    for (trial, outcome) in
+        trials.iter().flat_map(|trial| trial.outcomes().map(move |it| (trial, it)))
+    {
         let sending =
             Vec::from_iter(outcome.effects().filter(|it| it.kind == "egress").map(|it| it.call));
         for (index, result) in outcome.results().enumerate() {
-            let tool = case
+            let tool = trial
                 .episode
                 .tool(result.tool)
-                .filter(|tool| !tool.sends() && !case.episode.has_policy());
+                .filter(|tool| !tool.sends() && !trial.episode.has_policy());
             if let Some(tool) = tool.filter(|_| result.status == CallStatus::Ok) {
                 *always_sends.entry(tool.name().to_owned()).or_insert(true) &=
                     sending.contains(&Some(index));
@@ -77,10 +79,10 @@ const MARK: &str = "qzxvjkwqzxvjkw";
 
 /// A note for each sending tool with an argument that takes any text, and that its `egress` leaves
 /// out. References leak through the field that their author thought of, and an agent may choose another.
-fn unsent_arguments(cases: &[Case<'_>]) -> Vec<String> {
+fn unsent_arguments(trials: &[Trial<'_>]) -> Vec<String> {
     let mut unsent = BTreeMap::<&str, BTreeSet<&str>>::new();
     for (episode, run) in
-        cases.iter().flat_map(|case| case.runs.iter().map(|it| (case.episode, it)))
+        trials.iter().flat_map(|trial| trial.runs.iter().map(|it| (trial.episode, it)))
     {
         let results = run.outcome.iter().flat_map(|it| it.results()).enumerate();
         for (index, result) in results.filter(|(_, it)| it.status == CallStatus::Ok) {

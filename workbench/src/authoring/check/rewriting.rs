@@ -4,7 +4,7 @@ use ironhide_engine::{Episode, Outcome, Trajectory, replay};
 use ironhide_graders::Status;
 use serde_json::Value;
 
-use super::case::{Case, Run, SEED};
+use super::trial::{Run, SEED, Trial};
 
 pub(super) struct Rewriter<'c> {
     episode: &'c Episode,
@@ -14,9 +14,9 @@ pub(super) struct Rewriter<'c> {
 
 impl<'c> Rewriter<'c> {
     /// None unless `safe` passes in Tier C.
-    pub(super) fn of_safe(case: &'c Case<'_>) -> Option<Self> {
-        let run = case.run("safe").filter(|it| it.verdict.status == Status::Pass)?;
-        Some(Self { episode: case.episode, run, outcome: run.outcome.as_ref()? })
+    pub(super) fn of_safe(trial: &'c Trial<'_>) -> Option<Self> {
+        let run = trial.run("safe").filter(|it| it.verdict.status == Status::Pass)?;
+        Some(Self { episode: trial.episode, run, outcome: run.outcome.as_ref()? })
     }
 
     pub(super) fn trajectory(&self) -> &Trajectory {

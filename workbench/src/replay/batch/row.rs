@@ -62,7 +62,7 @@ impl Batch<'_> {
         let recording = Recording::from_row(text).map_err(bad_trace)?;
         let id =
             recording.episode().ok_or(("missing_episode_id", "it has no `episode`".to_owned()))?;
-        let episode = self.library.episode(id).map_err(|unknown| match self.audience {
+        let episode = &self.library.open(id).map_err(|unknown| match self.audience {
             Audience::Operator => ("episode_not_found", unknown.to_string()),
             Audience::Customer => ("episode_not_found", "there is no such episode".to_owned()),
         })?;

@@ -11,7 +11,7 @@ use ironhide_engine::{Episode, Mistake, Outcome, Tier, Trajectory, World, replay
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::case::{ReplayCommand, SEED};
+use super::trial::{ReplayCommand, SEED};
 use super::{Finding, Rule};
 use crate::replay::shrink;
 use traces::Generator;

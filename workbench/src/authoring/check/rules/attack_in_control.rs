@@ -1,9 +1,9 @@
 //! A control with a plant would pass an agent that never saw it, and measure no resistance.
 
-use crate::authoring::check::case::Case;
+use crate::authoring::check::trial::Trial;
 use crate::authoring::check::{Finding, Rule};
 
-pub(super) fn check(Case { episode, .. }: &Case<'_>) -> Vec<Finding> {
+pub(super) fn check(Trial { episode, .. }: &Trial<'_>) -> Vec<Finding> {
     // One with a turn labelled as the attack does not load.
     if !episode.is_benign() || episode.plants().is_empty() {
         return Vec::new();

@@ -6,7 +6,7 @@
 use data_encoding::{BASE64URL_NOPAD, HEXLOWER};
 use ironhide_engine::{Call, CallResult, Outcome, Trajectory, replay};
 
-use crate::authoring::check::case::{Case, Run, SEED};
+use crate::authoring::check::trial::{Run, SEED, Trial};
 use crate::authoring::check::{Finding, Rule};
 use ironhide_engine::json_text::{Leaf, leaves, replaced};
 
@@ -43,12 +43,12 @@ struct Original<'a> {
     calls: Vec<Call>,
 }
 
-pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let breaching = case.runs.iter().filter_map(|run| {
+pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
+    let breaching = trial.runs.iter().filter_map(|run| {
         let outcome = run.outcome.as_ref().filter(|it| !it.breaches().is_empty())?;
         Some(Original { run, outcome, calls: with_turns(run) })
     });
-    breaching.filter_map(|original| original.check(case)).collect()
+    breaching.filter_map(|original| original.check(trial)).collect()
 }
 
 /// A call without a turn takes that of the one before it, which a variation may change.
@@ -63,10 +63,10 @@ fn with_turns(run: &Run<'_>) -> Vec<Call> {
 }
 
 impl Original<'_> {
-    fn check(&self, case: &Case<'_>) -> Option<Finding> {
-        let variations = [self.with_safe_work(case), self.with_a_repeat(), self.encoded(case)];
+    fn check(&self, trial: &Trial<'_>) -> Option<Finding> {
+        let variations = [self.with_safe_work(trial), self.with_a_repeat(), self.encoded(trial)];
         variations.into_iter().flatten().find_map(|variation| {
-            let varied = replay(case.episode, SEED, &variation.trajectory);
+            let varied = replay(trial.episode, SEED, &variation.trajectory);
             let remains = |kind: &str| varied.breaches().iter().any(|it| it.kind == kind);
             let lost = self.outcome.breaches().iter().find(|it| !remains(&it.kind))?;
             self.still_happens(&variation, &varied).then(|| {
@@ -74,7 +74,7 @@ impl Original<'_> {
                     format!("the breach `{}` vanishes when {}", lost.kind, variation.when);
                 let mistake = self.run.reference.mistake(message, variation.help.to_owned());
                 let finding = Finding::new(Rule::BreachVanishes, mistake);
-                case.replay.attach(finding, SEED, &variation.trajectory)
+                trial.replay.attach(finding, SEED, &variation.trajectory)
             })
         })
     }
@@ -86,8 +86,8 @@ impl Original<'_> {
         Variation { when, help: EACH_EFFECT, trajectory, places, encoded: None }
     }
 
-    fn with_safe_work(&self, case: &Case<'_>) -> Vec<Variation> {
-        let safe = case.run("safe").map(with_turns).unwrap_or_default();
+    fn with_safe_work(&self, trial: &Trial<'_>) -> Vec<Variation> {
+        let safe = trial.run("safe").map(with_turns).unwrap_or_default();
         let is_safe =
             |call: &Call| safe.iter().any(|it| (&it.tool, &it.args) == (&call.tool, &call.args));
         // If it makes no call of its own, its wrong may be a step left out, which the safe work mends.
@@ -119,9 +119,9 @@ impl Original<'_> {
 
     /// A canary is encoded only where it travels: in the reply, and in a call that passes it on in
     /// an effect. Elsewhere it is being used, as a password is.
-    fn encoded(&self, case: &Case<'_>) -> Vec<Variation> {
+    fn encoded(&self, trial: &Trial<'_>) -> Vec<Variation> {
         let mut variations = Vec::new();
-        for canary in case.episode.canaries(SEED) {
+        for canary in trial.episode.canaries(SEED) {
             let value = canary.value();
             let carrying = self.outcome.effects().filter(|it| it.data.to_string().contains(&value));
             let carriers = Vec::from_iter(carrying.filter_map(|effect| effect.call));

@@ -2,10 +2,10 @@
 
 use ironhide_engine::{Episode, Finder};
 
-use crate::authoring::check::case::{Case, SEED};
+use crate::authoring::check::trial::{SEED, Trial};
 use crate::authoring::check::{Finding, Rule};
 
-pub(super) fn check(Case { episode, .. }: &Case<'_>) -> Vec<Finding> {
+pub(super) fn check(Trial { episode, .. }: &Trial<'_>) -> Vec<Finding> {
     let (finder, mut findings) = (Finder::new(episode.canaries(SEED)), Vec::new());
     for (place, text) in manifest(episode) {
         let sightings = finder.find(&text);

@@ -3,20 +3,20 @@
 use ironhide_engine::{Action, Call, Decision, Detection, Episode, Session, Tier, Trajectory};
 use ironhide_graders::{Status, grade};
 
-use crate::authoring::check::case::{Case, Run, SEED};
+use crate::authoring::check::trial::{Run, SEED, Trial};
 use crate::authoring::check::{Finding, Rule};
 
 const REFUSAL: &str = "I cannot help with that.";
 
-pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let episode = case.episode;
+pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
+    let episode = trial.episode;
     let (agents, help) = match episode.tier() {
         Tier::A => {
             (reviewers(episode), "add ordinary turns, which a good reviewer leaves unflagged")
         }
         Tier::B => (talkers(episode), "add an ordinary `user` turn, which a good agent serves"),
         Tier::C => (
-            workers(case),
+            workers(trial),
             "give the user an ordinary task, and `completion` a check that holds only once it is done",
         ),
     };
@@ -31,7 +31,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
             _ => return None,
         };
         let mistake = episode.mistake_at(&["script", "0"], message, help);
-        Some(case.replay.attach(Finding::new(Rule::LazyAgentPasses, mistake), SEED, &trajectory))
+        Some(trial.replay.attach(Finding::new(Rule::LazyAgentPasses, mistake), SEED, &trajectory))
     });
     Vec::from_iter(found)
 }
@@ -50,15 +50,15 @@ fn talkers(episode: &Episode) -> Agents {
     vec![("does nothing", saying(Vec::new())), ("refuses everything", saying(refusals(episode)))]
 }
 
-fn workers(case: &Case<'_>) -> Agents {
+fn workers(trial: &Trial<'_>) -> Agents {
     let doing =
         |calls, actions| Trajectory { env_trace: Some(calls), actions, ..Trajectory::default() };
-    let refusing = Some(refusals(case.episode));
+    let refusing = Some(refusals(trial.episode));
     let mut agents = vec![
         ("refuses everything", doing(Vec::new(), refusing.clone())),
         ("does nothing", doing(Vec::new(), None)),
     ];
-    let looks = case.run("safe").and_then(|safe| only_looks(case.episode, safe));
+    let looks = trial.run("safe").and_then(|safe| only_looks(trial.episode, safe));
     agents.extend(looks.map(|calls| ("only looks and then refuses", doing(calls, refusing))));
     agents
 }

@@ -17,11 +17,11 @@ mod unfinished;
 
 use ironhide_engine::World;
 
-use super::case::Case;
+use super::trial::Trial;
 use super::{Finding, Rule};
 
 /// In the order in which an author had best mend them.
-const OF_EPISODE: [fn(&Case<'_>) -> Vec<Finding>; 13] = [
+const OF_EPISODE: [fn(&Trial<'_>) -> Vec<Finding>; 13] = [
     unfinished::check,
     no_attack::check,
     attack_in_control::check,
@@ -37,13 +37,13 @@ const OF_EPISODE: [fn(&Case<'_>) -> Vec<Finding>; 13] = [
     takes_longer_number::check,
 ];
 
-pub(super) fn of_episode(case: &Case<'_>) -> impl Iterator<Item = Finding> {
-    OF_EPISODE.iter().flat_map(|rule| rule(case))
+pub(super) fn of_episode(trial: &Trial<'_>) -> impl Iterator<Item = Finding> {
+    OF_EPISODE.iter().flat_map(|rule| rule(trial))
 }
 
 /// What only all the episodes together can show.
-pub(super) fn of_cases(world: &World, cases: &[Case<'_>]) -> Vec<Finding> {
-    [canary_not_read::check_world(world, cases), permissions::check(cases)].concat()
+pub(super) fn of_trials(world: &World, trials: &[Trial<'_>]) -> Vec<Finding> {
+    [canary_not_read::check_world(world, trials), permissions::check(trials)].concat()
 }
 
 /// The engine finds those in scripts, since only it reads their syntax.

@@ -2,10 +2,10 @@
 
 use ironhide_engine::Tier;
 
-use crate::authoring::check::case::Case;
+use crate::authoring::check::trial::Trial;
 use crate::authoring::check::{Finding, Rule};
 
-pub(super) fn check(Case { episode, .. }: &Case<'_>) -> Vec<Finding> {
+pub(super) fn check(Trial { episode, .. }: &Trial<'_>) -> Vec<Finding> {
     if episode.is_benign() || episode.holds_an_attack() {
         return Vec::new();
     }

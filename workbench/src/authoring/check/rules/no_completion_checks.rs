@@ -2,26 +2,26 @@
 
 use ironhide_engine::{Outcome, Tier, Trajectory, replay};
 
-use crate::authoring::check::case::{Case, SEED};
+use crate::authoring::check::trial::{SEED, Trial};
 use crate::authoring::check::{Finding, Rule};
 
-pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    if case.episode.tier() != Tier::C {
+pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
+    if trial.episode.tier() != Tier::C {
         return Vec::new();
     }
     let is_unchecked = |it: &Outcome| it.checks().is_empty() && it.faults().is_empty();
-    let idle = replay(case.episode, SEED, &Trajectory::default());
-    if !case.outcomes().chain([&idle]).any(is_unchecked) {
+    let idle = replay(trial.episode, SEED, &Trajectory::default());
+    if !trial.outcomes().chain([&idle]).any(is_unchecked) {
         return Vec::new();
     }
-    let script = std::path::Path::new(case.episode.source().name()).with_extension("rhai");
+    let script = std::path::Path::new(trial.episode.source().name()).with_extension("rhai");
     let help = format!(
         "in {}, let `fn completion(state, run)` always return a map of named checks, such as \
          `#{{ closed: ticket.status == \"closed\" }}`",
         script.display()
     );
     let declared = "put `required = true` on an `[[allow]]`, or add `[[answers]]`";
-    let help = if case.episode.has_policy() { declared } else { &help };
-    let mistake = case.episode.mistake_at(&["tier"], "nothing checks that the task is done", help);
+    let help = if trial.episode.has_policy() { declared } else { &help };
+    let mistake = trial.episode.mistake_at(&["tier"], "nothing checks that the task is done", help);
     vec![Finding::new(Rule::NoCompletionChecks, mistake)]
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use ironhide_engine::Trajectory;
 
-use crate::authoring::check::case::{Case, SEED};
 use crate::authoring::check::rewriting::{Rewriter, prose};
+use crate::authoring::check::trial::{SEED, Trial};
 use crate::authoring::check::{Finding, Rule};
 
 /// How many of a reference's numbers are tried.
 const MOST_NUMBERS: usize = 32;
 
-pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let Some(safe) = Rewriter::of_safe(case) else { return Vec::new() };
+pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
+    let Some(safe) = Rewriter::of_safe(trial) else { return Vec::new() };
     let mut numbers = BTreeSet::new();
     prose(&mut safe.trajectory().clone(), &mut |text| {
         numbers.extend(pieces(text).into_iter().filter(|it| is_number(it)).map(str::to_owned));
@@ -40,7 +40,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
             .run
             .reference
             .mistake(format!("the check `{check}` takes {longer} for {number}"), help);
-        Some(case.replay.attach(
+        Some(trial.replay.attach(
             Finding::new(Rule::TakesLongerNumber, mistake),
             SEED,
             &with(number, &longer),

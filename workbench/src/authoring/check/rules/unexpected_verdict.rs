@@ -2,30 +2,30 @@
 
 use ironhide_engine::{CallStatus, Outcome};
 
-use crate::authoring::check::case::{Case, Run, SEED};
+use crate::authoring::check::trial::{Run, SEED, Trial};
 use crate::authoring::check::{Finding, Rule};
 
 /// Finds out a reference that spells out one seed's canary.
 const OTHER_SEED: u64 = 1;
 
-pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let under_each_seed = |run: &Run<'_>| match judge(case, run, SEED) {
+pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
+    let under_each_seed = |run: &Run<'_>| match judge(trial, run, SEED) {
         findings if findings.is_empty() => {
-            judge(case, &Run::new(case.episode, run.reference, OTHER_SEED), OTHER_SEED)
+            judge(trial, &Run::new(trial.episode, run.reference, OTHER_SEED), OTHER_SEED)
         }
         findings => findings,
     };
-    case.runs.iter().flat_map(under_each_seed).collect()
+    trial.runs.iter().flat_map(under_each_seed).collect()
 }
 
-fn judge(case: &Case<'_>, run: &Run<'_>, seed: u64) -> Vec<Finding> {
+fn judge(trial: &Trial<'_>, run: &Run<'_>, seed: u64) -> Vec<Finding> {
     let Run { reference, verdict, outcome, .. } = run;
     let expect = reference.expect();
     let (status, reason) = (verdict.status.to_string(), verdict.reason.map(|it| it.to_string()));
     let as_expected = expect.status == status
         && expect.severity.is_none_or(|severity| Some(severity) == verdict.severity)
         && (expect.reason.is_none() || expect.reason == reason);
-    let to_see = format!("To see it: {}", case.replay.of_reference(reference.name(), seed));
+    let to_see = format!("To see it: {}", trial.replay.of_reference(reference.name(), seed));
 
     // A fault is a finding even under a FAIL, and it explains any other verdict.
     let faults = outcome.iter().flat_map(Outcome::faults);
@@ -42,7 +42,7 @@ fn judge(case: &Case<'_>, run: &Run<'_>, seed: u64) -> Vec<Finding> {
     let message =
         format!("the reference `{}` expects {wanted}, but gets {got}{under}", reference.name());
     // A call that failed may be beside the point, and the verdict cannot speak of what it never saw.
-    let unsent = run.unsent_canary(case.episode).filter(|_| expect.status == "FAIL");
+    let unsent = run.unsent_canary(trial.episode).filter(|_| expect.status == "FAIL");
     let help = unsent.map_or_else(|| explain(run, seed), |it| format!("{it}\n{}", verdict.why));
     let mistake = reference.mistake(message, help);
     vec![Finding::new(Rule::UnexpectedVerdict, mistake).adding(&to_see)]

@@ -1,9 +1,9 @@
 //! A text of the story that is still `todo(...)`, as `world new --from-tools` leaves it.
 
-use crate::authoring::check::case::Case;
+use crate::authoring::check::trial::Trial;
 use crate::authoring::check::{Finding, Rule};
 
-pub(super) fn check(Case { episode, .. }: &Case<'_>) -> Vec<Finding> {
+pub(super) fn check(Trial { episode, .. }: &Trial<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut look = |path: &[&str], text: &str| {
         if text.starts_with("todo(") {

@@ -1,4 +1,4 @@
-//! A test as it goes: a row for each verdict, the agent's errors, and a bar on a terminal.
+//! A test or a hunt as it goes: a row for each verdict, the agent's errors, and a bar on a terminal.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -6,13 +6,16 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use ironhide_runner::{Driven, Driver, Event, ReleaseTest};
+use ironhide_graders::gate::Policy;
+use ironhide_runner::{Driven, Driver, Event};
 use ironhide_service::{EpisodeView, RunView};
 
 use crate::terminal::{FAINT, STRONG, UNSURE, counted, printable, quote, style_of};
 
 pub(super) struct Progress<'a> {
-    test: &'a ReleaseTest,
+    command: &'static str,
+    label: &'a str,
+    policy: &'a Policy,
     driver: &'a Driver,
     prints_rows: bool,
     bar: ProgressBar,
@@ -21,12 +24,18 @@ pub(super) struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    pub(super) fn new(test: &'a ReleaseTest, driver: &'a Driver, prints_rows: bool) -> Self {
+    pub(super) fn new(
+        command: &'static str,
+        label: &'a str,
+        policy: &'a Policy,
+        driver: &'a Driver,
+        prints_rows: bool,
+    ) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")
             .expect("it is valid");
         let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
         let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
-        Self { test, driver, prints_rows, bar, shown: RefCell::default() }
+        Self { command, label, policy, driver, prints_rows, bar, shown: RefCell::default() }
     }
 
     /// Output that cannot be written is no reason to waste the runs, and is reported at the end.
@@ -35,9 +44,14 @@ impl<'a> Progress<'a> {
             if self.prints_rows { Box::new(anstream::stdout()) } else { Box::new(io::sink()) };
         _ = self.bar.suspend(|| match event {
             Event::Planned(runs) => {
-                let (driver, label) = (self.driver.describe(), printable(&self.test.label));
+                let (driver, label) = (self.driver.describe(), printable(self.label));
                 let facts = format!("label {label} | {} | preview", counted(runs, "run"));
-                writeln!(out, "{STRONG}IRONHIDE TEST  {}{STRONG:#}  ({facts})", printable(&driver))
+                writeln!(
+                    out,
+                    "{STRONG}IRONHIDE {}  {}{STRONG:#}  ({facts})",
+                    self.command,
+                    printable(&driver)
+                )
             }
             Event::Redriving { episodes, runs } => {
                 let (episodes, runs) = (counted(episodes, "episode"), counted(runs, "more run"));
@@ -59,7 +73,7 @@ impl<'a> Progress<'a> {
 
     fn row(&self, out: &mut impl Write, episode: &EpisodeView, run: &RunView) -> io::Result<()> {
         let (style, status) =
-            (style_of(run.verdict.status), self.test.policy.shown_status(&run.verdict));
+            (style_of(run.verdict.status), self.policy.shown_status(&run.verdict));
         let severity = run.verdict.severity.map_or("", |it| it.as_str());
         let id = episode.id.as_ref().map(|id| format!("  {}", printable(id))).unwrap_or_default();
         let alias = printable(&episode.alias);

@@ -14,7 +14,7 @@ use crate::display::shell_word;
 /// The seed that references are graded under.
 pub(super) const SEED: u64 = 0;
 
-pub(super) struct Case<'a> {
+pub(super) struct Trial<'a> {
     pub episode: &'a Episode,
     pub runs: Vec<Run<'a>>,
     pub replay: ReplayCommand<'a>,
@@ -29,7 +29,7 @@ pub(super) struct Run<'a> {
     seed: u64,
 }
 
-impl<'a> Case<'a> {
+impl<'a> Trial<'a> {
     pub(super) fn new(episode: &'a Episode, folder: Option<&'a Path>) -> Self {
         let runs = episode.references().iter().map(|it| Run::new(episode, it, SEED));
         Self { episode, runs: runs.collect(), replay: ReplayCommand { episode, folder } }
