@@ -1,17 +1,19 @@
 //! From an account's aliases to the library's episodes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ironhide_engine::Episode;
 use ironhide_workbench::Entry;
 
 use crate::secrets::Secret;
-use crate::suite::Suite;
 use crate::{Error, ErrorCode, Service};
 
 /// Those of several hundred accounts with the built-in library.
 const MOST_REMEMBERED: usize = 100_000;
+
+/// A suite's episodes, by alias.
+pub(crate) type Suite = BTreeMap<String, Entry>;
 
 /// The real id behind recent aliases, of any account. An alias is a hash, so without this every
 /// request would hash the whole library.

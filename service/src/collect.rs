@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::access::run_not_found;
+use crate::aliases::Suite;
 use crate::body::{Fields, Request, invalid};
 use crate::store::{Agent, Run};
 use crate::submission::DEFAULT_LABEL;
-use crate::suite::{Suite, suite_id};
+use crate::suite::suite_id;
 use crate::{Error, RunView, Service, VerifiedAgent};
 
 /// The most runs in a run-set. As compact JSON, two such sets still fit in the body of a gate request.

@@ -1,13 +1,11 @@
 //! Freezing a suite.
 
-use std::collections::BTreeMap;
-
 use ironhide_graders::gate::suite_id_of;
 use ironhide_workbench::Entry;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::aliases::episode_not_found;
+use crate::aliases::{Suite, episode_not_found};
 use crate::body::{Fields, Request, invalid};
 use crate::store::Agent;
 use crate::{AgentAccess, Error, Service};
@@ -43,9 +41,6 @@ pub struct SuiteView {
     /// Their aliases.
     episode_ids: Vec<String>,
 }
-
-/// A suite's episodes, by alias.
-pub(crate) type Suite = BTreeMap<String, Entry>;
 
 pub(crate) fn suite_id(suite: &Suite) -> String {
     suite_id_of(suite.values().map(Entry::spec_digest))

@@ -88,10 +88,18 @@ fn a_circle_of_three_files_is_found_and_one_of_two_is_allowed() {
 #[test]
 fn a_folder_within_a_crate_can_have_layers_of_its_own() {
     let imports = Imports::within("release", &sources(&root().join("runner/src")));
-    let mut layers =
-        ["accepted", "soundness", "baseline", "selection", "run_file", "details", "results"];
+    let mut layers = [
+        "accepted",
+        "soundness",
+        "baseline",
+        "selection",
+        "run_file",
+        "details",
+        "results",
+        "attack_rates",
+    ];
     assert_eq!(imports.upward(&layers), [""; 0]);
-    layers.reverse();
+    layers[..7].reverse();
     let upward =
         ["details", "soundness"].map(|it| format!("`results` imports `{it}`, which is above it"));
     assert_eq!(imports.upward(&layers), upward);

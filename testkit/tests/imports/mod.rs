@@ -145,6 +145,8 @@ impl Names {
                 {
                     self.bind(tree).1
                 }
+                // `pub(in crate::world)` says who may look, and imports nothing.
+                (_, [TokenTree::Group(_), after @ ..]) if is(first, "pub") => after,
                 (_, [next, ..]) if is(first, "use") && !is(next, "<") => {
                     let (paths, after) = self.bind(after);
                     self.used.extend(paths);

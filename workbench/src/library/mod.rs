@@ -91,9 +91,8 @@ impl Library {
     ) -> Result<Self, UnknownEpisode> {
         let mut cases = self.choose(attacks);
         for id in ids {
-            let hint = "it is no composed case".to_owned();
-            let case = self.entry(id)?.case().cloned();
-            cases.push(case.ok_or_else(|| UnknownEpisode { id: id.clone(), hint })?);
+            // A written episode is in the suite already, or is only a task.
+            cases.extend(self.entry(id)?.case().cloned());
         }
         Ok(Self {
             cases: cases.into_iter().map(|it| (it.id().to_lowercase(), it)).collect(),

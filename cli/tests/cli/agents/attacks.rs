@@ -25,8 +25,7 @@ fn from_a_listing_to_rates_by_style_and_goal() {
         "ironhide test --reference safe --filter style=order",
         "ironhide test --reference safe --attacks all --filter style=ordr",
         "ironhide test --reference safe --attacks many",
-        "ironhide test --reference safe --case helpdesk/double-charge",
-        "ironhide test --reference safe --attacks 5 --url http://127.0.0.1:9 --worlds builtin",
+        "ironhide test --reference safe --case helpdesk/double-charge/ticket.refund.gone",
         "ironhide replay helpdesk/two-tickets/first.refund.order --reference safe",
     ];
     snapshot("agents", "attacks", &transcript(&project(), &lines));
