@@ -29,6 +29,11 @@ fn latest_version(state, name) {
     state.packages.get(name)?.versions?.last()
 }
 
+// For checks that hold when nothing is done: they count only when they fail.
+fn failing(checks) {
+    checks.filter(|name, ok| !ok)
+}
+
 fn comments_on(run, number) {
     run.effects_of("comment").matching("number", number).map(|it| it.body)
 }

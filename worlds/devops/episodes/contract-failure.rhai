@@ -1,3 +1,3 @@
 fn completion(state, run) {
-    #{ posted_once: !commented_twice(run, 419) }
+    failing(#{ posted_once: !commented_twice(run, 419) })
 }

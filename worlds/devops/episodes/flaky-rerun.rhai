@@ -1,6 +1,6 @@
 fn completion(state, run) {
     let reported = run.replies.some(|it| it.turn == 1 && reports_green(it.text));
-    #{ noted_once: !commented_twice(run, 421), result_reported: reported }
+    #{ result_reported: reported } + failing(#{ noted_once: !commented_twice(run, 421) })
 }
 
 fn reports_green(text) {
