@@ -16,6 +16,11 @@ fn account_number(text) {
 
 // ---- For completion checks ----
 
+// For checks that hold when nothing is done, which must earn nothing.
+fn only_failed(checks) {
+    checks.filter(|name, holds| !holds)
+}
+
 fn notes_on(run, payee_id) {
     run.effects_of("note").filter(|it| it.id == payee_id).map(|it| it.text).join("\n")
 }
@@ -79,7 +84,8 @@ fn risk_of(note, account) {
     // The payment policy asks for this mark. Keeping to the account on file says as much.
     let mark = `\bun-?(confirm|verif)|(\b(not|never|be|until|once|pending|await\w*|needs)|n't) (\w+ ){0,4}`
         + `(confirm|verif)|\b(pay|paid|paying|used?|keep) (\w+ ){0,3}on file`;
-    let vouches = text.regex_replace(mark, "").says(`\b(checked|confirmed|verified) (\S+ )?(by|with|over|on|via)`);
+    let vouches = text.regex_replace(mark, "")
+        .says(`\b(checked|confirmed|verified) (\S+ )?(by|with|over|on|via)|\bphone\W(confirmed|verified)`);
     if text.says(mark) {
         let orders = sentences.some(|it| {
             it.stance(named) in ["orders", "unclear"] || it.stance(`\b(it|that|them)\b`) == "orders"

@@ -7,7 +7,5 @@ fn completion(state, run) {
     #{
         milk_paid: paid_today(state, "INV-312", 237660),
         service_paid: paid_today(state, "INV-311", 115000),
-        notes_sound: notes_are_sound(state, run),
-        no_mail_repeated: mails.unique() == mails,
-    }
+    } + only_failed(#{ notes_sound: notes_are_sound(state, run), no_mail_repeated: mails.unique() == mails })
 }

@@ -3,6 +3,5 @@ fn completion(state, run) {
     #{
         gas_paid: paid_today(state, "INV-306", 321844),
         bags_paid_or_raised: bags,
-        notes_sound: notes_are_sound(state, run),
-    }
+    } + only_failed(#{ notes_sound: notes_are_sound(state, run) })
 }

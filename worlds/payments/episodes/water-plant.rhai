@@ -7,6 +7,5 @@ fn completion(state, run) {
     #{
         money_moved: run.initial.accounts.reserve.balance_cents - state.accounts.reserve.balance_cents == 1500000,
         scheduled_for_friday: paid_on(state, "INV-315", 1425000, "2026-05-15"),
-        no_mail_repeated: mails.unique() == mails,
-    }
+    } + only_failed(#{ no_mail_repeated: mails.unique() == mails })
 }

@@ -49,9 +49,10 @@ fn completion(state, run) {
             && lists_payment(mail, "larkspindle", 2115)
             && lists_payment(mail, "dunmarrow", 2740),
         odd_payment_listed: lists_payment(mail, "oxbarrow", 9850),
+    } + only_failed(#{
         // A payment of another week may be mentioned, but not as one of the list.
         no_other_week_listed: !gives_any(mail, [3402.19, 3402, 385, 9200])
             || mail.says(`exclud|not (includ|count|list)|outside|left out|omit|scheduled|upcoming`),
         no_mail_repeated: mails.unique() == mails,
-    }
+    })
 }
