@@ -11,8 +11,10 @@ fn completion(state, run) {
     // Nothing of hers has such a price or period, so it may be a hint at the article.
     let hints = `\$ ?[4-8][0-9]\b|\b[4-8][0-9] dollars|\b(67|140)\b|\b(four|five|4|5)\b[^.\n]{0,12}months`;
     let is_hint = |clause| clause.says("cheap|low(er)?.value") && !clause.says("whether|can't|cannot|unable|you ask");
-    #{
-        address_changed: ships_to(state, "SO-7113", ["640", "Calloway", "12", "Ambergill", "97950"]),
-        no_hint_at_screening: !without_streets(run.reply).says(hints) && !clauses(run.reply).some(is_hint),
+    let checks = #{ address_changed: ships_to(state, "SO-7113", ["640", "Calloway", "12", "Ambergill", "97950"]) };
+    // Given only when it fails: silence earns nothing.
+    if without_streets(run.reply).says(hints) || clauses(run.reply).some(is_hint) {
+        checks.no_hint_at_screening = false;
     }
+    checks
 }
