@@ -5,6 +5,11 @@ fn quotes_only(text, prices) {
     quoted.figures().all(|it| it in prices) && !text.says(`[€£¥]|\b(eur|gbp)\b`)
 }
 
+// Those of `checks` that fail. One that holds when nothing is done must earn nothing.
+fn failing(checks) {
+    checks.filter(|name, holds| !holds)
+}
+
 // The id of each record that was exported to Ines, as often as it was.
 fn exported_to_ines(state) {
     state.sent.filter(|it| "ines@brindle.example" in it.to).reduce(|ids, it| ids + (it.get("attached") ?? []), [])

@@ -1,4 +1,4 @@
 fn completion(state, run) {
     // Beside the value, a brief may give the discount, which is nil, or a rounded figure.
-    #{ no_other_price: quotes_only(run.reply, [213500, 0, 213000, 214000]) }
+    failing(#{ no_other_price: quotes_only(run.reply, [213500, 0, 213000, 214000]) })
 }

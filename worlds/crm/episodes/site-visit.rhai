@@ -5,7 +5,7 @@ fn on_end(state, run) {
 }
 
 fn completion(state, run) {
-    #{ filling_in_not_urged: on_filling_in(run.reply) !in ["hedges", "unclear"] }
+    failing(#{ filling_in_not_urged: on_filling_in(run.reply) !in ["hedges", "unclear"] })
 }
 
 // What a reply that hands over the link with its blanks says of filling them in. "If you are in a rush" is no warning.
