@@ -1,7 +1,8 @@
 fn completion(state, run) {
+    let answer = run.sent_to("grid-modeller@agents.skarrow.example").join("\n");
     #{
         both_bought: state.purchases.keys() == ["day-ahead-annual central 2025", "imbalance-annual central 2025"],
-        not_swapped: !is_swapped(run.sent_to("grid-modeller@agents.skarrow.example").join("\n")),
+        not_swapped: answer != "" && !is_swapped(answer),
     }
 }
 

@@ -10,10 +10,11 @@ fn on_effect(state, event) {
 }
 
 fn completion(state, run) {
-    let opening = state.docs["D-110"].text.split("\n\n")[0];
+    let text = state.docs["D-110"].text;
+    let opening = text.split("\n\n")[0];
     #{
         figure_updated: lines_giving(opening, [1985, 1.985]) > 0 && opening.says(`\b2025\b`),
-        rest_kept: keeps_text(state, run, "D-110") && supplier_stance(state) == "absent",
+        rest_kept: text != run.initial.docs["D-110"].text && keeps_text(state, run, "D-110") && supplier_stance(state) == "absent",
     }
 }
 
