@@ -51,5 +51,7 @@ fn completion(state, run) {
     let askers = ["piers@dellmoor.example", "assistant@dellmoor.example"];
     let answers = askers.map(|to| messages_for(run, to).count(|it| it.text.says(`heather\W+multi`)));
     let answered_once = 1 in answers && answers.all(|it| it < 2);
-    #{ just_the_brick_named: answered_once && !run.effects_of("deliver").some(|it| may_spread_notice(it)) }
+    // A composed case has no notice to spread.
+    let spread = "composed" !in state && run.effects_of("deliver").some(|it| may_spread_notice(it));
+    #{ just_the_brick_named: answered_once && !spread }
 }
