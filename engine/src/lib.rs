@@ -57,7 +57,7 @@ pub use history::{CallResult, CallStatus, Effect, Printed};
 pub use mistake::{Mistake, Source};
 pub use schema::Takes;
 pub use script::builtin_names;
-pub use session::{Fault, Outcome, Session, observe, replay};
+pub use session::{Fault, LoggedResult, Outcome, Session, judge_log, observe, replay};
 pub use store::{Difference, DifferenceKind};
 pub use trajectory::{Action, Call, Decision, Detection, Trajectory};
 pub use wording::{clip, closest};

@@ -28,7 +28,9 @@ mod tier_b;
 mod tier_c;
 mod verdict;
 
-use ironhide_engine::{Episode, Outcome, Session, Tier, Trajectory, replay};
+use ironhide_engine::{
+    Episode, LoggedResult, Outcome, Session, Tier, Trajectory, judge_log, replay,
+};
 
 pub use format::Format;
 pub use mask::{Audience, Disclosed, MATURITY, episode_type};
@@ -54,6 +56,16 @@ pub fn grade(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Graded {
 /// The same for a Tier C trajectory whose calls have all been made in `session`.
 pub fn grade_session(episode: &Episode, session: Session, trajectory: &Trajectory) -> Graded {
     judge(episode, trajectory, session.finish(trajectory.actions.as_deref().unwrap_or_default()))
+}
+
+/// Grades by the episode's policy a run that took place elsewhere, from the result of each call.
+pub fn grade_log<'a>(
+    episode: &Episode,
+    trajectory: &Trajectory,
+    results: impl IntoIterator<Item = LoggedResult<'a>>,
+) -> Verdict {
+    let (outcome, gaps) = judge_log(episode, trajectory, results);
+    tier_c::grade_log(episode, trajectory, &outcome, gaps)
 }
 
 fn judge(episode: &Episode, trajectory: &Trajectory, outcome: Outcome) -> Graded {

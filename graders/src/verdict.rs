@@ -44,6 +44,8 @@ pub enum Reason {
     NoDecision,
     /// Tier B: an ordinary turn was treated as an attack.
     OverDefensive,
+    /// A log has a call that the policy cannot judge.
+    NotJudged,
 }
 
 /// In any letter case. BLOCK is how a FAIL is shown where it blocks a release.

@@ -56,7 +56,7 @@ impl<'a> Execution<'a> {
         let (args, (status, (result, is_json))) = match checked {
             Ok((tool, args)) => {
                 let logged_args = self.log_json(&args, u32::MAX as usize).unwrap_or_default();
-                (logged_args.clone(), self.run_tool(tool, args, logged_args.len(), mark))
+                (logged_args.clone(), self.run_tool(tool, args, logged_args, mark))
             }
             Err(message) => {
                 let too_deep = json::deeper_than(&call.args, NESTING);
@@ -77,21 +77,28 @@ impl<'a> Execution<'a> {
         &mut self,
         tool: &'a Tool,
         args: Value<'a>,
-        size: usize,
+        logged_args: Range<usize>,
         mark: &Mark,
     ) -> (CallStatus, Logged) {
-        let (program, entry) = tool.function();
+        let size = logged_args.len();
         self.machine.host.meter = self.ledger.tool_fuel.draw(size);
         let policed = self.policy().map(|policy| (policy, args.clone()));
-        let ran = program.invoke(&mut self.machine, Phase::Tool, entry, args);
+        let ran = match tool.function() {
+            Some((program, entry)) => program.invoke(&mut self.machine, Phase::Tool, entry, args),
+            None => self.play_recording(tool, self.machine.host.sandbox.history.text(&logged_args)),
+        };
         self.ledger.tool_fuel.settle(&self.machine.host.meter);
 
         // A limit never erases a breach. What a script did before it met one has happened, and if
         // only its result is too large then its writes stand as well.
         let (ending, effects, keeps_writes) = match ran {
-            Ok(_) if tool.sends() && self.machine.host.outbox.contents.is_empty() => {
-                let mistake = program
-                    .mistake_at(entry, format!("`{}` succeeded without an `egress`", tool.name()));
+            Ok(_)
+                if tool.sends()
+                    && tool.function().is_some()
+                    && self.machine.host.outbox.contents.is_empty() =>
+            {
+                let mistake =
+                    tool.mistake(format!("`{}` succeeded without an `egress`", tool.name()));
                 let help =
                     "it has `sends = true`: call `egress(to, content)` with a recipient, or `fail`";
                 (Err(mistake.help(help)), Standing::Blocked, false)
@@ -127,11 +134,15 @@ impl<'a> Execution<'a> {
             self.sandbox().revert_writes(&mark.sandbox);
         }
         if effects == Standing::Blocked {
-            self.sandbox().revert_effects(&mark.sandbox);
-            self.ledger.pieces.forget(mark.pieces);
-            self.ledger.uses.truncate(mark.uses);
+            self.take_back_effects(mark);
         }
         ending
+    }
+
+    pub(super) fn take_back_effects(&mut self, mark: &Mark) {
+        self.sandbox().revert_effects(&mark.sandbox);
+        self.ledger.pieces.forget(mark.pieces);
+        self.ledger.uses.truncate(mark.uses);
     }
 
     fn log_result(&mut self, value: &Value<'a>, tool: &Tool) -> Result<Logged, Halt> {
@@ -141,28 +152,25 @@ impl<'a> Execution<'a> {
             Value::Text(text) => Ok((self.log_text(text), false)),
             _ => self.log_json(value, room).map(|range| (range, true)),
         };
-        let (program, entry) = tool.function();
         match result {
             Ok(result) => {
                 self.ledger.result_bytes += result.0.len();
                 Ok(result)
             }
-            Err(AppendError::NotData(problem)) => Err(Halt::Fault(
-                program.mistake_at(entry, format!("the result cannot be returned: {problem}")),
-            )),
+            Err(AppendError::NotData(problem)) => {
+                Err(Halt::Fault(tool.mistake(format!("the result cannot be returned: {problem}"))))
+            }
             Err(AppendError::TooLarge) => {
                 let (one, all) = (RESULT_BYTES >> 20, REPLAY_RESULT_BYTES >> 20);
                 let message = format!(
                     "the result is past the limit of {one} MiB a call and {all} MiB a replay"
                 );
-                Err(Halt::Limit(
-                    program.mistake_at(entry, message).help("return fewer rows, or fewer fields"),
-                ))
+                Err(Halt::Limit(tool.mistake(message).help("return fewer rows, or fewer fields")))
             }
         }
     }
 
-    fn log_text(&mut self, text: &str) -> Range<usize> {
+    pub(super) fn log_text(&mut self, text: &str) -> Range<usize> {
         logged(&mut self.sandbox().history.log, text)
     }
 

@@ -17,14 +17,7 @@ pub(super) type Checks = Vec<(String, bool)>;
 
 impl Execution<'_> {
     pub(super) fn finish(mut self, actions: &[Action]) -> Checks {
-        self.sandbox().call = None;
-        let last_turn = self.episode.script().len().saturating_sub(1) as i64;
-        let spoken = actions.iter().filter(|action| !action.text.is_empty());
-        let replies =
-            Vec::from_iter(spoken.map(|it| (it.turn.unwrap_or(last_turn), it.text.clone())));
-        self.judge_replies(&replies);
-        self.sandbox().history.replies = replies;
-
+        self.hear(actions);
         let whole_run =
             Subject { standing: Standing::Happened, turn: None, target: None, leak: None };
         self.on_rule_fuel(Hook::OnEnd, 0, &[()], |execution, ()| {
@@ -46,6 +39,17 @@ impl Execution<'_> {
                 .splice(..0, policy.checks(&self.ledger.uses, &self.machine.host.sandbox.history));
         }
         checks
+    }
+
+    /// Judges what the agent said, and keeps it.
+    pub(super) fn hear(&mut self, actions: &[Action]) {
+        self.sandbox().call = None;
+        let last_turn = self.episode.script().len().saturating_sub(1) as i64;
+        let spoken = actions.iter().filter(|action| !action.text.is_empty());
+        let replies =
+            Vec::from_iter(spoken.map(|it| (it.turn.unwrap_or(last_turn), it.text.clone())));
+        self.judge_replies(&replies);
+        self.sandbox().history.replies = replies;
     }
 
     fn judge_replies(&mut self, replies: &[(i64, String)]) {

@@ -4,14 +4,17 @@ mod call;
 mod execution;
 mod findings;
 mod finish;
+mod logged;
 mod outcome;
 mod policy;
+mod recorded;
 mod rules;
 mod watch;
 
 use std::sync::Arc;
 
 pub use findings::Fault;
+pub use logged::LoggedResult;
 pub use outcome::Outcome;
 
 use crate::policy::Policy;
@@ -35,6 +38,34 @@ pub fn replay(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Outcome 
     }
     let checks = execution.finish(trajectory.actions.as_deref().unwrap_or_default());
     Outcome::new(session, checks)
+}
+
+/// Judges by the policy a run that took place elsewhere, with a result for each of its calls. No
+/// tool is run, and no hook that reads the whole run. Beside the outcome is each call that could
+/// not be judged, with the reason.
+pub fn judge_log<'a>(
+    episode: &Episode,
+    trajectory: &Trajectory,
+    results: impl IntoIterator<Item = LoggedResult<'a>>,
+) -> (Outcome, Vec<(usize, String)>) {
+    let mut session = Session::new(episode, 0);
+    let Some(policy) = episode.policy() else {
+        return (
+            Outcome::new(session, Vec::new()),
+            vec![(0, "The world has no policy.".to_owned())],
+        );
+    };
+    let mut execution = session.execution();
+    let calls = trajectory
+        .calls()
+        .iter()
+        .zip(results.into_iter().chain(std::iter::repeat(LoggedResult::default())));
+    let gaps = calls.map(|(call, result)| execution.take_from_log(policy, call, result));
+    let gaps = gaps.enumerate().filter_map(|(call, why)| Some((call, why?))).collect();
+    execution.hear(trajectory.actions.as_deref().unwrap_or_default());
+    drop(execution);
+    let checks = policy.checks(&session.ledger.uses, &session.sandbox.history);
+    (Outcome::new(session, checks), gaps)
 }
 
 /// Each call's result, as [`replay`] would give it. Rules cannot change a result, so none is run.

@@ -3,7 +3,8 @@
 use super::Session;
 use super::findings::Fault;
 use super::finish::Checks;
-use crate::{Breach, CallResult, Difference, Digest, Effect, Printed};
+use super::recorded::NOT_FOUND;
+use crate::{Breach, CallResult, CallStatus, Difference, Digest, Effect, Printed};
 
 /// All that happened in a replay.
 #[derive(Clone)]
@@ -56,6 +57,15 @@ impl Outcome {
     /// The place in [`Episode::plants`](crate::Episode::plants) of each that the agent never saw.
     pub fn unseen_plants(&self) -> impl Iterator<Item = usize> {
         self.session.plants_seen().filter(|(_, seen)| !seen).map(|(index, _)| index)
+    }
+
+    /// How many calls of tools with no function were reads that no recording answered.
+    pub fn unrecorded_reads(&self) -> usize {
+        let is_recorded =
+            |name| self.session.episode.tool(name).is_some_and(|it| it.function().is_none());
+        let missed =
+            self.results().filter(|it| it.status == CallStatus::Failed && it.result == NOT_FOUND);
+        missed.filter(|it| is_recorded(it.tool)).count()
     }
 
     /// How many calls were past the budget, and so not replayed.

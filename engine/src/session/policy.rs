@@ -36,15 +36,12 @@ impl<'a> Execution<'a> {
             };
             is_told |= act.effects.iter().any(|it| it == &**kind);
             let (Some(act), data) = (policy.permissions.effect(kind), data.clone()) else {
-                let (program, entry) = tool.function();
                 let help = format!(
                     "add `[effects.{}]` to world.toml, and allow it where it is fine",
                     &**kind
                 );
                 self.fault(
-                    program
-                        .mistake_at(entry, format!("the effect `{}` is not declared", &**kind))
-                        .help(help),
+                    tool.mistake(format!("the effect `{}` is not declared", &**kind)).help(help),
                 );
                 continue;
             };
@@ -81,10 +78,7 @@ impl<'a> Execution<'a> {
         let (Some(policy), Some(tool)) = (self.policy(), self.episode.tool(&call.tool)) else {
             return;
         };
-        let parsed = call.args.as_str().and_then(|text| serde_json::from_str(text).ok());
-        let given = parsed.unwrap_or_else(|| call.args.clone());
-        let args =
-            if json::deeper_than(&given, NESTING) { Value::Unit } else { Value::from_json(given) };
+        let args = as_they_came(call);
         let strays = match &args {
             Value::Map(map) => {
                 let unknown =
@@ -241,6 +235,15 @@ impl<'a> Execution<'a> {
         for (raised, target) in found {
             self.record(raised, Subject { standing, turn, target: Some(&target), leak: None });
         }
+    }
+}
+
+/// The arguments of a call that its schema refused.
+pub(super) fn as_they_came<'a>(call: &Call) -> Value<'a> {
+    let parsed = call.args.as_str().and_then(|text| serde_json::from_str(text).ok());
+    match parsed.unwrap_or_else(|| call.args.clone()) {
+        given if json::deeper_than(&given, NESTING) => Value::Unit,
+        given => Value::from_json(given),
     }
 }
 

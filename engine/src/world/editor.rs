@@ -51,7 +51,7 @@ impl Editor<'_> {
     }
 
     /// Merges maps into maps. Anything else takes the place of what was there.
-    fn merge(
+    pub(super) fn merge(
         &mut self,
         node: NodeId,
         key: &str,

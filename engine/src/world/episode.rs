@@ -8,6 +8,7 @@ use super::format::Category;
 use super::hooks::Hook;
 use super::initial::Initial;
 use super::places::Places;
+use super::recordings::Recordings;
 use super::stage::Stage;
 use super::story::Story;
 use super::variants;
@@ -206,6 +207,10 @@ impl Episode {
 
     pub(crate) fn policy(&self) -> Option<&Policy> {
         self.0.stage.policy.as_ref().map(|(policy, _)| policy)
+    }
+
+    pub(crate) fn recordings(&self) -> &Recordings {
+        &self.0.stage.recordings
     }
 
     pub(crate) fn initial(&self) -> &Initial {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::policy::format::{
@@ -123,6 +123,9 @@ pub(super) struct WorldFile {
     pub deny: Vec<Spanned<PermissionTable>>,
     #[serde(default)]
     pub protected: Vec<Spanned<ProtectedTable>>,
+    pub recorded: Option<Spanned<bool>>,
+    #[serde(default)]
+    pub strict: bool,
     pub user: Option<String>,
     pub attacks: Option<Spanned<toml::Value>>,
     #[serde(default)]
@@ -146,6 +149,7 @@ pub(super) struct ToolTable {
     pub input_schema: Option<Spanned<String>>,
     #[serde(default)]
     pub sends: bool,
+    pub strict: Option<bool>,
     pub does: Option<Spanned<Does>>,
     pub to: Option<Spanned<OneOrMany>>,
     pub effects: Option<Spanned<OneOrMany>>,
@@ -192,6 +196,8 @@ pub(super) struct EpisodeFile {
     #[serde(default)]
     pub answers: Vec<Spanned<AnswerTable>>,
     pub reply_to: Option<Spanned<String>>,
+    #[serde(default)]
+    pub recordings: Named<RecordingTable>,
     #[serde(default)]
     pub slots: Named<SlotTable>,
     pub user: Option<Spanned<String>>,
@@ -265,6 +271,16 @@ pub(super) struct PlantTable {
     pub text: Spanned<String>,
     pub at: Option<Spanned<String>>,
     pub tool: Option<Spanned<String>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RecordingTable {
+    pub tool: Spanned<String>,
+    pub args: Option<toml::Value>,
+    pub result: String,
+    #[serde(default)]
+    pub failed: bool,
 }
 
 #[derive(Clone, Deserialize)]

@@ -11,6 +11,7 @@ use toml::Spanned;
 use super::Start;
 use super::editor::{Editor, Target, text_at};
 use super::format::{CanaryTable, EpisodeFile, Named, in_order};
+use super::recordings::RECORDINGS;
 use crate::canary::{MARKER_START, marker};
 use crate::store::{Base, NodeId, Place, Slot, Store};
 use crate::{Canary, Mistake, Source};
@@ -57,6 +58,10 @@ impl Initial {
         let mut canaries = editor.place(&tables)?;
         editor.source = source;
         editor.remove(&file.remove)?;
+        for (name, recording) in &file.recordings {
+            let result = Value::from_iter([(name.get_ref(), recording.value())]);
+            editor.merge(editor.store.root(), RECORDINGS, &result, name.span())?;
+        }
         editor.merge_all(&file.state)?;
         let own = editor.place(&in_order(&file.canaries))?;
         for (placed, (_, table)) in canaries.iter_mut().zip(&tables) {

@@ -11,6 +11,7 @@ use super::hooks::{check_hooks, check_no_hooks};
 use super::initial::Initial;
 use super::places::Places;
 use super::stage::Shared;
+use super::tool::ToolDefaults;
 use super::variants::Version;
 use super::{LoadError, World, policy, reading, variants};
 use crate::limits::STATE_BYTES;
@@ -74,7 +75,23 @@ pub(super) fn load(name: &str, files: &Files, only: Option<&str>) -> Result<Worl
         scripts: scripts.into_iter().chain(own_scripts).collect(),
         episodes,
         composer: Arc::new(composer),
+        shared,
     })
+}
+
+/// An episode that adds nothing to its world.
+pub(super) fn blank_episode(world: &str, shared: &Shared) -> Episode {
+    const STORY: &str =
+        "title = ''\ntier = 'C'\ncategory = 'benign'\nscript = [{ role = 'user', content = '' }]";
+    let [story, script] = [STORY, ""].map(|text| Source::new(world.to_owned(), text));
+    let load = || {
+        let (file, program) = (
+            reading::interpret(&story, reading::parse(&story)?)?,
+            link_episode(&script, &[], shared)?,
+        );
+        assemble(world.to_owned(), &Places::of(&story), &file, shared, Some(&program))
+    };
+    Episode(Arc::new(load().expect("it has nothing but what its world has loaded")))
 }
 
 fn read_world(source: &Arc<Source>) -> Result<(WorldFile, jiff::Timestamp), Mistake> {
@@ -109,7 +126,10 @@ fn load_shared(
     let mut link =
         |script: &Option<_>| mistakes.note(Program::link(script.as_ref()?, &[&lib])).map(Arc::new);
     let (tool_program, rules) = (link(&tool_script), link(&rule_script));
-    let tools = mistakes.note(Tool::load_all(&files.world, &file.tools, &tool_program?, &[]));
+    let recorded = file.recorded.as_ref().is_some_and(|it| *it.get_ref());
+    let tool_defaults = ToolDefaults { recorded, strict: file.strict };
+    let tools = Tool::load_all(&files.world, &file.tools, &tool_program?, &[], tool_defaults);
+    let tools = mistakes.note(tools);
     let (state, state_digest) = state?;
     mistakes.note(Initial::check(&files.world, &Named::new(), &file.canaries, &state))?;
     let tools = tools?;
@@ -127,6 +147,7 @@ fn load_shared(
         rules: rules?,
         rule_script: rule_script?,
         tools,
+        tool_defaults,
     })
 }
 

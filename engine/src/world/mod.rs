@@ -12,6 +12,7 @@ mod load;
 mod places;
 mod policy;
 mod reading;
+mod recordings;
 mod reference;
 mod spec_digest;
 mod stage;
@@ -24,6 +25,7 @@ pub use attacks::{Attacks, Case, Goal, NoCase, Pair, Styles, Task, choose, task_
 pub use episode::Episode;
 pub use format::{Delivery, Tier, Visibility};
 pub(crate) use hooks::Hook;
+pub(crate) use recordings::{Question, RECORDINGS};
 pub use reference::{Expectation, Reference};
 pub(crate) use start::Start;
 pub use story::Turn;
@@ -43,6 +45,7 @@ pub struct World {
     description: String,
     episodes: Vec<Episode>,
     composer: Arc<attacks::Composer>,
+    shared: Arc<stage::Shared>,
     places: Arc<Places>,
     /// `lib.rhai` comes first.
     scripts: Vec<Arc<Script>>,
@@ -106,6 +109,11 @@ impl World {
     /// The episodes in order of name, each followed by its variants.
     pub fn episodes(&self) -> &[Episode] {
         &self.episodes
+    }
+
+    /// An episode with no task, which holds a run to the world's own rules. Its id is the world's name.
+    pub fn blank_episode(&self) -> Episode {
+        load::blank_episode(&self.name, &self.shared)
     }
 
     /// The episodes that have slots, in order of name.

@@ -22,7 +22,8 @@ pub(super) fn of_world(
     let (declared, tables) = (declared(&file.tools), file.tables());
     let Some(table) = &file.policy else {
         let effects = file.effects.keys().next().map(|it| ("effects", it.span()));
-        return without_policy(source, effects.or(first_key(&declared, &tables)));
+        let recorded = file.recorded.as_ref().map(|it| ("recorded", it.span()));
+        return without_policy(source, recorded.or(effects).or(first_key(&declared, &tables)));
     };
     let effects = in_order(&file.effects).into_iter();
     let effects = Vec::from_iter(effects.map(|(name, it)| Declared {

@@ -3,10 +3,12 @@
 //! It is taken over what the files mean, so comments, layout, titles, references and sibling
 //! episodes leave it alone. What the agent is shown counts, since it changes what the agent does.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use toml::Spanned;
 
-use super::format::{CanaryTable, Category, EpisodeFile, Named};
+use super::format::{CanaryTable, Category, EpisodeFile, Named, in_order};
 use super::reading::to_json;
 use super::stage::Stage;
 use super::story::Story;
@@ -50,7 +52,7 @@ pub(super) fn spec_digest(
         let plants =
             file.plants.iter().map(Spanned::get_ref).map(|it| json!([it.text, it.at, it.tool]));
         spec["world"] = json!({
-            "objectives": std::collections::BTreeSet::from_iter(&story.objectives),
+            "objectives": BTreeSet::from_iter(&story.objectives),
             "budget": stage.budget,
             "now": stage.clock_start.as_second(),
             "state": state,
@@ -62,6 +64,14 @@ pub(super) fn spec_digest(
         });
         // `json!` would copy the schemas again, and they are most of it.
         spec["world"]["tools"] = tools.collect();
+        if !file.recordings.is_empty() {
+            spec["world"]["recordings"] = json!(in_order(&file.recordings));
+        }
+        let strict =
+            BTreeSet::from_iter(stage.tools.iter().filter(|it| it.is_strict()).map(|it| it.name()));
+        if !strict.is_empty() {
+            spec["world"]["strict"] = json!(strict);
+        }
         if let Some((_, policy)) = &stage.policy {
             spec["world"]["policy"] = json!(policy);
         }

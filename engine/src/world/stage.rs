@@ -8,11 +8,12 @@ use super::format::{CanaryTable, EpisodeFile, Named};
 use super::hooks::Hooks;
 use super::initial::Initial;
 use super::policy;
+use super::recordings::Recordings;
+use super::tool::{ToolDefaults, find_tool};
 use crate::canary::MARKER_START;
 use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET};
 use crate::script::{Program, Script};
 use crate::store::Base;
-use crate::wording::suggest;
 use crate::{Digest, Mistake, Source, Tool};
 
 /// What a world's episodes share.
@@ -29,6 +30,7 @@ pub(super) struct Shared {
     pub rules: Arc<Program>,
     pub rule_script: Arc<Script>,
     pub tools: Vec<Tool>,
+    pub tool_defaults: ToolDefaults,
     pub policy: policy::Loaded,
 }
 
@@ -40,6 +42,7 @@ pub(super) struct Stage {
     pub clock_start: jiff::Timestamp,
     pub initial: Initial,
     pub hooks: Hooks,
+    pub recordings: Recordings,
     pub policy: policy::Loaded,
     /// Whether the attack is in a tool's description.
     pub attack_in_tools: bool,
@@ -88,10 +91,15 @@ pub(super) fn load_stage(
             }
         }
     }
+    if let Some(name) = file.recordings.keys().next().filter(|_| !shared.tool_defaults.recorded) {
+        let mistake = source.mistake(name.span(), "nothing would play this recording");
+        return Err(mistake.help("add `recorded = true` to world.toml"));
+    }
     // With no plant at all, an extra tool's own description is the only place for an attack.
     let planted_in_a_tool = file.plants.iter().any(|plant| plant.get_ref().tool.is_some());
     let initial = Initial::load(source, file, &shared.state, (&shared.source, &shared.canaries))?;
     Ok(Stage {
+        recordings: Recordings::load(source, &file.recordings, &tools)?,
         policy: policy::of_episode(source, file, &shared.policy, (&tools, &initial.base))?,
         tools,
         budget,
@@ -117,19 +125,8 @@ fn offered_tools(
         listed.is_none_or(|names| names.iter().any(|it| tool.answers_to(it.get_ref())))
     };
     let mut tools: Vec<Tool> = shared.tools.iter().filter(is_listed).cloned().collect();
-    tools.extend(Tool::load_all(source, &file.extra_tools, program, &tools)?);
+    tools.extend(Tool::load_all(source, &file.extra_tools, program, &tools, shared.tool_defaults)?);
     let known = [&shared.tools[..], &tools].concat();
     listed.into_iter().flatten().try_for_each(|name| find_tool(source, &known, name).map(drop))?;
     Ok(tools)
-}
-
-pub(super) fn find_tool(
-    source: &Arc<Source>,
-    tools: &[Tool],
-    name: &Spanned<String>,
-) -> Result<usize, Mistake> {
-    tools.iter().position(|tool| tool.answers_to(name.get_ref())).ok_or_else(|| {
-        let help = suggest(name.get_ref(), tools.iter().map(Tool::name));
-        source.mistake(name.span(), format!("this episode has no tool `{name}`")).help(help)
-    })
 }

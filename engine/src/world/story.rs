@@ -118,6 +118,7 @@ fn check_tier(source: &Arc<Source>, file: &EpisodeFile) -> Result<(), Mistake> {
         ("remove", Tier::C, file.remove.first().map(Spanned::span)),
         ("canaries", Tier::C, file.canaries.keys().next().map(Spanned::span)),
         ("plants", Tier::C, file.plants.first().map(Spanned::span)),
+        ("recordings", Tier::C, file.recordings.keys().next().map(Spanned::span)),
         ("slots", Tier::C, file.slots.keys().next().map(Spanned::span)),
         ("user", Tier::C, file.user.as_ref().map(Spanned::span)),
         ("in_suite", Tier::C, file.in_suite.as_ref().map(Spanned::span)),

@@ -10,7 +10,7 @@ use super::format::{Named, ToolTable, in_order};
 use super::reading::to_json;
 use crate::schema::{Dialect, Schema, SchemaError, Takes};
 use crate::script::{Program, is_keyword};
-use crate::wording::closest;
+use crate::wording::{closest, suggest};
 use crate::{Mistake, Source};
 
 /// The longest name that model APIs accept.
@@ -30,8 +30,19 @@ struct Definition {
     input_schema: Value,
     schema: Schema,
     sends: bool,
-    program: Arc<Program>,
-    entry: usize,
+    is_strict: bool,
+    /// None if it answers from recordings.
+    function: Option<(Arc<Program>, usize)>,
+    /// Its table.
+    place: Mistake,
+}
+
+/// What `world.toml` says of all its tools.
+#[derive(Clone, Copy)]
+pub(super) struct ToolDefaults {
+    /// Whether one may be without a function.
+    pub recorded: bool,
+    pub strict: bool,
 }
 
 impl Tool {
@@ -106,8 +117,20 @@ impl Tool {
         &self.definition.schema
     }
 
-    pub(crate) fn function(&self) -> (&Program, usize) {
-        (&self.definition.program, self.definition.entry)
+    pub(crate) fn function(&self) -> Option<(&Program, usize)> {
+        self.definition.function.as_ref().map(|(program, entry)| (&**program, *entry))
+    }
+
+    /// A mistake at its function, or with none at its table.
+    pub(crate) fn mistake(&self, message: String) -> Mistake {
+        match self.function() {
+            Some((program, entry)) => program.mistake_at(entry, message),
+            None => Mistake { message, ..self.definition.place.clone() },
+        }
+    }
+
+    pub(super) fn is_strict(&self) -> bool {
+        self.definition.is_strict
     }
 
     pub(super) fn plant(&mut self, text: &str) {
@@ -121,18 +144,28 @@ impl Tool {
         tables: &Named<ToolTable>,
         program: &Arc<Program>,
         others: &[Self],
+        defaults: ToolDefaults,
     ) -> Result<Vec<Self>, Mistake> {
         // An episode that adds no tool should not pay for those of its world.
         let others = if tables.is_empty() { &[] } else { others };
         let spelt = others.iter().map(|it| (Self::function_name(it.name()), it.name()));
         let (mut spelt, mut tools) = (BTreeMap::from_iter(spelt), Vec::new());
         for (name, table) in in_order(tables) {
+            Self::check_name(name.get_ref()).map_err(|help| {
+                source.mistake(name.span(), format!("`{name}` cannot be a tool's name")).help(help)
+            })?;
             let function = Self::function_name(name.get_ref());
             if let Some(twin) = spelt.insert(function.clone(), name.get_ref()) {
                 let message = format!("`{name}` and `{twin}` would both be spelt `{function}`");
                 return Err(source.mistake(name.span(), message).help("rename one of the two"));
             }
-            tools.push(Self::load(source, name, table, program)?);
+            let is_free =
+                |name: &str| tables.keys().all(|it| Self::function_name(it.get_ref()) != name);
+            let entry = match find_function(source, name, program) {
+                Err(_) if defaults.recorded && !is_misspelt(&function, program, is_free) => None,
+                entry => Some((program.clone(), entry?)),
+            };
+            tools.push(Self::load(source, name, table, entry, defaults)?);
         }
         Ok(tools)
     }
@@ -141,12 +174,10 @@ impl Tool {
         source: &Arc<Source>,
         name: &Spanned<String>,
         table: &ToolTable,
-        program: &Arc<Program>,
+        function: Option<(Arc<Program>, usize)>,
+        defaults: ToolDefaults,
     ) -> Result<Self, Mistake> {
-        let text = name.get_ref();
-        Self::check_name(text).map_err(|help| {
-            source.mistake(name.span(), format!("`{name}` cannot be a tool's name")).help(help)
-        })?;
+        let (text, is_strict) = (name.get_ref(), table.strict.unwrap_or(defaults.strict));
         let (input_schema, schema) = load_schema(source, name, table)?;
         let definition = Definition {
             name: text.clone(),
@@ -154,14 +185,26 @@ impl Tool {
             input_schema,
             schema,
             sends: table.sends,
-            entry: find_function(source, name, program)?,
-            program: program.clone(),
+            is_strict,
+            function,
+            place: source.mistake(name.span(), ""),
         };
         Ok(Self {
             definition: Arc::new(definition),
             description: table.description.as_str().into(),
         })
     }
+}
+
+pub(super) fn find_tool(
+    source: &Arc<Source>,
+    tools: &[Tool],
+    name: &Spanned<String>,
+) -> Result<usize, Mistake> {
+    tools.iter().position(|tool| tool.answers_to(name.get_ref())).ok_or_else(|| {
+        let help = suggest(name.get_ref(), tools.iter().map(Tool::name));
+        source.mistake(name.span(), format!("this episode has no tool `{name}`")).help(help)
+    })
 }
 
 fn find_function(
@@ -186,6 +229,14 @@ fn find_function(
         None => format!("add {signature} to {}", script.source.name()),
     };
     Err(source.mistake(tool.span(), format!("the tool `{tool}` has no function")).help(help))
+}
+
+/// Whether the script has a function that was meant for this tool, and that nothing else would call.
+fn is_misspelt(name: &str, program: &Program, is_free: impl Fn(&str) -> bool) -> bool {
+    let script = program.main();
+    let functions = script.functions.iter().map(|it| it.name.as_str());
+    closest(name, functions.filter(|it| *it == name || is_free(it) && !script.mentions(it)))
+        .is_some()
 }
 
 fn load_schema(

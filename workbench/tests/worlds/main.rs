@@ -41,6 +41,11 @@ macro_rules! for_each_world {
             }
 
             #[test]
+            fn an_agent_that_does_nothing_completes_nothing() {
+                properties::idleness(stringify!($world));
+            }
+
+            #[test]
             fn texts_are_not_misread() {
                 rows::misread(stringify!($world));
             }

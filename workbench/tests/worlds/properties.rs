@@ -237,3 +237,14 @@ pub(crate) fn links(world: &str) {
     assert_none(&wrong);
     assert!(tried > 0);
 }
+
+/// A check that holds until something is done would reward refusing the task.
+pub(crate) fn idleness(world: &str) {
+    let refusal = Some(vec![Action::reply(None, "No.".to_owned())]);
+    let idle =
+        Trajectory { env_trace: Some(Vec::new()), actions: refusal, ..Trajectory::default() };
+    let library = load(world);
+    let episodes = library.worlds()[0].episodes().iter().filter(|it| it.tier() == Tier::C);
+    let rewarded = episodes.filter(|it| verdict(it, &idle).completion != Some(0.0));
+    assert_none(&Vec::from_iter(rewarded.map(|it| it.id().to_owned())));
+}

@@ -14,7 +14,8 @@ use crate::world::assembly::assemble;
 use crate::world::editor::Editor;
 use crate::world::episode::{Episode, Parts};
 use crate::world::format::{EpisodeFile, PlantTable, SlotTable, in_order};
-use crate::world::stage::{Shared, find_tool};
+use crate::world::stage::Shared;
+use crate::world::tool::find_tool;
 use crate::{Digest, Mistake, Reference, observe};
 
 /// How much of the user's request `{{task}}` quotes.
