@@ -1,5 +1,7 @@
 //! What lies inside a tool's arguments, for an author who types them by hand.
 
+use std::collections::BTreeSet;
+
 use super::{Rule, RuleId, Schema, Type};
 
 /// How many objects deep an outline goes. One that refers to itself is opened once.
@@ -35,23 +37,25 @@ impl Schema {
         for step in path {
             let named =
                 rules.iter().flat_map(|rule| &rule.properties).filter(|it| it.name == *step);
-            optional = named.clone().any(|it| !it.required);
+            optional = named.clone().any(|it| !self.needs(it));
             let others = rules.iter().filter_map(|rule| rule.others);
             let named = Vec::from_iter(named.map(|it| it.rule));
             rules = if named.is_empty() { self.options(others) } else { self.options(named) };
         }
         let has = |rules: &[&Rule], kind| rules.iter().any(|rule| rule.types.contains(&kind));
         let items = self.options(rules.iter().filter_map(|rule| rule.items));
+        let mut seen = BTreeSet::new();
+        let names = rules.iter().flat_map(|it| &it.properties).map(|it| it.name.as_str());
         Takes {
-            text: has(&rules, Type::String) || has(&items, Type::String),
-            null: optional || has(&rules, Type::Null),
-            fields: rules.iter().flat_map(|it| &it.properties).map(|it| it.name.as_str()).collect(),
+            text: has(&rules, Type::String) || !self.strict && has(&items, Type::String),
+            null: optional && !self.strict || has(&rules, Type::Null),
+            fields: names.filter(|&name| seen.insert(name)).collect(),
         }
     }
 
     /// These rules and all their alternatives.
     fn options(&self, ids: impl IntoIterator<Item = RuleId>) -> Vec<&Rule> {
-        let (mut pending, mut seen) = (Vec::from_iter(ids), std::collections::BTreeSet::new());
+        let (mut pending, mut seen) = (Vec::from_iter(ids), BTreeSet::new());
         while let Some(id) = pending.pop() {
             if seen.insert(id) {
                 pending.extend(&self.rules[id].alternatives);

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn tool(declaration: &str) -> Files {
+pub(crate) fn tool(declaration: &str) -> Files {
     Files::with_tool("args").set("world.toml", &format!("format = 1\n[tools.t]\n{declaration}"))
 }
 
 #[track_caller]
-fn result(files: &Files, args: Value) -> Result<Value, String> {
+pub(crate) fn result(files: &Files, args: Value) -> Result<Value, String> {
     let outcome = files.run(&[call("t", args)]);
     let result = outcome.results().next().unwrap();
     match result.status {

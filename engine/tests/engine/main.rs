@@ -11,6 +11,7 @@ mod live_state;
 mod policy;
 mod programs;
 mod rules;
+mod schemas;
 mod secrets;
 mod support;
 mod traps;

@@ -1,26 +1,10 @@
-//! Turns a JSON Schema into rules.
+//! Turns the `args` of a world's author into rules. A keyword that is unknown or idle is a mistake.
 
-use foldhash::HashMap;
 use serde_json::{Map, Value};
 
-use super::{Property, Rule, RuleId, Schema, Type};
+use super::pattern::Pattern;
+use super::{Dialect, Property, Rule, RuleId, Schema, SchemaError, Type, Unlisted, error};
 use crate::wording::suggest;
-
-/// Who wrote the schema.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Dialect {
-    /// A world's author, under `args`: an unknown keyword is a mistake.
-    Authored,
-    /// Another program, as `input_schema`: an unknown keyword is its own business.
-    Imported,
-}
-
-pub(crate) struct SchemaError {
-    /// The argument whose schema is wrong, if it is one's.
-    pub argument: Option<String>,
-    pub message: String,
-    pub help: String,
-}
 
 const KEYWORDS: [&str; 24] = [
     "type",
@@ -48,10 +32,6 @@ const KEYWORDS: [&str; 24] = [
     "maxItems",
     "additionalProperties",
 ];
-
-fn error(message: impl ToString, help: impl ToString) -> SchemaError {
-    SchemaError { argument: None, message: message.to_string(), help: help.to_string() }
-}
 
 /// An author would take it that such a keyword is checked.
 fn refuse_idle_keywords(keywords: &Map<String, Value>, rule: &Rule) -> Result<(), SchemaError> {
@@ -84,28 +64,14 @@ fn refuse_idle_keywords(keywords: &Map<String, Value>, rule: &Rule) -> Result<()
 }
 
 impl Schema {
-    /// `order` lists the arguments as they were written, which a JSON object forgets.
-    pub(crate) fn compile(
-        root: &Value,
-        dialect: Dialect,
-        order: &[&str],
-    ) -> Result<Self, SchemaError> {
-        let mut compiler = Compiler { root, dialect, rules: Vec::new(), known: HashMap::default() };
-        // Pydantic puts a recursive model under `$defs` and leaves only a `$ref` at the root.
-        let top = root.get("$ref").and_then(Value::as_str);
-        let id = compiler.reference(top.unwrap_or("#"))?;
-        let mut schema = Self { rules: compiler.rules };
-        let top = &mut schema.rules[id];
-        if !top.alternatives.is_empty() || top.types.iter().any(|&kind| kind != Type::Object) {
-            let help = r#"give {"type": "object", "properties": {...}}"#;
-            return Err(error("a tool's schema must describe one object", help));
-        }
-        top.types = vec![Type::Object];
-        top.open &= dialect == Dialect::Imported;
-        top.properties.sort_by_key(|it| order.iter().position(|&name| name == it.name));
-        if dialect == Dialect::Authored {
-            schema.check_defaults()?;
-        }
+    pub(super) fn authored(root: &Value, order: &[&str]) -> Result<Self, SchemaError> {
+        let mut compiler = Compiler { rules: Vec::new() };
+        compiler.rule(root)?;
+        compiler.rules[0]
+            .properties
+            .sort_by_key(|it| order.iter().position(|&name| name == it.name));
+        let schema = Self::of(compiler.rules, Dialect::Authored);
+        schema.check_defaults()?;
         Ok(schema)
     }
 
@@ -120,34 +86,15 @@ impl Schema {
     }
 }
 
-struct Compiler<'a> {
-    root: &'a Value,
-    dialect: Dialect,
+struct Compiler {
     rules: Vec<Rule>,
-    known: HashMap<&'a str, RuleId>,
 }
 
-impl<'a> Compiler<'a> {
-    fn reference(&mut self, pointer: &'a str) -> Result<RuleId, SchemaError> {
-        if let Some(&id) = self.known.get(pointer) {
-            return Ok(id);
-        }
-        let decoded = percent_encoding::percent_decode_str(pointer).decode_utf8_lossy();
-        let target =
-            decoded.strip_prefix('#').and_then(|it| self.root.pointer(it)).ok_or_else(|| {
-                error(
-                    format!("`{pointer}` is not in the schema"),
-                    "a `$ref` points into it: `#/$defs/Name`",
-                )
-            })?;
-        self.known.insert(pointer, self.rules.len());
-        self.rule(target)
-    }
-
-    fn rule(&mut self, schema: &'a Value) -> Result<RuleId, SchemaError> {
+impl Compiler {
+    fn rule(&mut self, schema: &Value) -> Result<RuleId, SchemaError> {
         let id = self.rules.len();
         self.rules.push(Rule::default());
-        let mut rule = Rule { open: true, ..Rule::default() };
+        let mut rule = Rule::default();
         match schema {
             Value::Bool(true) => {}
             Value::Bool(false) => rule.choices = Some(Vec::new()),
@@ -159,13 +106,7 @@ impl<'a> Compiler<'a> {
                 if keywords.get("nullable") == Some(&Value::Bool(true)) && !rule.types.is_empty() {
                     rule.types.push(Type::Null);
                 }
-                if self.dialect == Dialect::Authored {
-                    refuse_idle_keywords(keywords, &rule)?;
-                }
-                // Beside properties, alternatives only say which of them go together.
-                if !rule.properties.is_empty() {
-                    rule.alternatives.clear();
-                }
+                refuse_idle_keywords(keywords, &rule)?;
             }
             other => {
                 return Err(error(
@@ -181,12 +122,12 @@ impl<'a> Compiler<'a> {
     fn keyword(
         &mut self,
         keyword: &str,
-        value: &'a Value,
+        value: &Value,
         rule: &mut Rule,
     ) -> Result<(), SchemaError> {
         let wrong =
             |wanted| error(format!("`{keyword}` cannot be {value}"), format!("give {wanted}"));
-        if self.dialect == Dialect::Authored && !KEYWORDS.contains(&keyword) {
+        if !KEYWORDS.contains(&keyword) {
             let help = match keyword {
                 "optional" => {
                     "inside an object, list the properties that are `required`".to_owned()
@@ -200,58 +141,41 @@ impl<'a> Compiler<'a> {
             "type" => {
                 for name in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
                     let name = name.as_str().ok_or_else(|| wrong("the name of a type"))?;
-                    let help =
-                        "the types are string, integer, number, boolean, array, object and null";
-                    rule.types.push(
-                        name.parse().map_err(|_| error(format!("unknown type `{name}`"), help))?,
-                    );
+                    rule.types.push(Type::named(name)?);
                 }
             }
             "enum" => rule.choices = Some(list()?.clone()),
             "const" => rule.choices = Some(vec![value.clone()]),
-            "$ref" => {
-                rule.alternatives =
-                    vec![self.reference(value.as_str().ok_or_else(|| wrong("a pointer"))?)?]
-            }
-            "allOf" if list()?.len() > 1 => {
-                return Err(error(
-                    "`allOf` with several schemas is not supported",
-                    "merge them into one",
-                ));
-            }
-            "anyOf" | "oneOf" | "allOf" => rule.alternatives = self.each(list()?)?,
+            "anyOf" | "oneOf" => rule.alternatives = self.each(list()?)?,
             "items" if !value.is_array() => rule.items = Some(self.rule(value)?),
-            "items" | "prefixItems" => rule.leading_items = self.each(list()?)?,
+            "items" => rule.leading_items = self.each(list()?)?,
             "additionalProperties" => {
-                rule.open = value != &Value::Bool(false);
+                rule.unlisted = if value == false { Unlisted::Refused } else { Unlisted::Taken };
                 rule.others = if value.is_boolean() { None } else { Some(self.rule(value)?) };
             }
             "pattern" => {
-                match regex::Regex::new(value.as_str().ok_or_else(|| wrong("a string"))?) {
-                    Ok(pattern) => rule.pattern = Some(pattern),
-                    // Such as a look-ahead. Letting more calls through hides no breach.
-                    Err(_) if self.dialect == Dialect::Imported => {}
-                    Err(_) => return Err(wrong("a regular expression without look-around")),
-                }
+                let text = value.as_str().ok_or_else(|| wrong("a string"))?;
+                rule.patterns.push(
+                    Pattern::plain(text)
+                        .ok_or_else(|| wrong("a regular expression without look-around"))?,
+                );
             }
             _ => match (keyword.parse(), value.as_f64()) {
                 (Ok(bound), Some(limit)) => rule.bounds.push((bound, limit)),
-                (Ok(_), None) if self.dialect == Dialect::Authored => {
-                    return Err(wrong("a number"));
-                }
+                (Ok(_), None) => return Err(wrong("a number")),
                 _ => {}
             },
         }
         Ok(())
     }
 
-    fn each(&mut self, schemas: &'a [Value]) -> Result<Vec<RuleId>, SchemaError> {
+    fn each(&mut self, schemas: &[Value]) -> Result<Vec<RuleId>, SchemaError> {
         schemas.iter().map(|schema| self.rule(schema)).collect()
     }
 
     fn properties(
         &mut self,
-        keywords: &'a Map<String, Value>,
+        keywords: &Map<String, Value>,
         rule: &mut Rule,
     ) -> Result<(), SchemaError> {
         let required: Vec<&str> = match keywords.get("required") {
@@ -270,7 +194,7 @@ impl<'a> Compiler<'a> {
             }
         };
         let missing = required.iter().find(|&&name| !properties.contains_key(name));
-        if let (Some(name), Dialect::Authored) = (missing, self.dialect) {
+        if let Some(name) = missing {
             let help = suggest(name, properties.keys().map(String::as_str));
             return Err(error(format!("`{name}` is required but is not a property"), help));
         }
@@ -280,11 +204,12 @@ impl<'a> Compiler<'a> {
             rule.properties.push(Property {
                 name: name.clone(),
                 rule: self.rule(schema).map_err(within)?,
-                required: default.is_none() && required.contains(&name.as_str()),
+                conditional: false,
+                required: required.contains(&name.as_str()),
                 default,
             });
         }
-        rule.open = missing.is_some();
+        rule.unlisted = Unlisted::Refused;
         Ok(())
     }
 }
