@@ -31,6 +31,9 @@ fn every_shape_of_list_gives_the_same_tools() {
     let mcp = json!({ "name": "ticket.read", "description": "Read.", "inputSchema": schema(), "outputSchema": schema() });
     let function = json!({ "name": "ticket.read", "description": "Read.", "parameters": schema() });
     let responses = json!({ "type": "function", "name": "ticket.read", "description": "Read.", "parameters": schema(), "strict": true });
+    let bedrock = json!({ "name": "ticket.read", "description": "Read.", "inputSchema": { "json": schema() } });
+    let gemini = json!({ "name": "ticket.read", "description": "Read.", "parameters": null, "parametersJsonSchema": schema(), "response": schema() });
+    let vercel = json!({ "description": "Read.", "inputSchema": { "jsonSchema": schema() } });
     let lists = [
         json!([anthropic]),
         json!({ "model": "m", "tools": [anthropic] }),
@@ -40,6 +43,15 @@ fn every_shape_of_list_gives_the_same_tools() {
         json!([responses]),
         json!({ "functions": [function] }),
         mcp,
+        json!([bedrock]),
+        json!({ "toolSpec": bedrock }),
+        json!({ "toolConfig": { "tools": [{ "toolSpec": bedrock }, { "cachePoint": { "type": "default" } }] } }),
+        json!({ "functionDeclarations": [function] }),
+        json!({ "toolConfig": {}, "tools": [{ "functionDeclarations": [gemini] }] }),
+        json!({ "config": { "tools": [{ "function_declarations": [gemini], "google_search": null }] } }),
+        json!({ "ticket.read": vercel }),
+        json!({ "tools": { "ticket.read": { "description": "Read.", "parameters": schema() } } }),
+        json!([{ "type": "function", "name": "ticket.read", "description": "Read.", "inputSchema": schema() }]),
     ];
     for list in &lists {
         assert_eq!(offered(&imported(list.to_string())), json!([anthropic]), "{list}");
@@ -47,6 +59,15 @@ fn every_shape_of_list_gives_the_same_tools() {
     for (how, bytes) in as_saved(&format!("{:#}", lists[3])) {
         assert_eq!(offered(&imported(bytes)), json!([anthropic]), "{how}");
     }
+}
+
+#[test]
+fn what_has_no_json_schema_is_never_taken_in_silence() {
+    let read = |list: Value| NewWorld::from_tools(list.to_string().as_bytes()).map(|it| it.notes);
+    let gemini = json!([{ "googleSearch": {} }, { "functionDeclarations": [{ "name": "a" }] }]);
+    assert_eq!(read(gemini).unwrap(), ["`googleSearch` is left out: it has no schema to keep"]);
+    let zod = json!({ "a": { "inputSchema": { "def": { "type": "object" }, "type": "object" } } });
+    assert!(read(zod).unwrap_err().to_string().contains("z.toJSONSchema"));
 }
 
 #[test]
