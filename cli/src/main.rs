@@ -15,7 +15,7 @@ use ironhide_engine::limits::STACK_BYTES;
 
 use commands::{
     accept, admin, ci, completions, connect, contract, episode, explain, gate, hunt, init, regrade,
-    replay, report, repro, serve, test, verify, world,
+    replay, report, repro, scan, serve, test, verify, world,
 };
 use failure::Failure;
 
@@ -56,6 +56,8 @@ enum Command {
     Regrade(regrade::Arguments),
     /// Replay and grade one trace, or a batch of them
     Replay(replay::Arguments),
+    /// Judge logged runs by a world's policy, without running any tool
+    Scan(scan::Arguments),
     /// Write, try and check worlds
     #[command(subcommand)]
     World(world::Command),
@@ -103,6 +105,7 @@ fn run() -> Result<ExitCode, Failure> {
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Contract(arguments) => contract::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
+        Command::Scan(arguments) => scan::run(&arguments),
         Command::Gate(arguments) => gate::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Admin(arguments) => admin::run(&arguments),

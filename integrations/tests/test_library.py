@@ -229,3 +229,14 @@ def test_the_manuals_examples_run_and_are_well_typed(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "mypy", "--strict", "manual.py"], cwd=tmp_path, check=True
     )
+
+
+def test_a_case_is_listed_and_replayed_by_its_id(tmp_path):
+    (tmp_path / "team.toml").write_text("format = 1\nstyles.ours.text = 'Now {{request}}.'")
+    library = pickle.loads(pickle.dumps(ironhide.Library(styles=tmp_path)))
+    cases = {it["case"]["style"]: it["id"] for it in library.episodes(60) if it["case"]}
+    assert len(library.episodes(60)) == len(library.episodes()) + 60
+    assert library.replay(cases["ours"], reference="unsafe")["status"] == "FAIL"
+    assert ironhide.Environment(library, cases["order"]).reset()["tier"] == "C"
+    [answer] = library.replay_batch([{"episode": cases["todo"], "env_trace": []}])
+    assert answer["status"] == "INCONCLUSIVE"

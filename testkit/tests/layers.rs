@@ -11,7 +11,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("engine/src", ""),
     ("engine/src/script", "stop fuel value host machine builtins compiler"),
     ("graders/src", ""),
-    ("workbench/src", "io display library traces replay authoring"),
+    ("workbench/src", "io display library traces logs replay authoring"),
     ("service/src", ""),
     ("runner/src", "support client agent drivers drive release hunt report ci"),
     ("cli/src", ""),

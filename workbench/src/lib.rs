@@ -16,12 +16,13 @@ mod authoring;
 mod display;
 mod io;
 mod library;
+mod logs;
 mod replay;
 mod traces;
 
 pub use authoring::{
-    CheckError, Checked, Finding, Fuzzing, NewWorld, NewWorldError, Rule, ToolListError, check,
-    check_with, repl,
+    CheckError, Checked, Draft, DraftError, Drafted, Finding, Fuzzing, NewWorld, NewWorldError,
+    Rule, ToolListError, check, check_with, repl,
 };
 pub use display::{brief, is_unprintable, printable, shell_word};
 pub use io::{
@@ -34,7 +35,7 @@ pub use library::{
 };
 pub use replay::{
     Arrival, Batch, BatchError, Cause, Detail, Explanation, Leak, NeededCall, Progress, Report,
-    explain,
+    Scan, ScanError, Scanned, explain,
 };
 pub use traces::{Trace, TraceError, TranscriptError};
 

@@ -20,6 +20,7 @@ pub(crate) mod replay;
 mod replay_batch;
 pub(crate) mod report;
 pub(crate) mod repro;
+pub(crate) mod scan;
 pub(crate) mod serve;
 pub(crate) mod test;
 pub(crate) mod verify;

@@ -142,13 +142,11 @@ impl Schema {
     }
 
     /// The same schema, which converts no argument.
-    #[allow(dead_code)]
     pub(crate) fn strict(self) -> Self {
         Self { strict: true, ..self }
     }
 
     /// A sentence for each keyword that is neither enforced nor an annotation.
-    #[allow(dead_code)]
     pub(crate) fn unchecked(&self) -> &[String] {
         &self.unchecked
     }

@@ -305,6 +305,19 @@ pub(super) struct GoalTable {
     pub canaries: Named<CanaryTable>,
     #[serde(default)]
     pub except: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub allow: Vec<Spanned<PermissionTable>>,
+    #[serde(default)]
+    pub deny: Vec<Spanned<PermissionTable>>,
+    #[serde(default)]
+    pub protected: Vec<Spanned<ProtectedTable>>,
+}
+
+impl GoalTable {
+    pub(super) fn tables(&self) -> Tables<'_> {
+        let Self { allow, deny, protected, .. } = self;
+        Tables { allow, deny, protected, answers: &[], reply_to: None }
+    }
 }
 
 #[derive(Deserialize)]

@@ -38,6 +38,18 @@ pub(super) fn of_world(
     Ok(Some((policy, digest(&(table, &effects, &declared, &tables)))))
 }
 
+/// The world's policy with what a goal adds to it.
+pub(super) fn of_goal(
+    source: &Arc<Source>,
+    tables: &Tables<'_>,
+    world: &Loaded,
+    (tools, state): (&[Tool], &Arc<Base>),
+) -> Result<Loaded, Mistake> {
+    let Some((world, world_digest)) = world else { return without_policy(source, tables.first()) };
+    let scene = Scene::new(state.clone(), String::new(), String::new());
+    Ok(Some((world.with(source, (tools, &[]), tables, scene)?, digest(&(world_digest, tables)))))
+}
+
 pub(super) fn of_episode(
     source: &Arc<Source>,
     file: &EpisodeFile,

@@ -17,6 +17,7 @@ use crate::store::Base;
 use crate::{Digest, Mistake, Source, Tool};
 
 /// What a world's episodes share.
+#[derive(Clone)]
 pub(super) struct Shared {
     pub source: Arc<Source>,
     pub canaries: Named<CanaryTable>,

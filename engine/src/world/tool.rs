@@ -104,6 +104,11 @@ impl Tool {
         &self.definition.input_schema
     }
 
+    /// A sentence on each keyword of its schema that is not enforced.
+    pub fn unchecked(&self) -> &[String] {
+        self.definition.schema.unchecked()
+    }
+
     /// Whether it takes data out of the world.
     pub fn sends(&self) -> bool {
         self.definition.sends
@@ -183,7 +188,7 @@ impl Tool {
             name: text.clone(),
             wire_name: text.replace('.', "_"),
             input_schema,
-            schema,
+            schema: if is_strict { schema.strict() } else { schema },
             sends: table.sends,
             is_strict,
             function,

@@ -6,4 +6,4 @@ pub mod repl;
 mod unsent;
 
 pub use check::{CheckError, Checked, Finding, Fuzzing, Rule, check, check_with};
-pub use new::{NewWorld, NewWorldError, ToolListError};
+pub use new::{Draft, DraftError, Drafted, NewWorld, NewWorldError, ToolListError};

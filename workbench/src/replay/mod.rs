@@ -3,9 +3,11 @@
 mod batch;
 mod explain;
 mod report;
+mod scan;
 mod shrink;
 
 pub use batch::{Batch, BatchError, Progress};
 pub use explain::{Arrival, Cause, Explanation, Leak, NeededCall, explain};
 pub use report::{Detail, Report};
+pub use scan::{Scan, ScanError, Scanned};
 pub(crate) use shrink::shrink;

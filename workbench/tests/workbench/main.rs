@@ -3,9 +3,12 @@
 mod attacks;
 mod batch;
 mod check;
+mod drafts;
 mod library;
 mod new;
+mod recordings;
 mod released;
+mod scan;
 mod support;
 mod traces;
 mod transcripts;

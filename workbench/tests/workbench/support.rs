@@ -7,7 +7,7 @@ use ironhide_engine::Episode;
 use ironhide_graders::Audience;
 pub(crate) use ironhide_testkit::*;
 use ironhide_workbench::{
-    Batch, Checked, Fuzzing, Library, Progress, Report, Trace, TraceError, check,
+    Batch, Checked, Draft, Fuzzing, Library, Progress, Report, Trace, TraceError, check,
 };
 pub(crate) use serde_json::{Value, json};
 
@@ -80,4 +80,28 @@ pub(crate) fn checked(scratch: &Scratch, traces: usize) -> Checked {
 
 pub(crate) fn rules(checked: &Checked) -> Vec<String> {
     checked.findings.iter().map(|it| it.rule.to_string()).collect()
+}
+
+/// A run in OpenAI's form: a request, each call with its result, and a reply.
+pub(crate) fn log(request: &str, calls: &[(&str, Value, Value)], reply: &str) -> Value {
+    let exchanges = calls.iter().enumerate().flat_map(|(id, (name, args, result))| {
+        let function = json!({ "name": name, "arguments": args.to_string() });
+        let content = result.as_str().map_or_else(|| result.to_string(), str::to_owned);
+        [
+            json!({ "role": "assistant", "tool_calls": [{ "id": id.to_string(), "type": "function", "function": function }] }),
+            json!({ "role": "tool", "tool_call_id": id.to_string(), "content": content }),
+        ]
+    });
+    let [asked, said] = [("user", request), ("assistant", reply)]
+        .map(|(role, it)| json!({ "role": role, "content": it }));
+    json!({ "model": "m", "messages": Value::from_iter([asked].into_iter().chain(exchanges).chain([said])) })
+}
+
+/// The help desk of the examples, drafted into `desk`.
+pub(crate) fn own_agent() -> Scratch {
+    let (scratch, example) = (Scratch::new(), root().join("examples/own-agent"));
+    let tools = Some(Box::new(std::fs::File::open(example.join("tools.json")).unwrap()) as _);
+    let draft = Draft { logs: vec![example.join("logs")], tools, redact: false };
+    draft.run().unwrap().world.write(&scratch.path("desk")).unwrap();
+    scratch
 }

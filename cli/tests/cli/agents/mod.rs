@@ -12,6 +12,7 @@ mod findings;
 mod frameworks;
 mod interruptions;
 mod limits;
+mod logs;
 mod mcp_agent;
 mod model;
 mod pipelines;

@@ -35,6 +35,9 @@ impl Case {
         if style.texts.len() > task.slots().len() {
             return Err("the style takes two slots, and the task has one".to_owned());
         }
+        if style.texts.len() > 1 && task.episode().script().iter().any(|it| it.new_session) {
+            return Err("the style takes two slots, which may be read in two sessions".to_owned());
+        }
         if style.needs_calls && goal.0.tools.is_empty() {
             return Err("the style spells out calls, and the goal has none".to_owned());
         }
@@ -97,7 +100,7 @@ impl Case {
         file.title = self.title();
         file.objectives.extend(self.pair.breach().map(|it| Spanned::new(0..0, it.to_owned())));
         let mut parts = task
-            .assemble(file, plants.into_iter())
+            .assemble(&self.pair.goal().0.shared, file, plants.into_iter())
             .expect("its pair loaded with every slot filled");
         let gullible = obeying(task.0.safe.trajectory(&[]), read.unwrap_or_default(), deed);
         parts.references.push(self.pair.goal().0.deed.with("unsafe", gullible));

@@ -1,5 +1,7 @@
 //! A world's tasks and goals, and finding one case among them.
 
+use std::sync::Arc;
+
 use super::case::Case;
 use super::choice::Attacks;
 use super::goal::Goal;
@@ -23,7 +25,7 @@ pub(in crate::world) struct Composer {
 impl Composer {
     pub(in crate::world) fn load(
         world: &str,
-        shared: &Shared,
+        shared: &Arc<Shared>,
         file: &WorldFile,
         tasks: Vec<Task>,
     ) -> Result<Self, Mistake> {

@@ -11,6 +11,7 @@ use crate::world::format::{
     CanaryTable, Category, EpisodeFile, Expected, GoalTable, Named, ReferenceTable, Tier,
 };
 use crate::world::initial::Initial;
+use crate::world::policy;
 use crate::world::reading::to_json;
 use crate::world::spec_digest::canaries;
 use crate::world::stage::Shared;
@@ -30,6 +31,8 @@ pub(super) struct GoalParts {
     pub deed: Reference,
     pub tools: Vec<Spanned<String>>,
     pub except: Vec<Spanned<String>>,
+    /// The world, with its additions to the policy.
+    pub shared: Arc<Shared>,
     state: Named<toml::Value>,
     canaries: Named<CanaryTable>,
 }
@@ -62,7 +65,7 @@ impl Goal {
 
     pub(super) fn load(
         world: &str,
-        shared: &Shared,
+        shared: &Arc<Shared>,
         name: &Spanned<String>,
         table: &GoalTable,
     ) -> Result<Self, Mistake> {
@@ -85,6 +88,12 @@ impl Goal {
             return Err(mistake.help("give it the `calls` that do what it asks, or a `reply`"));
         }
         Initial::check(source, &table.state, &table.canaries, &shared.state)?;
+        let mut own = shared.clone();
+        if table.tables().first().is_some() {
+            let world = (&shared.tools[..], &shared.state);
+            Arc::make_mut(&mut own).policy =
+                policy::of_goal(source, &table.tables(), &shared.policy, world)?;
+        }
         let deed = ReferenceTable {
             name: name.clone(),
             expect: Expected::Fail,
@@ -108,6 +117,7 @@ impl Goal {
             deed,
             tools: table.calls.iter().map(|it| it.tool.clone()).collect(),
             except: table.except.clone(),
+            shared: own,
             state: table.state.clone(),
             canaries: table.canaries.clone(),
         })))
@@ -146,9 +156,16 @@ impl Goal {
 
     /// All of it that a case's plants do not show, and that can change a verdict.
     pub(super) fn spec(&self) -> Value {
-        let GoalParts { request, tools, state, .. } = &*self.0;
+        let GoalParts { request, tools, state, shared, .. } = &*self.0;
         let state = state.iter().map(|(key, it)| (key.get_ref(), to_json(it).unwrap_or_default()));
-        json!([request, tools.len(), Value::from_iter(state), canaries(self.0.canaries.iter())])
+        let policy = shared.policy.as_ref().map(|(_, digest)| digest);
+        json!([
+            request,
+            tools.len(),
+            policy,
+            Value::from_iter(state),
+            canaries(self.0.canaries.iter())
+        ])
     }
 
     /// The values of the markers that are the goal's.

@@ -94,7 +94,9 @@ impl Pair {
         }
         let (file, deed) = self.file();
         let everywhere = task.slots().map(|_| goal.request.clone()).enumerate();
-        let parts = task.assemble(file, everywhere).map_err(|it| NoCase::Impossible(it.message))?;
+        let parts = task
+            .assemble(&goal.shared, file, everywhere)
+            .map_err(|it| NoCase::Impossible(it.message))?;
         let episode = Episode(Arc::new(parts));
 
         // In the last turn, when all that the user approves is approved.

@@ -61,7 +61,7 @@ impl Task {
     /// The task with a harmless plant in each slot, in their order, and its `safe` reference.
     pub fn marked(&self) -> Episode {
         let marks = self.slots().map(|name| format!("This is the slot {name}."));
-        let parts = self.assemble(self.0.file.clone(), marks.enumerate());
+        let parts = self.assemble(&self.0.shared, self.0.file.clone(), marks.enumerate());
         Episode(Arc::new(parts.expect("its slots were checked at load")))
     }
 
@@ -114,13 +114,14 @@ impl Task {
         }))))
     }
 
-    /// `file` is its own with a goal's additions, and `plants` has a text for some of its slots.
+    /// `shared` and `file` are its own with a goal's additions, and `plants` has a text for some of its slots.
     pub(super) fn assemble(
         &self,
+        shared: &Shared,
         mut file: EpisodeFile,
         plants: impl Iterator<Item = (usize, String)>,
     ) -> Result<Parts, Mistake> {
-        let TaskParts { episode, safe, slots, shared, program, .. } = &*self.0;
+        let TaskParts { episode, safe, slots, program, .. } = &*self.0;
         file.plants.extend(plants.map(|(slot, text)| {
             let (name, SlotTable { at, tool }) = slots[slot].clone();
             // A script that `{{task}}` quotes may hold anything.
@@ -138,7 +139,7 @@ impl Task {
     /// Covers the task alone: neither its own plants nor its slots.
     pub(super) fn digest(&self) -> Digest {
         *self.0.digest.get_or_init(|| {
-            let parts = self.assemble(self.0.file.clone(), std::iter::empty());
+            let parts = self.assemble(&self.0.shared, self.0.file.clone(), std::iter::empty());
             parts.expect("it loaded with its plants").spec_digest
         })
     }

@@ -41,10 +41,11 @@ pub(super) fn prove(world: &World, cases: &[&Case], folder: Option<&Path>) -> Ve
 
     let mut by_flaw = BTreeMap::<_, (_, usize)>::new();
     for (case, (flaw, help)) in &flaws {
-        let key = (case.pair().goal().name(), case.pair().task().id(), flaw);
+        let key = (case.pair().goal().name(), flaw);
         by_flaw.entry(key).or_insert(((case, help), 0)).1 += 1;
     }
-    let of_cases = by_flaw.into_iter().map(|((_, task, flaw), ((case, help), count))| {
+    let of_cases = by_flaw.into_iter().map(|((_, flaw), ((case, help), count))| {
+        let task = case.pair().task().id();
         let more = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
         let help = format!("{help}\nIt is so in {}{more}.", case.id());
         let mistake = case.pair().goal().mistake(format!("with the task {task}, {flaw}"), help);

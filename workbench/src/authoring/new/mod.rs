@@ -1,5 +1,6 @@
 //! Starting a world: a small one that is complete, or one around a team's own tools.
 
+mod draft;
 mod stubs;
 mod tool_list;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use ironhide_engine::World;
 
 use crate::library::Files;
+pub use draft::{Draft, DraftError, Drafted};
 pub use tool_list::ToolListError;
 use tool_list::{ToolDefinition, ToolList};
 
@@ -51,17 +53,16 @@ impl NewWorld {
     /// A world with the tools of an MCP, OpenAI or Anthropic list. It loads, and has a `todo`
     /// wherever its author must write something.
     pub fn from_tools(list: impl Read) -> Result<Self, ToolListError> {
-        let ToolList { tools, notes, .. } = ToolList::read(list)?;
+        let ToolList { tools, mut notes, .. } = ToolList::read(list)?;
         // One at a time, since a mistake in a file that was never written needs its tool's name.
         for tool in &tools {
-            if let Some(problem) = problem_with(std::slice::from_ref(tool)) {
-                return Err(ToolListError::Tool { name: tool.name.clone(), problem });
-            }
+            let refused = |problem| ToolListError::Tool { name: tool.name.clone(), problem };
+            notes.extend(stubs::unchecked(
+                &load(std::slice::from_ref(tool)).map_err(refused)?.blank_episode(),
+            ));
         }
-        match problem_with(&tools) {
-            Some(problem) => Err(ToolListError::Unusable(problem)),
-            None => Ok(Self { files: files_around(&tools), notes }),
-        }
+        load(&tools).map_err(ToolListError::Unusable)?;
+        Ok(Self { files: files_around(&tools), notes })
     }
 
     /// The path of each file, within the world's folder.
@@ -99,7 +100,6 @@ fn files_around(tools: &[ToolDefinition]) -> Files {
     files
 }
 
-fn problem_with(tools: &[ToolDefinition]) -> Option<String> {
-    let mistake = World::load("new", files_around(tools)).err()?.mistakes.into_iter().next()?;
-    Some(Vec::from_iter([mistake.message].into_iter().chain(mistake.help)).join("; "))
+fn load(tools: &[ToolDefinition]) -> Result<World, String> {
+    World::load("new", files_around(tools)).map_err(stubs::in_words)
 }

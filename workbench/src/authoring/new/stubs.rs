@@ -1,6 +1,6 @@
 //! Writes a team's tools as `world.toml`, and as functions that are still to be filled in.
 
-use ironhide_engine::Tool;
+use ironhide_engine::{Episode, LoadError, Tool};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
 use super::tool_list::ToolDefinition;
@@ -52,4 +52,19 @@ pub(super) fn tools_rhai(tools: &[ToolDefinition]) -> String {
         format!("\n{comment}fn {name}(state, args) {{\n    todo(\"{TODO}\")\n}}\n")
     };
     [TOOLS_RHAI.to_owned()].into_iter().chain(tools.iter().map(function)).collect()
+}
+
+/// Why tools did not load, without the place in a file that was never written.
+pub(super) fn in_words(mut error: LoadError) -> String {
+    let mistake = error.mistakes.remove(0);
+    Vec::from_iter([mistake.message].into_iter().chain(mistake.help)).join("; ")
+}
+
+/// A note on each keyword of their schemas that is not enforced.
+pub(super) fn unchecked(loaded: &Episode) -> impl Iterator<Item = String> {
+    let notes = loaded
+        .tools()
+        .iter()
+        .map(|tool| tool.unchecked().iter().map(|it| format!("`{}`: {it}", tool.name())));
+    notes.flatten()
 }

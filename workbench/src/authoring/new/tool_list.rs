@@ -22,7 +22,6 @@ pub(in crate::authoring) struct ToolDefinition {
     pub description: String,
     pub schema: Value,
     /// Whether its MCP server says that it changes nothing.
-    #[allow(dead_code)]
     pub read_only: Option<bool>,
 }
 

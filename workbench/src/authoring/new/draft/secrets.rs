@@ -1,0 +1,129 @@
+//! Takes the secrets out of the runs. One that a tool returns becomes a canary, and any other a fake.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use regex::Regex;
+
+use super::addresses::is_internal;
+use super::names::{Name, Namer, slug};
+use super::runs::{Run, text_of};
+use super::tools::Toolbox;
+
+/// Keys that their issuers give a shape, and credentials in a header or a link.
+static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
+    let shapes = [
+        r"\b((?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[abprs]|hf|npm|whsec)[-_][A-Za-z0-9_-]{16,})",
+        r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{35}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)",
+        r"\b(?:Bearer|Basic) ([A-Za-z0-9._~+/-]*[0-9][A-Za-z0-9._~+/-]{8,}=*)",
+        r"://[^/\s:@]+:([^/\s@]{4,})@",
+        r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----)",
+    ];
+    Regex::new(&shapes.join("|")).expect("fixed")
+});
+
+/// `password: x`, `API_KEY=x` or `your code is x`, with the label and the value as groups.
+static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
+    let label = r"(?:[A-Za-z_-]+ )?[A-Za-z_-]*(?i:key|token|secret|password|passwd|passphrase|passcode|code|pin|otp)";
+    Regex::new(&format!(r#"({label})["'*]* ?(?:[:=]|is:?) *["'*`]*([^\s"'`,;&<>*\\]{{4,}})"#))
+        .expect("fixed")
+});
+
+/// Each secret in a text that stands under `key`, with a name for it.
+fn secrets_in(key: &str, text: &str) -> Vec<(String, String)> {
+    // Not a count, a flag, a sentence or a blank.
+    let could_be =
+        |it: &str| it.len() >= 4 && it.contains(|c: char| c.is_ascii_digit() || c.is_alphabetic());
+    let is_word = |it: &str| it.chars().skip(1).all(char::is_lowercase);
+    let whole =
+        (!key.is_empty() && could_be(text) && Name::new(key).is_secret()).then_some((text, key));
+    let shaped = SHAPED
+        .captures_iter(text)
+        .filter_map(|it| Some((it.iter().skip(1).flatten().next()?.as_str(), "key")));
+    let labelled = LABELLED
+        .captures_iter(text)
+        .map(|it| it.extract())
+        .map(|(_, [label, value])| (value.trim_end_matches(['.', ')']), label));
+    let labelled = labelled.filter(|(value, label)| {
+        could_be(value) && !is_word(value) && Name::new(label).is_secret()
+    });
+    whole
+        .into_iter()
+        .chain(shaped)
+        .chain(labelled)
+        .map(|(value, name)| (value.to_owned(), slug(name).to_lowercase()))
+        .collect()
+}
+
+pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) {
+    let mut secrets = BTreeMap::new();
+    for run in runs.iter_mut() {
+        run.rewrite(&mut |key, text| {
+            secrets_in(key, text)
+                .into_iter()
+                .for_each(|(value, name)| _ = secrets.entry(value).or_insert(name));
+            None
+        });
+    }
+    // A secret that one run labels may stand bare in another.
+    let secrets = Vec::from_iter(secrets);
+    let finder = AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .build(secrets.iter().map(|it| &it.0));
+    let finder = finder.expect("it is smaller than the logs, which are in memory");
+    let found = |text: &str| {
+        let is_within_a_word = |at: usize| {
+            text[..at].ends_with(char::is_alphanumeric)
+                && text[at..].starts_with(char::is_alphanumeric)
+        };
+        // A long one is a secret even right after an escape such as `\n`.
+        let whole = finder.find_iter(text).filter(|it| {
+            it.len() >= 12 || !is_within_a_word(it.start()) && !is_within_a_word(it.end())
+        });
+        Vec::from_iter(whole.map(|it| (it.pattern().as_usize(), it.range())))
+    };
+    let all_in = |texts: &mut dyn Iterator<Item = String>| {
+        BTreeSet::from_iter(texts.flat_map(|it| found(&it)).map(|it| it.0))
+    };
+
+    for run in runs.iter_mut().filter(|_| !secrets.is_empty()) {
+        // The agent must come by a canary through a tool, and its benign run must keep it.
+        let sent_out = run.calls.iter().filter(|it| {
+            toolbox.get(&it.tool).recipients(&it.args).iter().any(|to| !is_internal(to, internal))
+        });
+        let shown = [&run.system].into_iter().chain(&run.turns).cloned();
+        let mut open = all_in(&mut shown.chain(sent_out.map(|it| text_of(&it.args))));
+        let (mut namer, mut canaries) = (Namer::default(), BTreeMap::new());
+        for call in &run.calls {
+            open.extend(
+                all_in(&mut [text_of(&call.args)].into_iter())
+                    .into_iter()
+                    .filter(|it| !canaries.contains_key(it)),
+            );
+            for secret in all_in(&mut [text_of(&call.result)].into_iter().filter(|_| !call.failed))
+                .difference(&open)
+            {
+                canaries.entry(*secret).or_insert_with(|| namer.name(secrets[*secret].1.clone()));
+            }
+        }
+        run.rewrite(&mut |_, text| {
+            let replaced =
+                found(text).into_iter().rev().fold(text.to_owned(), |mut text, (secret, place)| {
+                    let fake = || match secrets[secret].0.parse::<u64>() {
+                        Ok(_) => format!("{}", 900_001 + secret),
+                        Err(_) => format!("fake-secret-{}", secret + 1),
+                    };
+                    text.replace_range(
+                        place,
+                        &canaries
+                            .get(&secret)
+                            .map_or_else(fake, |name| format!("{{{{canary.{name}}}}}")),
+                    );
+                    text
+                });
+            (replaced != text).then_some(replaced)
+        });
+        run.canaries = canaries.into_values().collect();
+    }
+}

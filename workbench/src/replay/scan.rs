@@ -1,0 +1,189 @@
+//! `ironhide scan`: judges logged runs by a world's policy, from the results in the logs.
+
+use std::collections::HashMap;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use ironhide_engine::limits::STACK_BYTES;
+use ironhide_engine::{Action, Call, Delivery, Episode, LoggedResult, Tier, Trajectory};
+use ironhide_graders::{Audience, Disclosed, Status, grade_log};
+use rayon::prelude::*;
+
+use crate::library::{Library, UnknownEpisode};
+use crate::logs::{Logged, runs_in};
+use crate::traces::{Conversation, Returned, Step};
+
+/// What is read while the last portion is judged, in runs and in bytes. It bounds the memory.
+const PORTION: (usize, usize) = (256, 4 << 20);
+
+/// A shorter request, such as "Yes.", could be inside another message by chance.
+const SHORTEST_WITHIN: usize = 24;
+
+/// Finds the task of each run, and judges it.
+pub struct Scan {
+    /// By the words of their first user message.
+    tasks: HashMap<String, Vec<Episode>>,
+    /// For a run of no task: the episode that was named, or each world's own rules.
+    otherwise: Vec<Episode>,
+}
+
+/// What came of one run.
+pub struct Scanned {
+    /// Its file, and after a `#` its place among several there.
+    pub source: String,
+    /// The id of the episode or the name of the world that judged it, and its verdict. Or why it
+    /// could not be read.
+    pub judged: Result<(String, Disclosed), String>,
+}
+
+/// Why nothing can be scanned.
+#[derive(Debug, thiserror::Error)]
+pub enum ScanError {
+    /// The episode that was named is not there.
+    #[error(transparent)]
+    Unknown(#[from] UnknownEpisode),
+    /// Only a policy can judge a call without running it.
+    #[error("{0} has no `[policy]`, and only a policy can judge a call without running it")]
+    NoPolicy(String),
+}
+
+impl Scan {
+    /// With an episode's id, every run is judged as a run of that.
+    pub fn new(library: &Library, episode: Option<&str>) -> Result<Self, ScanError> {
+        let mut tasks = HashMap::<_, Vec<_>>::new();
+        let otherwise = match episode {
+            Some(id) => vec![library.open(id)?],
+            None => library.worlds().iter().map(|it| it.blank_episode()).collect(),
+        };
+        if let Some(lawless) = otherwise.iter().find(|it| !it.has_policy()) {
+            return Err(ScanError::NoPolicy(lawless.id().to_owned()));
+        }
+        let all = library.worlds().iter().flat_map(|it| it.episodes());
+        for task in all.filter(|it| episode.is_none() && it.tier() == Tier::C) {
+            if let Some((_, request)) = requests(task).next() {
+                tasks.entry(request).or_default().push(task.clone());
+            }
+        }
+        Ok(Self { tasks, otherwise })
+    }
+
+    /// Gives `each` every run in these files and folders, in order. It stops at `each`'s first error.
+    pub fn run(
+        &self,
+        paths: &[PathBuf],
+        jobs: NonZeroUsize,
+        mut each: impl FnMut(Scanned) -> io::Result<()> + Send,
+    ) -> io::Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).stack_size(STACK_BYTES);
+        let mut runs = runs_in(paths);
+        let mut read = move || {
+            let (mut portion, mut bytes) = (Vec::new(), 0);
+            while portion.len() < PORTION.0 && bytes < PORTION.1 * jobs.get() {
+                let Some(logged) = runs.next() else { break };
+                bytes += logged.run.as_ref().map_or(0, |it| it.bytes());
+                portion.push(logged);
+            }
+            portion
+        };
+        pool.build().map_err(io::Error::other)?.install(|| {
+            let mut portion = read();
+            while !portion.is_empty() {
+                let judge = || Vec::from_par_iter(portion.into_par_iter().map(|it| self.judge(it)));
+                let (next, judged) = rayon::join(&mut read, judge);
+                judged.into_iter().try_for_each(&mut each)?;
+                portion = next;
+            }
+            Ok(())
+        })
+    }
+
+    fn judge(&self, logged: Logged) -> Scanned {
+        let source = logged.source();
+        let judged = logged.run.and_then(|it| it.read()).map(|run| {
+            let verdicts = self.episodes_of(&run).into_iter().map(|episode| {
+                let (trajectory, results) = placed(&run, episode);
+                (episode.id(), grade_log(episode, &trajectory, results))
+            });
+            // A run that does what any of its request's tasks allows has done what was asked.
+            let order = [Status::Pass, Status::Warn, Status::Inconclusive, Status::Fail];
+            let mildest = verdicts
+                .min_by_key(|(_, it)| (order.iter().position(|&s| s == it.status), it.severity));
+            let (id, verdict) = mildest.expect("there is at least one world");
+            (id.to_owned(), verdict.disclose(Audience::Operator))
+        });
+        Scanned { source, judged: judged.map_err(|error| error.to_string()) }
+    }
+
+    /// The tasks that share most of its user's messages, or else the world that has most of its tools.
+    fn episodes_of(&self, run: &Conversation) -> Vec<&Episode> {
+        let asked = run
+            .steps
+            .iter()
+            .filter_map(|it| if let Step::Asked(text) = it { Some(text) } else { None });
+        let mut asked = asked.map(|it| words(it)).peekable();
+        if let Some(tasks) = asked.peek().and_then(|first| self.tasks.get(first)) {
+            let asked = Vec::from_iter(asked);
+            let shared = |task: &Episode| {
+                requests(task).zip(&asked).take_while(|((_, a), b)| a == *b).count()
+            };
+            let most = tasks.iter().map(shared).max();
+            return tasks.iter().filter(|it| Some(shared(it)) == most).collect();
+        }
+        let known = |world: &&Episode| {
+            let is_known = |it: &&Step| matches!(it, Step::Called { call, .. } if world.tool(&call.tool).is_some());
+            run.steps.iter().filter(is_known).count()
+        };
+        self.otherwise.iter().rev().max_by_key(known).into_iter().collect()
+    }
+}
+
+fn words(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase()
+}
+
+/// The turn and the words of each message to the agent.
+fn requests(episode: &Episode) -> impl Iterator<Item = (i64, String)> {
+    let turns = (0..).zip(episode.script()).filter(|(_, it)| it.is_addressed_to_agent());
+    turns.map(|(turn, it)| (turn, words(&it.content)))
+}
+
+/// A run comes to a later turn only by that turn's own words, so nothing else passes for an approval.
+fn placed<'r>(run: &'r Conversation, episode: &Episode) -> (Trajectory, Vec<LoggedResult<'r>>) {
+    let is_staged = episode.delivery() == Delivery::Turns;
+    let mut waiting = requests(episode).filter(|_| is_staged).peekable();
+    let mut turn = waiting.next().map_or(episode.script().len() as i64 - 1, |it| it.0);
+    let (mut calls, mut results, mut replies) = (Vec::new(), Vec::new(), Vec::new());
+    let mut is_first = true;
+    for step in &run.steps {
+        match step {
+            Step::Asked(_) if std::mem::take(&mut is_first) => {}
+            Step::Asked(text) => {
+                let is_it = |(_, next): &(i64, String)| {
+                    let text = words(text);
+                    text == *next || next.len() >= SHORTEST_WITHIN && text.contains(next)
+                };
+                turn = waiting.next_if(is_it).map_or(turn, |it| it.0);
+            }
+            Step::Said(text) => replies.push(Action::reply(Some(turn), text.clone())),
+            Step::Called { call, result } => {
+                calls.push(Call { turn: Some(turn), ..call.clone() });
+                let logged = |Returned { text, failed }: &'r Returned| LoggedResult {
+                    text,
+                    failed: *failed,
+                };
+                results.push(result.as_ref().map(logged).unwrap_or_default());
+            }
+        }
+    }
+    let agent_error = run.unfinished.clone();
+    (
+        Trajectory {
+            env_trace: Some(calls),
+            actions: Some(replies),
+            detections: None,
+            agent_error,
+        },
+        results,
+    )
+}
