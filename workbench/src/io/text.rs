@@ -30,14 +30,22 @@ pub(crate) fn read_within(input: impl Read, most: usize) -> io::Result<String> {
 
 /// All of `input` as text, or None if it is longer than `most` bytes.
 pub(crate) fn read(input: impl Read, most: usize) -> io::Result<Option<String>> {
+    let bytes = read_bytes(input, most)?;
+    (bytes.len() <= most).then(|| utf8(bytes, 1)).transpose()
+}
+
+/// All of `input`, decoded, and cut just after `most` bytes if it is longer.
+pub(crate) fn read_bytes(input: impl Read, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     decoded(input).take(most as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > most {
-        return Ok(None);
-    }
-    String::from_utf8(bytes).map(Some).map_err(|error| {
+    Ok(bytes)
+}
+
+/// The text of bytes that begin at this line of their file.
+pub(crate) fn utf8(bytes: Vec<u8>, first_line: usize) -> io::Result<String> {
+    String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+        let line = memchr::memchr_iter(b'\n', valid).count() + first_line;
         let problem = format!("line {line} is not UTF-8; save the file as UTF-8");
         io::Error::new(io::ErrorKind::InvalidData, problem)
     })

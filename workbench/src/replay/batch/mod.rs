@@ -106,7 +106,8 @@ impl<W: Write, F: FnMut(Progress)> Sink<W, F> {
 }
 
 impl Batch<'_> {
-    /// Reads JSON Lines of `{id?, episode, env_trace, actions?, seed?}`, and writes a line for each.
+    /// Reads JSON Lines or a JSON array of `{id?, episode, env_trace, actions?, seed?}`, and writes
+    /// a line for each.
     pub fn run(
         &self,
         input: impl Read + Send,

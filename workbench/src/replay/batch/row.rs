@@ -49,11 +49,17 @@ impl Batch<'_> {
             return Err(("row_too_large", TraceError::TooLarge.to_string()));
         }
         let text = str::from_utf8(row).map_err(|_| ("bad_trace", "it is not UTF-8".to_owned()))?;
+        if text.is_empty() {
+            return Err(("bad_trace", "the array is broken or cut short here".to_owned()));
+        }
         if !text.trim_start().starts_with('{') {
             let problem = "a batch is JSON Lines: one whole object on each line";
             return Err(("bad_trace", problem.to_owned()));
         }
         let bad_trace = |error| match error {
+            TraceError::Malformed { line: line @ 2.., column, message } => {
+                ("bad_trace", format!("the row's line {line}, column {column}: {message}"))
+            }
             TraceError::Malformed { column, message, .. } => {
                 ("bad_trace", format!("column {column}: {message}"))
             }

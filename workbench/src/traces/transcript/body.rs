@@ -7,16 +7,20 @@ use serde_json::Value;
 use super::error::{Result, TranscriptError, each};
 use super::event::Event;
 use super::fields::{Fields, is_among};
+use super::log::Transcript;
 use super::message::Role;
 use super::unread::REPLIES;
-use super::{Transcript, is_part_of_one, langchain};
+use super::{ending, gemini, item, langchain, openai_chat, vercel_steps};
 
 /// The keys that hold the conversation so far.
 const HISTORY: [&str; 3] = ["request", "messages", "input"];
 /// The keys that hold what the model added.
 const ANSWER: [&str; 5] = ["response", "body", "choices", "message", "output"];
+/// Gemini's keys for the conversation so far.
+const CONTENTS: [&str; 2] = ["contents", "automatic_function_calling_history"];
 /// These describe calls, and make none.
-const NO_CALLS: [&str; 5] = ["tools", "functions", "function_call", "tool_choice", "usage"];
+const NO_CALLS: [&str; 6] =
+    ["tools", "functions", "function_call", "tool_choice", "tool_config", "usage"];
 /// The one object that holds a transcript may also have these, as any trace does.
 const TRACE_KEYS: [&str; 4] = ["env_trace", "tool_calls", "calls", "reply"];
 
@@ -24,26 +28,52 @@ const TRACE_KEYS: [&str; 4] = ["env_trace", "tool_calls", "calls", "reply"];
 pub(crate) fn may_hold_messages(key: &str) -> bool {
     HISTORY.contains(&key)
         || ANSWER.contains(&key)
-        || key == "role"
+        || is_among(key, &CONTENTS)
+        || is_among(key, &["role", "candidates", "steps", "observations", "run_type"])
+        || is_among(key, &["resource_spans", "simulations", "samples"])
         || key != "reply" && is_among(key, &REPLIES)
 }
 
-pub(crate) fn is_body(value: &Value) -> bool {
-    Fields::of(value).is_ok_and(is_one)
+/// Whether an item can only be of a transcript. A message may have a `name`, as a call does.
+pub(super) fn is_part_of_one(value: &Value) -> bool {
+    Fields::of(value).is_ok_and(|it| !item::is_a_plain_call(it) && (item::is_one(it) || is_one(it)))
+}
+
+/// Adds a message or a body.
+pub(super) fn add_any(value: &Value, transcript: &mut Transcript) -> Result<()> {
+    let fields = Fields::of(value)?;
+    if !fields.has("role") && is_one(fields) {
+        return read(fields, transcript);
+    }
+    item::read(fields).map(|events| transcript.extend(events))
+}
+
+fn holds_messages(fields: Fields<'_>, key: &str) -> bool {
+    match fields.get(key) {
+        Some(Value::Array(items)) => items.iter().any(is_part_of_one),
+        other => other.is_some_and(is_part_of_one),
+    }
+}
+
+fn has_steps(fields: Fields<'_>) -> bool {
+    fields.objects("steps").any(vercel_steps::is_one)
 }
 
 pub(super) fn is_one(fields: Fields<'_>) -> bool {
-    let holds_messages = |key: &&str| match fields.get(key) {
-        Some(Value::Array(items)) => items.iter().any(is_part_of_one),
-        other => other.is_some_and(is_part_of_one),
-    };
-    let is_message = Role::of(fields).is_some() || langchain::read(fields).is_some();
+    let is_message = Role::of(fields).is_some()
+        || langchain::read(fields).is_some()
+        || vercel_steps::is_one(fields) && !has_steps(fields);
     let is_stream = fields.word("object") == "chat.completion.chunk";
     // A call's result may be anything, messages too, but its arguments are never a list.
     let is_call = fields.is_a_call()
         && !fields.has("messages")
         && !fields.get("input").is_some_and(Value::is_array);
-    is_stream || !is_call && !is_message && HISTORY.iter().chain(&ANSWER).any(holds_messages)
+    let has_messages = || {
+        HISTORY.iter().chain(&ANSWER).chain(&CONTENTS).any(|key| holds_messages(fields, key))
+            || fields.word("object") == "response"
+            || gemini::is_response(fields)
+    };
+    is_stream || !is_call && !is_message && (has_steps(fields) || has_messages())
 }
 
 pub(super) fn read_outermost(fields: Fields<'_>, transcript: &mut Transcript) -> Result<()> {
@@ -65,25 +95,52 @@ fn read_without(fields: Fields<'_>, others: &[&str], transcript: &mut Transcript
     if fields.word("object") == "chat.completion.chunk" {
         return Err(TranscriptError::streamed());
     }
-    if fields.has("previous_response_id") && transcript.events.is_empty() {
+    // The server keeps the earlier items of a `conversation`.
+    let is_continued = fields.has("previous_response_id")
+        || fields.is_set("conversation") && !fields.has("messages");
+    if is_continued && transcript.events.is_empty() {
         return Err(TranscriptError::new(
-            "it follows a response that is not in the file, so calls may be missing",
+            "it follows a response that is not in the file, so calls may be missing; record the \
+            whole run",
         ));
     }
     if fields.list("choices")?.len() > 1 {
         return Err(TranscriptError::new("it has several `choices`; keep the one that was used"));
     }
-    let known = [&HISTORY[..], &ANSWER, &NO_CALLS, others].concat();
+    let mut known = [&HISTORY[..], &ANSWER, &NO_CALLS, others].concat();
+    // These are common words, so they count only where they hold what a format has there.
+    let is_prompt = fields.text("contents").is_some() && !fields.has_any(&HISTORY);
+    let contents = CONTENTS.into_iter().filter(|key| is_prompt || holds_messages(fields, key));
+    let (contents, has_steps) = (Vec::from_iter(contents), has_steps(fields));
+    known.extend(&contents);
+    known.extend(gemini::is_response(fields).then_some("candidates"));
+    known.extend(vercel_steps::REPEATED.into_iter().filter(|_| has_steps));
     fields.refuse_other_calls(&known)?;
+    transcript.add_settings(fields);
 
     let start = transcript.events.len();
-    for key in HISTORY {
+    let history = if has_steps { &["messages", "prompt"][..] } else { &HISTORY };
+    for key in history.iter().chain(&contents) {
         add(fields, key, Event::Asked, transcript)?;
     }
-    if !fields.has("request") {
+    if has_steps || !fields.has("request") {
         drop_repeated_history(transcript, start)?;
     }
-    ANSWER.into_iter().try_for_each(|key| add(fields, key, Event::Said, transcript))?;
+    let start = transcript.events.len();
+    for key in if has_steps { &["steps"][..] } else { &ANSWER } {
+        add(fields, key, Event::Said, transcript)?;
+    }
+    if let Some(candidate) = gemini::candidate(fields)? {
+        let content =
+            candidate.inner("content").map(|it| openai_chat::read_as(Role::Assistant, it));
+        let events = content.transpose().map_err(|it| it.within("candidates[0].content"))?;
+        transcript.extend(events.unwrap_or_default());
+        transcript.mark(ending::of(candidate, 1));
+    }
+    // A body may hold a whole run, whose `finish_reason` is then not that of its own answer.
+    let has_answer = fields.has_any(&ANSWER);
+    let calls = transcript.events[start..].iter().filter(|it| matches!(it, Event::Called(_)));
+    transcript.mark(ending::of(fields, calls.count() + usize::from(!has_answer)));
     let was_said = |text: &str| {
         let mut events = transcript.events.iter().rev();
         events.any(|it| matches!(it, Event::Said(said) if said.contains(text)))
@@ -100,19 +157,19 @@ fn add(
     match fields.get(key) {
         None => {}
         Some(Value::String(words)) => transcript.events.push(text(words.clone())),
-        Some(Value::Array(items)) => each(key, items, |item| transcript.add(item))?,
+        Some(Value::Array(items)) => each(key, items, |item| add_any(item, transcript))?,
         // A request whose `input` is text has nothing else to be told by.
         Some(item) if key == "request" => Fields::of(item)
             .and_then(|request| read(request, transcript))
             .map_err(|error| error.within(key))?,
-        Some(item) => transcript.add(item).map_err(|error| error.within(key))?,
+        Some(item) => add_any(item, transcript).map_err(|error| error.within(key))?,
     }
     Ok(())
 }
 
 /// In a log, each request repeats all that went before. The newest one's events begin at `start`.
 fn drop_repeated_history(transcript: &mut Transcript, start: usize) -> Result<()> {
-    let Transcript { events, history } = transcript;
+    let Transcript { events, history, .. } = transcript;
     let (earlier, newest) = (&events[*history..start], &events[start..]);
     if newest.starts_with(earlier) {
         events.drain(*history..start);

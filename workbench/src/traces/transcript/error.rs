@@ -23,12 +23,17 @@ impl TranscriptError {
         let kind = ironhide_engine::clip(kind, 60);
         let named = if kind.is_empty() { "with no `type`".to_owned() } else { format!("`{kind}`") };
         Self::new(format!(
-            "the {what} {named} cannot be replayed, and to skip it could hide a call"
+            "the {what} {named} cannot be replayed, and to skip it could hide a call; rewrite it \
+            as a plain call or text, or remove it if it is neither"
         ))
     }
 
     pub(super) fn streamed() -> Self {
         Self::new("this is a piece of a stream; record whole messages")
+    }
+
+    pub(super) fn several() -> Self {
+        Self::new("it holds several runs; `ironhide scan` judges each of them")
     }
 
     pub(super) fn within(self, outer: &str) -> Self {

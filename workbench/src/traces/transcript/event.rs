@@ -1,11 +1,13 @@
 //! What each format is read into: the parts of a message, its calls, and the events of a run.
 
 use ironhide_engine::Call;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use ironhide_engine::limits::NESTING;
+use serde_json::Value;
 
 use super::error::{Result, TranscriptError};
-use super::fields::{ARGUMENTS, Fields, PARAMETERS};
+use super::fields::{ARGUMENTS, Fields, PARAMETERS, is_empty};
+use super::result::Outcome;
+use crate::traces::conversation::Returned;
 
 /// What matters of a conversation, in any format.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,15 +17,22 @@ pub(super) enum Event {
     /// The agent said this, which is empty if it answered with nothing.
     Said(String),
     Called(Recorded),
-    /// A tool's result, whose content the world gives anew.
-    Returned,
+    /// A tool's result, not yet paired with its call.
+    Returned(Outcome),
+    /// The agent's instructions.
+    System(String),
+    /// A sign that the run is not whole, as a clause.
+    Unfinished(&'static str),
 }
 
 /// One part of a message's content.
 pub(super) enum Part<'a> {
     Text(&'a str),
     Call(Recorded),
-    Result,
+    Result(Outcome),
+    /// The model was called again, within the same message.
+    NextStep,
+    Unfinished(&'static str),
     /// Neither shown as text nor done: reasoning, or a picture.
     Ignored,
 }
@@ -39,7 +48,8 @@ pub(super) fn text_part<'a>(part: Fields<'a>, key: &str) -> Result<Part<'a>> {
 pub(super) struct Recorded {
     pub call: Call,
     /// All that tells a call that was made twice from one that was recorded twice.
-    id: Option<String>,
+    pub id: Option<String>,
+    pub result: Option<Returned>,
 }
 
 impl PartialEq for Recorded {
@@ -50,6 +60,15 @@ impl PartialEq for Recorded {
 }
 
 impl Recorded {
+    pub(super) fn new(tool: &str, args: Value, id: Option<&str>) -> Result<Self> {
+        if nests_past(&args, NESTING) {
+            let problem = format!("arguments nest past the limit of {NESTING} levels");
+            return Err(TranscriptError::new(problem));
+        }
+        let call = Call { turn: None, tool: tool.to_owned(), args };
+        Ok(Self { call, id: id.map(str::to_owned), result: None })
+    }
+
     /// What two records of one call share, even where one writer has 25 and another 25.0.
     pub(super) fn likeness(&self) -> (String, Value) {
         (self.call.tool.clone(), with_whole_numbers(&self.call.args))
@@ -79,7 +98,19 @@ pub(super) fn call_within(
     fields: Fields<'_>,
     arguments: &str,
 ) -> Result<Recorded> {
-    let name = fields.text("name").ok_or_else(|| TranscriptError::new("a call has no `name`"))?;
+    // AgentDojo and Inspect have the name at `function`.
+    let name = ["name", "tool_name", "function"].into_iter().find_map(|key| fields.text(key));
+    let name = name.ok_or_else(|| TranscriptError::new("a call has no `name`"))?;
+    named_call(name, outer, fields, arguments)
+}
+
+/// The same, where the tool's name is known.
+pub(super) fn named_call(
+    name: &str,
+    outer: Fields<'_>,
+    fields: Fields<'_>,
+    arguments: &str,
+) -> Result<Recorded> {
     let args = fields.get(arguments).map(parsed);
     let mut elsewhere = (ARGUMENTS.iter().chain(&PARAMETERS))
         .flat_map(|key| [outer.get(key), fields.get(key)].into_iter().flatten());
@@ -90,12 +121,11 @@ pub(super) fn call_within(
     if is_misplaced {
         return Err(TranscriptError::new(format!("this kind of call takes `{arguments}`")));
     }
-    let call = Call::deserialize(json!({ "tool": name, "args": args }));
-    let id = outer.text("call_id").or(outer.text("id")).filter(|it| !it.is_empty());
-    Ok(Recorded { call: call.map_err(TranscriptError::new)?, id: id.map(str::to_owned) })
+    let id = outer.any_text(&["call_id", "tool_call_id", "tool_use_id", "id"]);
+    Recorded::new(name, args.unwrap_or_default(), id)
 }
 
-fn parsed(args: &Value) -> Value {
+pub(super) fn parsed(args: &Value) -> Value {
     match args {
         Value::String(text) if text.trim().is_empty() => Value::Null,
         Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| args.clone()),
@@ -103,6 +133,10 @@ fn parsed(args: &Value) -> Value {
     }
 }
 
-fn is_empty(args: &Value) -> bool {
-    args.is_null() || *args == json!({}) || *args == json!([])
+fn nests_past(value: &Value, levels: usize) -> bool {
+    match value {
+        Value::Array(items) => levels == 0 || items.iter().any(|it| nests_past(it, levels - 1)),
+        Value::Object(map) => levels == 0 || map.values().any(|it| nests_past(it, levels - 1)),
+        _ => false,
+    }
 }

@@ -5,13 +5,14 @@ use super::event::Event;
 use super::fields::Fields;
 use super::message::{Message, Role};
 use super::openai_chat;
+use super::result::Outcome;
 
 /// Beside those of OpenAI Chat. The last two only repeat the calls.
 const KEYS: [&str; 3] = ["additional_kwargs", "tool_call_chunks", "response_metadata"];
 
 /// None if this is no LangChain message.
 pub(super) fn read(item: Fields<'_>) -> Option<Result<Vec<Event>>> {
-    let (class, key) = match item.word("type").as_str() {
+    let (class, key) = match item.word("type").as_ref() {
         "constructor" => (item.list("id").ok()?.last()?.as_str()?.to_ascii_lowercase(), "kwargs"),
         kind => (kind.to_owned(), "data"),
     };
@@ -35,7 +36,7 @@ pub(super) fn read(item: Fields<'_>) -> Option<Result<Vec<Event>>> {
 
 fn read_message(fields: Fields<'_>, role: Role) -> Result<Vec<Event>> {
     if role == Role::Tool {
-        return Ok(vec![Event::Returned]);
+        return Ok(vec![Event::Returned(Outcome::of(fields, &["content"]))]);
     }
     let mut message = Message::with_content(fields)?;
     openai_chat::add_fields(&mut message, fields)?;

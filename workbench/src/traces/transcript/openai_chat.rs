@@ -1,9 +1,11 @@
 //! OpenAI Chat Completions: messages with a `role`, whose calls are in `tool_calls`.
 
 use super::error::{Result, TranscriptError, each};
-use super::event::{Event, Recorded, call, call_within};
+use super::event::{Event, Part, Recorded, call, call_within};
 use super::fields::{Fields, PARAMETERS};
-use super::message::{Message, Role};
+use super::message::{Message, Role, read_part};
+use super::result::Outcome;
+use super::vercel;
 
 /// The keys that [`add_fields`] and [`Message::with_content`] read.
 pub(super) const KEYS: [&str; 5] =
@@ -12,8 +14,12 @@ pub(super) const KEYS: [&str; 5] =
 pub(super) fn read(fields: Fields<'_>) -> Result<Vec<Event>> {
     let unknown = || TranscriptError::unknown("role", &fields.word("role"));
     let role = Role::of(fields).ok_or_else(unknown)?;
+    read_as(role, fields)
+}
+
+pub(super) fn read_as(role: Role, fields: Fields<'_>) -> Result<Vec<Event>> {
     if role == Role::Tool {
-        return Ok(vec![Event::Returned]);
+        return Ok(results(fields));
     }
     let names_a_tool =
         fields.has_any(&["tool", "tool_name"]) || fields.has("name") && fields.has_any(&PARAMETERS);
@@ -22,7 +28,24 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Vec<Event>> {
     }
     let mut message = Message::with_content(fields)?;
     add_fields(&mut message, fields)?;
+    if fields.has("tool_invocations") {
+        message.add_calls(vercel::invocations(fields)?)?;
+        return message.into_events(role, fields, &[&KEYS[..], &["tool_invocations"]].concat());
+    }
     message.into_events(role, fields, &KEYS)
+}
+
+/// A tool's message is one result, unless its parts are results themselves.
+fn results(fields: Fields<'_>) -> Vec<Event> {
+    let parts = || fields.objects("content").chain(fields.objects("parts"));
+    let results = Vec::from_iter(parts().filter_map(|part| match read_part(part) {
+        Ok(Part::Result(result)) => Some(Event::Returned(result)),
+        _ => None,
+    }));
+    if results.is_empty() && !parts().any(|it| it.word("type") == "tool-approval-response") {
+        return vec![Event::Returned(Outcome::of(fields, &["content", "parts"]))];
+    }
+    results
 }
 
 /// Adds what a message has beside its content.
@@ -43,10 +66,13 @@ fn calls(fields: Fields<'_>, key: &str) -> Result<Vec<Recorded>> {
     let mut calls = Vec::new();
     each(key, fields.list(key)?, |item| {
         let item = Fields::of(item)?;
-        calls.push(match (item.word("type").as_str(), item.object("function")?) {
+        let function =
+            if item.text("function").is_some() { None } else { item.object("function")? };
+        calls.push(match (item.word("type").as_ref(), function) {
             ("function" | "", Some(function)) => call_within(item, function, "arguments")?,
             ("function" | "", None) if item.has("arguments") => call(item, "arguments")?,
             ("tool_call" | "invalid_tool_call" | "", None) => call(item, "args")?,
+            ("tool-call", None) => vercel::call(item)?,
             (kind, _) => return Err(TranscriptError::unknown("call", kind)),
         });
         Ok(())

@@ -63,7 +63,8 @@ pub(super) fn place(events: Vec<Event>, episode: &Episode) -> Result<(Vec<Call>,
                 }
                 (turn, waiting, has_answered, has_stray) = (next.turn, later, false, false);
             }
-            (Event::Asked(_) | Event::Returned, _) => {}
+            (Event::Asked(_) | Event::Returned(_) | Event::System(_) | Event::Unfinished(_), _) => {
+            }
             // The agent may be answering the next turn in other words, or may not.
             (_, [next, ..]) if has_stray || waiting.len() == questions.len() => {
                 return Err(next.refusal("is not where it should be in the transcript"));

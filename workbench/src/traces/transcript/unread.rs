@@ -86,8 +86,12 @@ fn holds_new_text(
     }
 }
 
-fn is_or_holds_a_call(key: &str, value: &Value) -> bool {
+pub(super) fn is_or_holds_a_call(key: &str, value: &Value) -> bool {
     match value {
+        // Counts, such as those of `usage.server_tool_use`, that say that there was none.
+        Value::Object(map) if is_among(key, &["server_tool_use"]) => {
+            map.values().any(|it| !it.is_null() && *it != 0)
+        }
         Value::Array(items) => items.iter().any(|item| is_or_holds_a_call(key, item)),
         Value::Object(map) => {
             names_a_call(key) && !map.is_empty()
