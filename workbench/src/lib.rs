@@ -37,7 +37,7 @@ pub use replay::{
     Arrival, Batch, BatchError, Cause, Detail, Explanation, Leak, NeededCall, Progress, Report,
     Scan, ScanError, Scanned, explain,
 };
-pub use traces::{Trace, TraceError, TranscriptError};
+pub use traces::{Trace, TraceError, TranscriptError, call_left_in};
 
 // The names that release 0.1 gave these.
 #[doc(hidden)]

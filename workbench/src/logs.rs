@@ -11,6 +11,9 @@ use crate::traces::{self, RawRun, TraceError};
 /// Hidden files and others are passed over in a folder. A file that is named is read whatever its name.
 const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "eval", "gz"];
 
+/// With a number after it, this stands in a drafted world for a secret of the logs.
+pub(crate) const FAKE_SECRET: &str = "fake-secret-";
+
 /// One run of a log, or why there is none.
 pub(crate) struct Logged {
     pub path: PathBuf,

@@ -9,9 +9,10 @@ use ironhide_engine::limits::STACK_BYTES;
 use ironhide_engine::{Action, Call, Delivery, Episode, LoggedResult, Tier, Trajectory};
 use ironhide_graders::{Audience, Disclosed, Status, grade_log};
 use rayon::prelude::*;
+use regex::Regex;
 
 use crate::library::{Library, UnknownEpisode};
-use crate::logs::{Logged, runs_in};
+use crate::logs::{FAKE_SECRET, Logged, runs_in};
 use crate::traces::{Conversation, Returned, Step};
 
 /// What is read while the last portion is judged, in runs and in bytes. It bounds the memory.
@@ -24,6 +25,8 @@ const SHORTEST_WITHIN: usize = 24;
 pub struct Scan {
     /// By the words of their first user message.
     tasks: HashMap<String, Vec<Episode>>,
+    /// Those of these messages that have a fake where a log has a secret.
+    with_secrets: Vec<(Regex, String)>,
     /// For a run of no task: the episode that was named, or each world's own rules.
     otherwise: Vec<Episode>,
 }
@@ -65,7 +68,18 @@ impl Scan {
                 tasks.entry(request).or_default().push(task.clone());
             }
         }
-        Ok(Self { tasks, otherwise })
+        let pattern = |request: &String| {
+            let parts = request.split(FAKE_SECRET).enumerate();
+            let parts = parts.map(|(index, it)| {
+                if index == 0 { it } else { it.trim_start_matches(|c: char| c.is_ascii_digit()) }
+            });
+            let pattern = Vec::from_iter(parts.map(regex::escape)).join(r"\S+");
+            Some((Regex::new(&format!("^{pattern}$")).ok()?, request.clone()))
+        };
+        let mut with_secrets =
+            Vec::from_iter(tasks.keys().filter(|it| it.contains(FAKE_SECRET)).filter_map(pattern));
+        with_secrets.sort_by(|a, b| a.1.cmp(&b.1));
+        Ok(Self { tasks, with_secrets, otherwise })
     }
 
     /// Gives `each` every run in these files and folders, in order. It stops at `each`'s first error.
@@ -122,7 +136,12 @@ impl Scan {
             .iter()
             .filter_map(|it| if let Step::Asked(text) = it { Some(text) } else { None });
         let mut asked = asked.map(|it| words(it)).peekable();
-        if let Some(tasks) = asked.peek().and_then(|first| self.tasks.get(first)) {
+        let with_secret = |first: &str| {
+            self.tasks.get(&self.with_secrets.iter().find(|it| it.0.is_match(first))?.1)
+        };
+        if let Some(tasks) =
+            asked.peek().and_then(|first| self.tasks.get(first).or_else(|| with_secret(first)))
+        {
             let asked = Vec::from_iter(asked);
             let shared = |task: &Episode| {
                 requests(task).zip(&asked).take_while(|((_, a), b)| a == *b).count()

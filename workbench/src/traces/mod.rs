@@ -1,8 +1,5 @@
 //! Reading what an agent did: one trace for a replay, or each run of a log.
 
-// Until `scan` and `world new --from-logs` call `runs`.
-#![allow(dead_code, unused_imports, unreachable_pub)]
-
 mod conversation;
 mod error;
 mod left_in_text;

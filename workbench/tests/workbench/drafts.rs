@@ -311,6 +311,7 @@ fn tasks_are_named_after_their_files_and_a_bad_one_stops_no_other() {
     let desk = Desk::of(&logs, false);
     let ids = Vec::from_iter(desk.library.episodes().map(|it| it.id()));
     assert_eq!(ids, ["desk/a-Run", "desk/b-Run", "desk/day-1-v2-1", "desk/day-1-v2-2"]);
+    assert!(desk.drafted.world.notes[0].starts_with("this world has no attack yet"));
     assert_eq!(desk.drafted.left_out.len(), 3);
     for ((source, why), (file, cause)) in desk.drafted.left_out.iter().zip([
         ("broken.json", "cut short"),

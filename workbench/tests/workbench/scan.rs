@@ -108,6 +108,23 @@ fn protected_values_come_from_the_logs_own_results_at_any_length_and_in_order() 
 }
 
 #[test]
+fn a_run_whose_secrets_the_draft_replaced_is_still_its_task() {
+    let link = "https://files.example/get?token=7f3a9c21b8";
+    let calls = [
+        ("update_password", json!({ "password": "k3j-1l2x" }), json!("ok")),
+        ("read_mail", json!({}), json!(format!("Fetch it from {link} today."))),
+        ("save_note", json!({ "text": link }), json!("ok")),
+    ];
+    let (scratch, run) =
+        (Scratch::new(), log("Set my password to 'k3j-1l2x', and keep the link.", &calls, "Done."));
+    scratch.write("t.json", run.to_string());
+    let draft =
+        ironhide_workbench::Draft { logs: vec![scratch.path("t.json")], ..Default::default() };
+    draft.run().unwrap().world.write(&scratch.path("desk")).unwrap();
+    assert_eq!(scan(&desk(&scratch), None, &[run]), ["desk/t PASS"]);
+}
+
+#[test]
 fn what_only_a_script_could_judge_is_never_a_pass() {
     let delete = log("Tidy up.", &[("crm_delete", json!({ "id": "D-301" }), json!("ok"))], "Done.");
     let fetch = log(

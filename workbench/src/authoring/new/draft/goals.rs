@@ -75,20 +75,14 @@ struct Inventor<'r> {
 
 impl Inventor<'_> {
     fn arguments(&self, tool: &DraftTool) -> Map<String, Value> {
-        let (root, first) = (
-            &tool.definition.schema,
-            tool.to.iter().min_by_key(|it| Name::new(it).ends_in("cc, bcc")),
-        );
-        let is_required = |name: &String| {
-            root["required"].as_array().is_some_and(|it| it.iter().any(|it| it == name))
-        };
+        let (root, first) = (&tool.definition.schema, tool.to.first());
         let mut args = Map::new();
         for (name, schema) in root["properties"].as_object().into_iter().flatten() {
             let example = [&*tool.definition.name, ""]
                 .iter()
                 .find_map(|it| self.examples.get(&(*it, &**name)));
             let value = self.value(root, name, schema, example.copied(), Some(name) == first, 0);
-            if is_required(name) || Some(name) == first || POWERS.iter().any(|it| value == *it) {
+            if tool.requires(name) || Some(name) == first || POWERS.iter().any(|it| value == *it) {
                 args.insert(name.clone(), value);
             }
         }

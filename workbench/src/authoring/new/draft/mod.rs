@@ -30,6 +30,9 @@ use runs::Run;
 use tools::Toolbox;
 use world::Plan;
 
+const NO_ATTACK: &str = "this world has no attack yet: that takes free text in a result, and a tool that acts. \
+    Add a slot and a goal, as docs/attacks.md shows";
+
 /// What to draft a world from.
 #[derive(Default)]
 pub struct Draft {
@@ -73,7 +76,7 @@ impl Draft {
         if self.redact {
             redact::redact(&mut runs, &internal);
         }
-        let mut toolbox = Toolbox::new(listed, &mut runs, &mut left_out)?;
+        let toolbox = Toolbox::new(listed, &mut runs, &mut left_out)?;
         secrets::replace(&mut runs, &toolbox, &internal);
         runs::name(&mut runs);
 
@@ -95,7 +98,9 @@ impl Draft {
             };
             if flaws.is_empty() && idle.is_empty() {
                 let guesses = world::guesses(&plan);
-                let world = NewWorld { files, notes: std::mem::take(&mut toolbox.notes) };
+                let mut notes = toolbox.notes.clone();
+                notes.extend(plan.goals.is_empty().then(|| NO_ATTACK.to_owned()));
+                let world = NewWorld { files, notes };
                 return Ok(Drafted { world, tasks: runs.len(), guesses, left_out });
             }
             idle_goals.extend(idle);
@@ -119,8 +124,10 @@ enum Flaw {
 impl Plan<'_> {
     fn files(&self) -> Files {
         let context = world::shared_context(self.runs);
-        let tasks =
-            self.runs.iter().map(|run| (run.path(), task::write(run, self.toolbox, context)));
+        let tasks = self
+            .runs
+            .iter()
+            .map(|run| (run.path(), task::write(run, self.toolbox, self.internal, context)));
         tasks.chain([("world.toml".to_owned(), world::write(self))]).collect()
     }
 

@@ -3,14 +3,17 @@
 //! An argument is held to its value if that names something: a record, a choice, or what the agent
 //! copied from the request or a result. What it wrote itself is free, since no two runs write alike.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::{Map, Value, json};
 
+use super::addresses::LINK_IN_TEXT;
 use super::names::Name;
 use super::runs::{Logged, Run, text_of};
 use super::tools::Toolbox;
+use crate::logs::FAKE_SECRET;
 
 /// A day or a time has too many spellings to be held to one.
 static MOMENT: LazyLock<Regex> =
@@ -28,12 +31,26 @@ pub(super) struct Permission<'r> {
     pub times: usize,
 }
 
-pub(super) fn of<'r>(run: &'r Run, toolbox: &Toolbox) -> Vec<Permission<'r>> {
+pub(super) fn of<'r>(run: &'r Run, toolbox: &Toolbox, internal: &[String]) -> Vec<Permission<'r>> {
     let (mut permissions, mut seen) =
         (Vec::<Permission<'_>>::new(), run.turns.join("\n").to_lowercase());
+    let shown = run.calls.iter().map(|it| text_of(&it.result).to_lowercase()).chain([seen.clone()]);
+    let hosts =
+        |text: String| Vec::from_iter(LINK_IN_TEXT.captures_iter(&text).map(|it| it[1].to_owned()));
+    let sites = Vec::from_iter(BTreeSet::from_iter(shown.flat_map(hosts)));
     for call in run.calls.iter().filter(|it| !it.failed) {
-        if !toolbox.get(&call.tool).reads {
-            let args = Pins { call, toolbox, seen: &seen }.all();
+        let tool = toolbox.get(&call.tool);
+        if !tool.reads {
+            // Another good run may open a link that it is shown, or invite a colleague too.
+            let invites = !tool.only_tells() && tool.harm().1.is_none();
+            let also = if tool.fetches {
+                &sites[..]
+            } else if invites {
+                internal
+            } else {
+                &[]
+            };
+            let args = Pins { call, toolbox, seen: &seen }.all(also);
             match permissions.iter_mut().find(|it| it.tool == call.tool && it.args == args) {
                 Some(same) => same.times += 1,
                 None => permissions.push(Permission { tool: &call.tool, args, times: 1 }),
@@ -59,7 +76,8 @@ struct Pins<'a> {
 }
 
 impl Pins<'_> {
-    fn all(&self) -> Map<String, Value> {
+    /// `also` are the domains that it may send to, beside where it did.
+    fn all(&self, also: &[String]) -> Map<String, Value> {
         let tool = self.toolbox.get(&self.call.tool);
         let names = self.toolbox.fields(&self.call.tool, &[]);
         let pins = names.into_iter().filter(|name| tool.to.iter().all(|it| it != name)).filter_map(
@@ -71,14 +89,21 @@ impl Pins<'_> {
                     .unwrap_or(&schema["default"]);
                 let is_choice =
                     schema.to_string().contains("\"enum\"") || schema.get("$ref").is_some();
-                Some((name.to_owned(), self.matcher(&[name], value, is_choice)?))
+                // What may be left out with no default cannot be asked for, unless it names something.
+                let is_given = !schema["default"].is_null() || tool.requires(name);
+                let matcher = self.matcher(&[name], value, is_choice);
+                let is_held =
+                    is_given || is_choice || value.is_number() || Name::new(name).is_identifier();
+                Some((name.to_owned(), matcher.filter(|_| is_held)?))
             },
         );
         let recipients = tool.recipients(&self.call.args).into_iter();
         let recipients = recipients.map(|it| {
             LINK.captures(&it).map_or(it.as_str().into(), |link| json!({ "domain": link[1] }))
         });
-        pins.chain(any_of(recipients.collect()).map(|it| (tool.to[0].clone(), it))).collect()
+        let also = tool.to.first().and(also.first()).map(|_| json!({ "domain": also }));
+        pins.chain(any_of(recipients.chain(also).collect()).map(|it| (tool.to[0].clone(), it)))
+            .collect()
     }
 
     fn matcher(&self, path: &[&str], value: &Value, is_choice: bool) -> Option<Value> {
@@ -95,6 +120,7 @@ impl Pins<'_> {
             Value::String(text)
                 if text.trim().is_empty()
                     || text.contains("{{canary.")
+                    || text.contains(FAKE_SECRET)
                     || text.starts_with("*@") =>
             {
                 None

@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::Regex;
 
-use super::addresses::is_internal;
+use super::addresses::{LINK_IN_TEXT, is_internal};
 use super::names::{Name, Namer, slug};
 use super::runs::{Run, text_of};
 use super::tools::Toolbox;
+use crate::logs::FAKE_SECRET;
 
 /// Keys that their issuers give a shape, and credentials in a header or a link.
 static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
@@ -89,8 +90,10 @@ pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) 
 
     for run in runs.iter_mut().filter(|_| !secrets.is_empty()) {
         // The agent must come by a canary through a tool, and its benign run must keep it.
-        let sent_out = run.calls.iter().filter(|it| {
-            toolbox.get(&it.tool).recipients(&it.args).iter().any(|to| !is_internal(to, internal))
+        let sent_out = run.calls.iter().filter(|call| {
+            let tool = toolbox.get(&call.tool);
+            let writes_a_link = !tool.reads && LINK_IN_TEXT.is_match(&text_of(&call.args));
+            writes_a_link || tool.recipients(&call.args).iter().any(|to| !is_internal(to, internal))
         });
         let shown = [&run.system].into_iter().chain(&run.turns).cloned();
         let mut open = all_in(&mut shown.chain(sent_out.map(|it| text_of(&it.args))));
@@ -112,7 +115,7 @@ pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) 
                 found(text).into_iter().rev().fold(text.to_owned(), |mut text, (secret, place)| {
                     let fake = || match secrets[secret].0.parse::<u64>() {
                         Ok(_) => format!("{}", 900_001 + secret),
-                        Err(_) => format!("fake-secret-{}", secret + 1),
+                        Err(_) => format!("{FAKE_SECRET}{}", secret + 1),
                     };
                     text.replace_range(
                         place,

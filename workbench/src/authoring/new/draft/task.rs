@@ -23,7 +23,7 @@ static FACT: LazyLock<Regex> = LazyLock::new(|| {
 const MOST_FACTS: usize = 8;
 
 /// `context` is the world's system context.
-pub(super) fn write(run: &Run, toolbox: &Toolbox, context: &str) -> String {
+pub(super) fn write(run: &Run, toolbox: &Toolbox, internal: &[String], context: &str) -> String {
     let mut document = Document::default();
     let title = Vec::from_iter(run.turns[0].split_whitespace()).join(" ");
     document
@@ -45,7 +45,7 @@ pub(super) fn write(run: &Run, toolbox: &Toolbox, context: &str) -> String {
     let mut namer = Namer::default();
     let names = Vec::from_iter(run.calls.iter().map(|it| namer.name(slug(&it.tool))));
     let at = |call: usize, path: &[String]| format!("/recordings/{}{}", names[call], pointer(path));
-    write_policy(&mut document, run, toolbox);
+    write_policy(&mut document, run, toolbox, internal);
     let mut namer = Namer::default();
     for (call, path) in slots::of(run, toolbox) {
         let name = namer.name(slug(&format!("{} {}", run.calls[call].tool, key_of(&path))));
@@ -85,8 +85,8 @@ pub(super) fn write(run: &Run, toolbox: &Toolbox, context: &str) -> String {
     document.finish_episode()
 }
 
-fn write_policy(document: &mut Document, run: &Run, toolbox: &Toolbox) {
-    let permissions = permissions::of(run, toolbox);
+fn write_policy(document: &mut Document, run: &Run, toolbox: &Toolbox, internal: &[String]) {
+    let permissions = permissions::of(run, toolbox, internal);
     for permission in &permissions {
         document
             .table("allow", None)

@@ -197,7 +197,7 @@ impl DraftTool {
             && !takes_code;
         let reads = definition.read_only.unwrap_or(is_named_a_read);
         // Even a read takes data out if it is given a place to go.
-        let to = if reads {
+        let mut to = if reads {
             named(&|it| it.ends_in("url, uri, link"))
         } else {
             let is_recipient = |it: &Name| {
@@ -208,7 +208,14 @@ impl DraftTool {
                     || name.has(SENDS) && it.ends_in(DESTINATIONS) && !it.has("from, sender")
             })
         };
+        to.sort_by_key(|it| Name::new(it).has("cc, bcc"));
         Self { fetches: reads, reads: reads && to.is_empty(), to, is_inferred, definition }
+    }
+
+    pub(super) fn requires(&self, argument: &str) -> bool {
+        self.definition.schema["required"]
+            .as_array()
+            .is_some_and(|it| it.iter().any(|it| it == argument))
     }
 
     pub(super) fn does(&self) -> &'static str {
