@@ -1,4 +1,7 @@
-"""Writes `recorded/` with the real packages: one run of `helpdesk/double-charge` in each form."""
+"""Writes `recorded/` with the real packages: one run of `helpdesk/double-charge` in each form.
+
+`record_logs.py` and `record.mjs` write the forms that need other packages.
+"""
 
 import json
 from pathlib import Path

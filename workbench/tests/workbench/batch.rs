@@ -29,3 +29,31 @@ fn a_batch_reads_the_same_however_it_was_saved() {
     let clean = batch(&rows);
     as_saved(&rows).into_iter().for_each(|(how, bytes)| assert_eq!(batch(bytes), clean, "{how}"));
 }
+
+#[test]
+fn a_batch_may_be_an_array() {
+    let text = fixture("tier_c.jsonl");
+    let rows = Value::from_iter(text.lines().map(|it| it.parse::<Value>().unwrap()));
+    for array in [rows.to_string(), format!("\n{rows:#}\n")] {
+        for (how, bytes) in as_saved(&array) {
+            assert_eq!(batch(bytes), batch(&text), "{how}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_item_of_an_array_costs_only_itself_and_an_open_end_is_bad() {
+    let huge = format!(r#"{{"pad": "{}"}}"#, "x".repeat(TRACE_BYTES));
+    let lines = batch(format!("[{GOOD},\n7,\n{huge},\n{GOOD}\n"));
+    let outcome = |it: &Value| json!([it.get("error").unwrap_or(&it["status"]), it["line"]]);
+    assert_eq!(
+        Value::from_iter(lines.iter().map(outcome)),
+        json!([
+            ["PASS", null],
+            ["bad_trace", 2],
+            ["row_too_large", 3],
+            ["PASS", null],
+            ["bad_trace", 5]
+        ])
+    );
+}

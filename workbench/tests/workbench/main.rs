@@ -4,6 +4,7 @@ mod attacks;
 mod batch;
 mod check;
 mod library;
+mod logs;
 mod new;
 mod released;
 mod support;

@@ -36,7 +36,7 @@ fn what_the_real_packages_record_reads_as_the_trace_does_however_it_is_saved() {
     let expected = replay(json!({ "env_trace": task(), "reply": REPLY }));
     assert!(expected["status"] == "PASS" && expected["said"] == json!([REPLY]), "{expected:?}");
     let recorded = files("recorded");
-    assert_eq!(recorded.len(), 8);
+    assert_eq!(recorded.len(), 21);
     for (name, text) in recorded {
         let respelt =
             text.replace("\"tool_calls\"", "\"toolCalls\"").replace("\"role\"", "\"Role\"");

@@ -97,7 +97,7 @@ impl<R: Read> Items<R> {
             return self.members(item, None);
         }
         let is_whole = self.scanner.value(&mut item.bytes, RUN_BYTES)?;
-        if item.line == 1 && item.bytes.starts_with(b"PK\x03") {
+        if item.line == 1 && item.bytes == b"PK" && self.scanner.peek()? == Some(3) {
             self.has_ended = true;
             return Ok(Some(Piece::Bad(TraceError::Zipped)));
         }
@@ -111,19 +111,18 @@ impl<R: Read> Items<R> {
     /// this is what follows such a list, and is not kept.
     fn members(&mut self, mut item: Item, within: Option<Open>) -> io::Result<Option<Piece>> {
         let (is_wrapper, mut is_a_run) = (within.is_some(), false);
-        let (mut needs_comma, mut line) = (is_wrapper, item.line);
+        let (mut needs_comma, mut line, mut last_value) = (is_wrapper, item.line, 0);
         loop {
             if self.scanner.take_byte(b'}')? {
                 break;
             }
             if needs_comma && !self.scanner.take_byte(b',')? || self.scanner.peek()? != Some(b'"') {
-                return self.broken(&item, 0);
+                self.keep_line_breaks(&mut item, line);
+                return self.broken(&item, last_value);
             }
-            if item.bytes.len() <= RUN_BYTES {
-                item.bytes.extend(needs_comma.then_some(b','));
-                // So that a parser's error has the line that it has in the file.
-                item.bytes.resize(item.bytes.len() + (self.scanner.line - line), b'\n');
-            }
+            item.bytes.extend((needs_comma && item.bytes.len() <= RUN_BYTES).then_some(b','));
+            self.keep_line_breaks(&mut item, line);
+            line = self.scanner.line;
             let start = item.bytes.len();
             if !self.scanner.value(&mut item.bytes, RUN_BYTES)? || !self.scanner.take_byte(b':')? {
                 return self.broken(&item, 0);
@@ -139,9 +138,12 @@ impl<R: Read> Items<R> {
             }
             let is_kept = item.bytes.len() <= RUN_BYTES;
             item.bytes.extend(is_kept.then_some(b':'));
+            last_value = if is_wrapper { 0 } else { item.bytes.len() };
+            self.scanner.peek()?;
+            self.keep_line_breaks(&mut item, line);
             let start = item.bytes.len();
             if !self.scanner.value(&mut item.bytes, if is_wrapper { 0 } else { RUN_BYTES })? {
-                return self.broken(&item, start);
+                return self.broken(&item, last_value);
             }
             item.members.extend(is_kept.then_some((key, start..item.bytes.len())));
             (needs_comma, line) = (true, self.scanner.line);
@@ -153,6 +155,13 @@ impl<R: Read> Items<R> {
         }
         item.bytes.push(b'}');
         Ok(Some(within_the_limit(item)))
+    }
+
+    /// Those since `line`, so that a parser's error has the line that it has in the file.
+    fn keep_line_breaks(&self, item: &mut Item, line: usize) {
+        let breaks = (self.scanner.line - line).min(RUN_BYTES.saturating_sub(item.bytes.len()));
+        item.bytes.resize(item.bytes.len() + breaks, b'\n');
+        item.bytes.extend((breaks > 0 && !self.scanner.starts_a_line).then_some(b' '));
     }
 
     fn enter_list(&mut self, before: &Item, within: Option<Open>) -> io::Result<()> {

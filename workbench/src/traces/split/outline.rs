@@ -46,7 +46,8 @@ pub(super) enum Kind {
 
 /// Whether an object with this key is a run or a part of one, and no wrapper around runs.
 pub(super) fn is_of_a_run(key: &[u8]) -> bool {
-    let of_a_part = ["role", "type", "object", "content", "request", "tool", "tool_calls"];
+    let of_a_part =
+        ["role", "type", "object", "content", "request", "tool", "tool_calls", "args", "arguments"];
     [&OF_A_RUN[..], &HISTORY, &ANSWER, &of_a_part].iter().any(|names| is_among(key, names))
 }
 
@@ -84,7 +85,9 @@ impl Item {
             Kind::Run
         } else if !is_other && (self.has(&["run_type"]) || trace.is_some() && is_timed) {
             Kind::Span(trace.unwrap_or_default().to_ascii_lowercase())
-        } else if self.has(&["role", "finish_reason", "kind"]) && !self.has(&["messages"]) {
+        } else if self.has(&["role", "finish_reason", "kind", "tool", "args", "arguments"])
+            && !self.has(&["messages", "request", "env_trace", "calls", "observations"])
+        {
             Kind::Part
         } else if self.has(&OF_A_RUN) || self.bytes.starts_with(b"[") {
             Kind::Run

@@ -73,11 +73,12 @@ pub(crate) struct Scanner<R> {
     pub line: usize,
     /// How many bytes have been passed.
     pub consumed: u64,
+    pub starts_a_line: bool,
 }
 
 impl<R: Read> Scanner<R> {
     pub(crate) fn new(input: R) -> Self {
-        Self { input, buffer: Vec::new(), at: 0, line: 1, consumed: 0 }
+        Self { input, buffer: Vec::new(), at: 0, line: 1, consumed: 0, starts_a_line: true }
     }
 
     fn rest(&self) -> &[u8] {
@@ -101,6 +102,8 @@ impl<R: Read> Scanner<R> {
 
     fn pass(&mut self, bytes: usize) {
         self.line += memchr::memchr_iter(b'\n', &self.rest()[..bytes]).count();
+        self.starts_a_line =
+            self.rest()[..bytes].last().map_or(self.starts_a_line, |it| *it == b'\n');
         self.at += bytes;
         self.consumed += bytes as u64;
     }
@@ -172,7 +175,7 @@ impl<R: Read> Scanner<R> {
             self.line -= memchr::memchr_iter(b'\n', swallowed).count();
             self.consumed -= swallowed.len() as u64;
             self.buffer.splice(self.at..self.at, swallowed.iter().copied());
-        } else if self.buffer[..self.at].ends_with(b"\n") && is_start(self.rest().first()) {
+        } else if self.starts_a_line && is_start(self.rest().first()) {
             return Ok(());
         }
         loop {

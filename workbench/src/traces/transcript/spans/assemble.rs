@@ -9,7 +9,7 @@ use super::super::error::{Result, TranscriptError};
 use super::super::event::Event;
 use super::super::fields::Fields;
 use super::super::log::Transcript;
-use super::content::{add_input, add_output, call_of};
+use super::content::{add_input, add_output, call_of, is_messages};
 use super::span::{Kind, Span};
 use super::timeline::{Messages, Timeline};
 
@@ -33,13 +33,17 @@ pub(super) fn assemble(mut spans: Vec<Span<'_>>) -> Result<Transcript> {
     });
     let by_id = spans.iter().filter(|it| !it.id.is_empty()).map(|it| (it.id, it));
     let by_id = HashMap::<_, _>::from_iter(by_id);
-    let parents = HashSet::<_>::from_iter(spans.iter().map(|it| it.parent));
+    let parents =
+        HashSet::<_>::from_iter(spans.iter().map(|it| it.parent).filter(|it| !it.is_empty()));
     let models = || spans.iter().filter(|it| it.kind == Kind::Model);
     let others = || spans.iter().filter(|it| it.kind == Kind::Other);
+    let has_a_model = models().next().is_some();
     let is_outermost = |it: &&Span<'_>| !by_id.contains_key(it.parent);
     let has_content = |it: &&Span<'_>| it.input.is_some() || it.output.is_some();
     // The agent's own span, which may be inside that of a web request.
-    let is_agent = |it: &&Span<'_>| is_outermost(it) || parents.contains(it.id);
+    let is_agent = |it: &&Span<'_>| {
+        parents.contains(it.id) || is_outermost(it) && (it.id.is_empty() || !has_a_model)
+    };
     let agent = others().filter(has_content).find(is_agent);
 
     let mut assembly = Assembly::default();
@@ -65,8 +69,12 @@ pub(super) fn assemble(mut spans: Vec<Span<'_>>) -> Result<Transcript> {
         assembly.add(agent, &agent.output, add_output, Messages::History)?;
     }
     for span in others() {
-        // Code of any kind may pass messages around, and need not be understood.
-        let _ = assembly.add(span, &span.output, add_output, Messages::Aside);
+        if !has_a_model && span.output.as_deref().is_some_and(is_messages) {
+            assembly.add(span, &span.output, add_output, Messages::History)?;
+        } else {
+            // Code of any kind may pass messages around, and need not be understood.
+            let _ = assembly.add(span, &span.output, add_output, Messages::Aside);
+        }
     }
 
     let Assembly { mut whole, timeline } = assembly;
@@ -85,7 +93,7 @@ pub(super) fn assemble(mut spans: Vec<Span<'_>>) -> Result<Transcript> {
             && has_arguments(it)
             && agent.is_none_or(|agent| !std::ptr::eq(agent, it))
     };
-    let may_hide_a_tool = !has_a_call && (models().next().is_none() || others().any(is_untyped));
+    let may_hide_a_tool = !has_a_call && (!has_a_model || others().any(is_untyped));
     let doubts = [
         (has_failed, FAILED),
         (has_a_mute_model, "a model's span does not have its answer"),
@@ -137,6 +145,6 @@ fn has_arguments(span: &Span<'_>) -> bool {
     span.input.as_deref().is_some_and(|it| it.is_object() && it.get("messages").is_none())
 }
 
-pub(super) fn at(span: &Span<'_>, error: TranscriptError) -> TranscriptError {
+fn at(span: &Span<'_>, error: TranscriptError) -> TranscriptError {
     error.within(&ironhide_engine::clip(&span.name, 60))
 }

@@ -103,6 +103,14 @@ pub(super) fn add_output(value: &Value, into: &mut Transcript) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn is_messages(value: &Value) -> bool {
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .iter()
+        .any(body::is_part_of_one)
+}
+
 fn as_data(value: &Value) -> Result<String> {
     if is_or_holds_a_call("", value) {
         return Err(TranscriptError::new(
