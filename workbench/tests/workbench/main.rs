@@ -5,6 +5,7 @@ mod batch;
 mod check;
 mod drafts;
 mod library;
+mod logs;
 mod new;
 mod recordings;
 mod released;
