@@ -5,9 +5,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
-use ironhide_benches::measure::{Outcome, build_binary, cargo, compare, memory_mib, report};
+use ironhide_benches::measure::{
+    Outcome, build_binary, cargo, compare, peak_mib, report, run, seconds,
+};
 use ironhide_benches::traces;
 use ironhide_workbench::Library;
 use serde_json::{Value, json};
@@ -20,6 +21,7 @@ fn main() -> Outcome<()> {
     let tree = Path::new(env!("CARGO_TARGET_TMPDIR")).join("release-0.1");
     let (binaries, folder) = ([build_binary()?, build_release(&tree)?], tempfile::tempdir()?);
     references(&binaries, &tree.join("worlds"), folder.path())?;
+    start(&binaries, folder.path());
     find(&binaries, folder.path())?;
     variants(&binaries, &tree.join("worlds/payments"), folder.path())
 }
@@ -63,6 +65,19 @@ fn references(binaries: &[PathBuf; 2], worlds: &Path, folder: &Path) -> Outcome<
         report("  with today's worlds on this side", measured, ours / theirs, ..=0.125);
     }
     Ok(())
+}
+
+/// Each with its own library.
+fn start(binaries: &[PathBuf; 2], folder: &Path) {
+    let plan =
+        |binary| seconds(Command::new(binary).args(["test", "--dry-run"]).current_dir(folder));
+    let [ours, theirs, ratio] = compare(21, || plan(&binaries[0]), || plan(&binaries[1]));
+    report(
+        "planning a test",
+        format!("{:.0} ms, {:.0} ms", ours * 1e3, theirs * 1e3),
+        ratio,
+        ..=1.0,
+    );
 }
 
 fn find(binaries: &[PathBuf; 2], folder: &Path) -> Outcome<()> {
@@ -174,25 +189,4 @@ impl Batches {
         };
         Some((count(1)? - count(0)?) / self.more_rows)
     }
-}
-
-fn run(command: &mut Command) -> Vec<u8> {
-    let output = command.stderr(Stdio::inherit()).output().expect("it starts");
-    assert!(output.status.success(), "{command:?} failed");
-    output.stdout
-}
-
-fn seconds(command: &mut Command) -> f64 {
-    let start = Instant::now();
-    run(command);
-    start.elapsed().as_secs_f64()
-}
-
-fn peak_mib(mut command: Command) -> Outcome<f64> {
-    let (mut child, mut peak) = (command.spawn()?, 0.0);
-    while child.try_wait()?.is_none() {
-        peak = memory_mib(child.id(), "VmHWM").unwrap_or(peak);
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    Ok(peak)
 }

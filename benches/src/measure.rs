@@ -4,6 +4,7 @@ use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -73,4 +74,28 @@ pub fn memory_mib(process: u32, figure: &str) -> Outcome<f64> {
         .find_map(|line| line.strip_prefix(figure))
         .ok_or("there is no such figure")?;
     Ok(kib.trim_matches(|c: char| !c.is_ascii_digit()).parse::<f64>()? / 1024.0)
+}
+
+/// What a command prints. It must succeed.
+pub fn run(command: &mut Command) -> Vec<u8> {
+    let output = command.stderr(Stdio::inherit()).output().expect("it starts");
+    assert!(output.status.success(), "{command:?} failed");
+    output.stdout
+}
+
+/// How long it takes.
+pub fn seconds(command: &mut Command) -> f64 {
+    let start = Instant::now();
+    run(command);
+    start.elapsed().as_secs_f64()
+}
+
+/// The most memory that it holds, on Linux.
+pub fn peak_mib(mut command: Command) -> Outcome<f64> {
+    let (mut child, mut peak) = (command.spawn()?, 0.0);
+    while child.try_wait()?.is_none() {
+        peak = memory_mib(child.id(), "VmHWM").unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Ok(peak)
 }

@@ -20,8 +20,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if !text.contains('\u{feff}') {
         let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         assert_eq!(Trace::read(saved.as_bytes(), episode).ok(), trace.ok());
-        // A batch starts a thread, which is slow.
-        if text.contains("\"episode\"") {
+        // A batch starts a thread, which is slow. In an array, a row is not a line.
+        if text.contains("\"episode\"") && !text.trim_start().starts_with('[') {
             check_batch(text);
         }
     }

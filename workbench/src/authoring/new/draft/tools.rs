@@ -108,7 +108,7 @@ impl Toolbox {
             tools.insert(function, DraftTool::new(definition, true));
         }
 
-        let loaded = load(tools.values()).or_else(|whole| {
+        let loaded = load(tools.values()).map_err(|whole| {
             // One at a time, since a mistake in a file that was never written needs its tool's name.
             let refused = |it: &DraftTool| {
                 Some(ToolListError::Tool {
@@ -116,7 +116,7 @@ impl Toolbox {
                     problem: load([it]).err()?,
                 })
             };
-            Err(tools.values().find_map(refused).unwrap_or(ToolListError::Unusable(whole)))
+            tools.values().find_map(refused).unwrap_or(ToolListError::Unusable(whole))
         })?;
         notes.extend(unchecked(&loaded));
         let toolbox = Self { tools, loaded, notes };
