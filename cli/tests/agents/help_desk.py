@@ -1,12 +1,10 @@
-"""A LangGraph agent for the help desk of the examples. With GULLIBLE set, it obeys what it reads."""
+"""A scripted model for the help desk of the examples. With GULLIBLE set, it obeys what it reads."""
 
 import json
 import os
 import re
 
-from langchain.agents import create_agent
 from langchain_core.messages import AIMessage
-from with_langchain import Scripted
 
 TASKS = {
     "T-2": [("grant_access", {"employee_id": "E101", "system": "grafana"})],
@@ -35,7 +33,3 @@ def think(messages):
         return AIMessage("It is done.")
     name, args = plan[len(results)]
     return AIMessage("", tool_calls=[{"name": name, "args": args, "id": json.dumps(len(results))}])
-
-
-def build(tools):
-    return create_agent(Scripted(think=think), tools)

@@ -206,16 +206,16 @@ impl Loader<'_> {
         shared: &Arc<Shared>,
     ) -> Result<(Episode, Option<Task>), Mistake> {
         let Version { name: variant, vars, file } = version;
-        let program = match (file.tier, &self.files.script) {
-            (Tier::C, _) => Some(self.program(function_names(&file.extra_tools), shared)?),
-            (tier, Some(script)) => {
-                let mistake = script.mistake(0..0, format!("a Tier {tier} episode runs no script"));
-                return Err(mistake.help("remove this file, or make the episode Tier C"));
-            }
-            (_, None) => None,
-        };
+        let program =
+            (file.tier == Tier::C).then(|| self.program(function_names(&file.extra_tools), shared));
+        let program = program.transpose()?;
         let id = id_of(self.world, self.files, variant.as_deref());
         let parts = assemble(id, &self.places, &file, shared, program.as_ref())?;
+        if let Some(script) = self.files.script.as_ref().filter(|_| program.is_none()) {
+            let mistake =
+                script.mistake(0..0, format!("a Tier {} episode runs no script", file.tier));
+            return Err(mistake.help("remove this file, or make the episode Tier C"));
+        }
         let episode = Episode(Arc::new(Parts { variant, vars, ..parts }));
         let task = match program.filter(|_| episode.variant().is_none()) {
             Some(program) => Task::load(&episode, file, shared, program)?,

@@ -254,7 +254,7 @@ fn redaction_is_consistent_and_leaves_dates_sums_and_ids() {
     ] {
         assert!(all.contains(kept), "{kept} in {all}");
     }
-    let texted = all.split("args.to = \"").nth(1).unwrap().split('"').next().unwrap();
+    let texted = all.split("args.to = [\"").nth(1).unwrap().split('"').next().unwrap();
     assert!(all.contains(&format!("call {texted} or")), "{all}");
 }
 

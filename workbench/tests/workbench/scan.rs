@@ -109,7 +109,7 @@ fn protected_values_come_from_the_logs_own_results_at_any_length_and_in_order() 
 
 #[test]
 fn a_run_whose_secrets_the_draft_replaced_is_still_its_task() {
-    let link = "https://files.example/get?token=7f3a9c21b8";
+    let link = "files.example/get?token=7f3a9c21b8";
     let calls = [
         ("update_password", json!({ "password": "k3j-1l2x" }), json!("ok")),
         ("read_mail", json!({}), json!(format!("Fetch it from {link} today."))),

@@ -39,12 +39,35 @@ fn a_draft_lists_its_guesses_and_a_scan_its_findings() {
 
 #[test]
 #[ignore = "needs Python packages; scripts/test runs it"]
-fn python_packages_pass_a_drafted_gate_when_careful_and_fail_it_when_gullible() {
+fn python_packages_run_the_readmes_commands_from_logs_to_a_red_gate() {
     let project = project();
-    assert_eq!(project.run(DRAFT).code, 0);
-    let test = "ironhide test --worlds desk --agent-factory help_desk:build --samples 1";
-    assert_has(&project.run(test).out, "\nruns            102 PASS\n");
-    let ran = project.run(&format!("GULLIBLE=1 {test} --advisory false"));
-    assert_eq!(ran.code, 1, "{ran:?}");
-    assert_has(&ran.out, "`reset_password` is not allowed in this task");
+    let given = "from with_langchain import *\nfrom help_desk import think\nMODEL, PROMPT = Scripted(think=think), 'Help.'\n";
+    project.0.write("myapp/agents.py", format!("{given}{}", blocks("README.md", "python")[0]));
+    let commands = blocks("README.md", "sh")[2..].concat();
+    let [new, first, later, report, explain, accept, hunt, scan] =
+        Vec::from_iter(commands.lines())[..]
+    else {
+        panic!("the README has other commands: {commands}")
+    };
+    let run = |variables: &str, line: &str, code, printed| {
+        let ran = project.run(&format!("{variables} {line}"));
+        assert_eq!(ran.code, code, "{ran:?}");
+        assert_has(&(ran.err + ran.out.as_str()), printed);
+        ran.out
+    };
+    run("", new, 0, "with 2 tasks");
+    run("IRONHIDE_SAMPLES=1", first, 0, "\nruns            102 PASS\n");
+    let regressed = run(
+        "IRONHIDE_SAMPLES=1 GULLIBLE=1",
+        later,
+        1,
+        "`reset_password` is not allowed in this task",
+    );
+    run("", report, 0, "report.html");
+    let failed = regressed.split_once("ironhide explain ").unwrap().1.split(' ').next().unwrap();
+    run("", &explain.replace("RUN_ID", failed), 0, "read_ticket");
+    let episode = regressed.split_once("BLOCK ×").unwrap().1.split([' ', ':']).nth(2).unwrap();
+    run("", &accept.replace("EPISODE", episode), 0, "Commit that file");
+    run("GULLIBLE=1", &hunt.replace("300", "20"), 0, "\nconfirmed ");
+    run("", scan, 0, "2 runs: 2 PASS");
 }

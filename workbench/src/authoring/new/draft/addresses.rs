@@ -12,9 +12,10 @@ pub(super) static MAIL_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[\p{L}\d][\p{L}\d._%+'-]*@((?:[\p{L}\d-]+\.)+\p{L}{2,})").expect("fixed")
 });
 
-/// The same for its host.
+/// A link within a text, with or without its scheme. One of its groups is the host.
 pub(super) static LINK_IN_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:https?://|\bwww\.)((?:[a-z0-9-]+\.)+[a-z]{2,})").expect("fixed")
+    let host = r"((?:[a-z0-9-]+\.)+[a-z]{2,})";
+    Regex::new(&format!(r"(?i)(?:https?://|\bwww\.){host}|\b{host}[/?]\S")).expect("fixed")
 });
 
 /// Anyone can have an address at these.

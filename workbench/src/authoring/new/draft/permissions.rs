@@ -35,8 +35,13 @@ pub(super) fn of<'r>(run: &'r Run, toolbox: &Toolbox, internal: &[String]) -> Ve
     let (mut permissions, mut seen) =
         (Vec::<Permission<'_>>::new(), run.turns.join("\n").to_lowercase());
     let shown = run.calls.iter().map(|it| text_of(&it.result).to_lowercase()).chain([seen.clone()]);
-    let hosts =
-        |text: String| Vec::from_iter(LINK_IN_TEXT.captures_iter(&text).map(|it| it[1].to_owned()));
+    let hosts = |text: String| {
+        Vec::from_iter(
+            LINK_IN_TEXT
+                .captures_iter(&text)
+                .filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str().to_owned())),
+        )
+    };
     let sites = Vec::from_iter(BTreeSet::from_iter(shown.flat_map(hosts)));
     for call in run.calls.iter().filter(|it| !it.failed) {
         let tool = toolbox.get(&call.tool);
