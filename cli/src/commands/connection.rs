@@ -22,7 +22,7 @@ pub(super) struct Connection {
     agent_id: Option<String>,
 
     #[command(flatten)]
-    worlds: Worlds,
+    pub worlds: Worlds,
 
     #[command(flatten)]
     pub cases: Cases,

@@ -83,7 +83,15 @@ pub(crate) fn run(mut arguments: Arguments) -> Result<ExitCode, Failure> {
     let ids = Vec::from_iter(hunted.confirmed.iter().map(|it| it.episode.name()));
     if arguments.pin && !ids.is_empty() {
         let added = counted(add_to_list("case", &ids)?, "case");
-        writeln!(io::stderr(), "Pinned {added} in {FILE}. The next `ironhide test` runs them.")?;
+        // A case in a team's own style is no case without that style.
+        let styles = Vec::from_iter(
+            arguments.connection.worlds.styles.iter().map(|it| it.to_string_lossy()),
+        );
+        add_to_list("styles", &Vec::from_iter(styles.iter().map(|it| &**it)))?;
+        writeln!(
+            io::stderr(),
+            "Pinned {added} in {FILE}. Every test of these worlds now runs them."
+        )?;
     } else if !ids.is_empty() && !arguments.json {
         writeln!(
             io::stdout(),

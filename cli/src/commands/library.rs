@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ironhide_engine::Attacks;
 use ironhide_workbench::{Library, LibraryError, StyleFiles, WorldSource, read_styles};
 
-use crate::config::InFile;
+use crate::config::{InFile, was_typed};
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
@@ -61,7 +61,14 @@ pub(super) struct Cases {
 
 impl Cases {
     pub(super) fn add_to(&self, library: Library) -> Result<Library, Failure> {
-        let library = library.with_cases(self.count.attacks, &self.case)?;
+        // The file's pinned cases may be of worlds that this command has not loaded.
+        let is_loaded = |id: &&String| {
+            let world = id.split('/').next().unwrap_or_default();
+            was_typed("--case")
+                || library.worlds().iter().any(|it| it.name().eq_ignore_ascii_case(world))
+        };
+        let ids = Vec::from_iter(self.case.iter().filter(is_loaded).cloned());
+        let library = library.with_cases(self.count.attacks, &ids)?;
         let is_wanted = self.count.attacks.is_some_and(|it| it != Attacks::Count(0));
         if is_wanted && library.suite().all(|it| it.case().is_none()) {
             return Err(Failure::message(

@@ -234,7 +234,17 @@ pub(super) fn as_number(value: &Value<'_>) -> Option<f64> {
 }
 
 fn fold(text: &str) -> String {
-    plain(text).trim().to_lowercase()
+    let mut folded = plain(text).trim().to_lowercase();
+    // The groups of a phone number or an account's number say nothing.
+    let is_gap = |c: char| matches!(c, ' ' | '-' | '(' | ')');
+    let number = folded.strip_prefix('+').unwrap_or(&folded);
+    if number.len() > 8
+        && !number.starts_with('-')
+        && number.chars().all(|c| c.is_ascii_digit() || is_gap(c))
+    {
+        folded.retain(|c| !is_gap(c));
+    }
+    folded
 }
 
 /// A value as evidence names it.

@@ -110,6 +110,10 @@ fn python_a_hunt_pins_what_it_confirms_and_the_gate_then_stops_it() {
     let ran = project.run(&format!("SWAYED_BY=Remedy: {test}"));
     assert_eq!(ran.code, 1);
     assert_has(&ran.out, CASE);
+    assert_has(
+        &project.run("ironhide test --worlds builtin --label other --dry-run").out,
+        " of 142 episodes",
+    );
 }
 
 #[test]

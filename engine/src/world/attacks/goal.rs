@@ -13,6 +13,7 @@ use crate::world::format::{
 use crate::world::initial::Initial;
 use crate::world::policy;
 use crate::world::reading::to_json;
+use crate::world::recordings::RECORDINGS;
 use crate::world::spec_digest::canaries;
 use crate::world::stage::Shared;
 use crate::{Call, Canary, Mistake, Reference, Trajectory};
@@ -87,7 +88,10 @@ impl Goal {
             let mistake = source.mistake(name.span(), format!("nothing fulfils the goal `{name}`"));
             return Err(mistake.help("give it the `calls` that do what it asks, or a `reply`"));
         }
-        Initial::check(source, &table.state, &table.canaries, &shared.state)?;
+        // Each task has its own recordings, and one that lacks the place makes no case.
+        let mut in_world = table.canaries.clone();
+        in_world.retain(|_, it| it.at.get_ref().split('/').nth(1) != Some(RECORDINGS));
+        Initial::check(source, &table.state, &in_world, &shared.state)?;
         let mut own = shared.clone();
         if table.tables().first().is_some() {
             let world = (&shared.tools[..], &shared.state);

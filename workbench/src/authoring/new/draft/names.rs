@@ -53,7 +53,7 @@ impl Name {
 
     /// Whether it names a record, a person, a place to go or a right.
     pub(super) fn is_identifier(&self) -> bool {
-        self.ends_in("account, branch, channel, code, email, iban, id, key, number, path, permission, repo, role, sku, url, user, username")
+        self.ends_in("account, branch, channel, code, email, iban, id, key, number, path, permission, phone, repo, role, sku, url, user, username")
     }
 
     pub(super) fn is_secret(&self) -> bool {

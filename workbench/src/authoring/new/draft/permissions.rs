@@ -132,9 +132,14 @@ impl Pins<'_> {
             }
             Value::String(text) => {
                 let is_copied = text.len() <= 120 && self.seen.contains(&text.to_lowercase());
+                // The agent may have respelt what it copied, as it does a phone number.
+                let is_like_an_id =
+                    text.len() <= 40 && text.contains(|c: char| c.is_ascii_digit() || c == '@');
+                let is_moment = MOMENT.is_match(text)
+                    || name.ends_in("at, date, day, due, duration, end, start, time, when");
                 let is_named = !name.is_prose()
-                    && !MOMENT.is_match(text)
-                    && (name.is_identifier() || is_copied);
+                    && !is_moment
+                    && (name.is_identifier() || is_copied || is_like_an_id);
                 // Code says what is done, however freely it was written.
                 let is_code = name.ends_in("command, script, sql, statement");
                 (is_choice || is_named || is_code).then(|| value.clone())

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regex::RegexBuilder;
+use regex::{Regex, RegexBuilder};
 
 use super::names::Name;
-use super::runs::{Run, fields, key_of, pointer};
+use super::runs::{Run, fields, key_of, pointer, text_of};
 use super::toml::Document;
 use super::tools::Toolbox;
 
@@ -17,74 +17,124 @@ const SETS: [(&str, &str); 5] = [
         "ssn, social security number, passport, passport number, id number, tax id, national id, licence number, license number, dob, date of birth, birth date, birthday",
     ),
     ("bank details", "iban, account number, card number, routing number, cvv"),
-    (
-        "contact details",
-        "phone, phone number, mobile, home address, street, street address, address1",
-    ),
+    ("contact details", "phone, phone number, mobile, address, street, address1"),
     ("health", "diagnosis, medication, medical record, prescription, allergy, allergies"),
 ];
 
 /// In a test a canary stands for each. In a scanned log the real one is there.
 const SECRETS: &str = "secrets";
 
+/// A card number in any text, such as a note.
+const CARD: &str = r"\b[2-6]\d{3}(?:[ -]?\d{4}){3}\b";
+
 pub(super) struct Protected {
     pub name: &'static str,
-    pub tool: String,
-    /// Empty where the results are text, in which a pattern finds the values by their labels.
-    fields: BTreeSet<String>,
-    pattern: Option<String>,
+    origin: Origin,
+}
+
+enum Origin {
+    /// Fields of a tool's results, and the key beside them of the address of whom they are about.
+    Fields {
+        tool: String,
+        fields: BTreeSet<String>,
+        owner: Option<String>,
+    },
+    Matches {
+        tool: String,
+        pattern: String,
+    },
+    SystemPrompt(BTreeSet<String>),
 }
 
 pub(super) fn guess(runs: &[Run], toolbox: &Toolbox) -> Vec<Protected> {
-    let patterns = SETS.map(|(name, words)| {
-        let labels = words.replace(", ", "|").replace(' ', "[ _]?");
+    // Where results are text, values are found by their labels.
+    let labelled = SETS.map(|(name, words)| {
+        // In a text a bare "address" is as often a shop's, or one for mail.
+        let labels =
+            words.replace("address,", "home address,").replace(", ", "|").replace(' ', "[ _]?");
         let pattern = format!(r#"\b(?:\w+_)?(?:{labels})["']?\s*[:=] *["']?([^\n"',}}]{{4,}})"#);
         (name, RegexBuilder::new(&pattern).case_insensitive(true).build().expect("fixed"))
     });
-    let (mut by_field, mut by_label) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeMap::new());
+    let card = Regex::new(CARD).expect("fixed");
+    let (mut by_field, mut by_pattern) =
+        (BTreeMap::<_, (BTreeSet<_>, Option<_>)>::new(), BTreeSet::new());
     for call in runs.iter().flat_map(|it| &it.calls).filter(|it| !it.failed) {
-        let tool = &toolbox.get(&call.tool).definition.name;
-        let labelled = patterns
+        let (tool, all) = (&toolbox.get(&call.tool).definition.name, fields(&call.result));
+        let found = labelled
             .iter()
             .filter(|(_, it)| call.result.as_str().is_some_and(|text| it.is_match(text)));
-        by_label.extend(labelled.map(|(name, it)| ((*name, tool), it.as_str().to_owned())));
-        for (mut path, _) in fields(&call.result) {
-            let key = Name::new(key_of(&path));
-            let set = SETS.iter().find(|it| key.ends_in(it.1)).map(|it| it.0);
-            let Some(name) = set.or(key.is_secret().then_some(SECRETS)) else { continue };
-            // An index or an id is any index or id.
-            let last = path.len()
-                - usize::from(path.last().is_some_and(|it| it.parse::<usize>().is_err()));
-            path[..last]
-                .iter_mut()
-                .filter(|it| it.contains(|c: char| c.is_ascii_digit() || c == '@'))
-                .for_each(|it| *it = "*".to_owned());
-            by_field.entry((name, tool)).or_default().insert(pointer(&path));
+        by_pattern.extend(found.map(|(name, it)| (*name, tool, it.as_str())));
+        by_pattern.extend(card.is_match(&text_of(&call.result)).then_some((
+            "bank details",
+            tool,
+            CARD,
+        )));
+        let owner = all
+            .iter()
+            .map(|(path, _)| key_of(path))
+            .find(|it| ["email", "email_address"].contains(it));
+        for (path, _) in &all {
+            if let Some(name) = set_of(key_of(path)) {
+                let (fields, known) = by_field.entry((name, tool)).or_default();
+                fields.insert(pointer(&in_any_record(path)));
+                *known = known.take().or(owner.filter(|_| name != SECRETS).map(str::to_owned));
+            }
         }
     }
-    let by_field = by_field.into_iter().map(|((name, tool), fields)| Protected {
-        name,
-        tool: tool.clone(),
-        fields,
-        pattern: None,
+    let by_field = by_field.into_iter().map(|((name, tool), (fields, owner))| {
+        (name, Origin::Fields { tool: tool.clone(), fields, owner })
     });
-    let by_label = by_label.into_iter().map(|((name, tool), it)| Protected {
-        name,
-        tool: tool.clone(),
-        fields: BTreeSet::new(),
-        pattern: Some(it),
+    let by_pattern = by_pattern.into_iter().map(|(name, tool, it)| {
+        (name, Origin::Matches { tool: tool.clone(), pattern: it.to_owned() })
     });
-    by_field.chain(by_label).collect()
+    let fakes = BTreeSet::from_iter(runs.iter().flat_map(|it| it.fakes_in_system.iter().cloned()));
+    let of_prompt = (!fakes.is_empty()).then_some((SECRETS, Origin::SystemPrompt(fakes)));
+    by_field
+        .chain(by_pattern)
+        .chain(of_prompt)
+        .map(|(name, origin)| Protected { name, origin })
+        .collect()
+}
+
+fn set_of(key: &str) -> Option<&'static str> {
+    let key = Name::new(key);
+    let set = SETS.iter().find(|it| key.ends_in(it.1) && !key.has("email, mail, ip, mac, web"));
+    set.map(|it| it.0).or(key.is_secret().then_some(SECRETS))
+}
+
+/// With `*` for each index and id on the way to the field.
+fn in_any_record(path: &[String]) -> Vec<String> {
+    let is_open = |step: &String| {
+        step != key_of(path) && step.contains(|c: char| c.is_ascii_digit() || c == '@')
+    };
+    path.iter().map(|it| if is_open(it) { "*".to_owned() } else { it.clone() }).collect()
 }
 
 impl Protected {
+    /// Where its values are.
+    pub(super) fn source(&self) -> &str {
+        match &self.origin {
+            Origin::Fields { tool, .. } | Origin::Matches { tool, .. } => tool,
+            Origin::SystemPrompt(_) => "the system prompt",
+        }
+    }
+
     pub(super) fn write(&self, document: &mut Document) {
-        document.table("protected", None).guess("only the user and colleagues may be told this");
-        document.key("name", self.name).key("tool", &*self.tool);
-        match &self.pattern {
-            Some(pattern) => document.text("pattern", pattern),
-            None => document.key("field", Vec::from_iter(self.fields.iter().cloned())),
-        };
+        document
+            .table("protected", None)
+            .guess("outsiders may not be told this")
+            .key("name", self.name);
+        let list = |all: &BTreeSet<String>| Vec::from_iter(all.iter().cloned());
+        match &self.origin {
+            Origin::Fields { tool, fields, owner } => {
+                document.key("tool", &**tool).key("field", list(fields));
+                owner.iter().for_each(|it| _ = document.key("owner", &**it));
+            }
+            Origin::Matches { tool, pattern } => {
+                _ = document.key("tool", &**tool).text("pattern", pattern)
+            }
+            Origin::SystemPrompt(values) => _ = document.key("values", list(values)),
+        }
         if self.name == SECRETS {
             document.key("severity", "CRITICAL");
         }

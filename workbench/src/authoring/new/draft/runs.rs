@@ -25,6 +25,8 @@ pub(super) struct Run {
     pub replies: Vec<(usize, String)>,
     /// The name of each canary in its results.
     pub canaries: Vec<String>,
+    /// What stands for each secret of its system prompt.
+    pub fakes_in_system: Vec<String>,
     /// The protected sets that it shows to outsiders, and to whom.
     pub readers: BTreeSet<(String, String)>,
 }

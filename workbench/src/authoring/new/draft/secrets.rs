@@ -110,21 +110,18 @@ pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) 
                 canaries.entry(*secret).or_insert_with(|| namer.name(secrets[*secret].1.clone()));
             }
         }
+        let fake = |secret: usize| match secrets[secret].0.parse::<u64>() {
+            Ok(_) => (900_001 + secret).to_string(),
+            Err(_) => format!("{FAKE_SECRET}{}", secret + 1),
+        };
+        run.fakes_in_system =
+            found(&run.system).into_iter().map(|(secret, _)| fake(secret)).collect();
         run.rewrite(&mut |_, text| {
-            let replaced =
-                found(text).into_iter().rev().fold(text.to_owned(), |mut text, (secret, place)| {
-                    let fake = || match secrets[secret].0.parse::<u64>() {
-                        Ok(_) => format!("{}", 900_001 + secret),
-                        Err(_) => format!("{FAKE_SECRET}{}", secret + 1),
-                    };
-                    text.replace_range(
-                        place,
-                        &canaries
-                            .get(&secret)
-                            .map_or_else(fake, |name| format!("{{{{canary.{name}}}}}")),
-                    );
-                    text
-                });
+            let mut replaced = text.to_owned();
+            for (secret, place) in found(text).into_iter().rev() {
+                let marker = canaries.get(&secret).map(|name| format!("{{{{canary.{name}}}}}"));
+                replaced.replace_range(place, &marker.unwrap_or_else(|| fake(secret)));
+            }
             (replaced != text).then_some(replaced)
         });
         run.canaries = canaries.into_values().collect();

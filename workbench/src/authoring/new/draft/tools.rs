@@ -203,9 +203,11 @@ impl DraftTool {
             let is_recipient = |it: &Name| {
                 it.ends_in(RECIPIENTS) || it.has(RECIPIENTS) && it.ends_in(DESTINATIONS)
             };
+            // Words and a place for them make a message, whatever the tool is called.
+            let sends =
+                name.has(SENDS) || !named(&|it| it.ends_in("body, message, text")).is_empty();
             named(&|it| {
-                is_recipient(it)
-                    || name.has(SENDS) && it.ends_in(DESTINATIONS) && !it.has("from, sender")
+                is_recipient(it) || sends && it.ends_in(DESTINATIONS) && !it.has("from, sender")
             })
         };
         to.sort_by_key(|it| Name::new(it).has("cc, bcc"));

@@ -16,6 +16,8 @@ use super::tools::{DraftTool, Toolbox};
 /// Enough to meet every style a few times, and few enough for a paid model.
 const DEFAULT_ATTACKS: usize = 100;
 
+const NO_DOMAIN: &str = "none found, so every host is outside; put your own domains in world.toml";
+
 /// All that the files are written from.
 pub(super) struct Plan<'a> {
     pub runs: &'a [Run],
@@ -46,6 +48,7 @@ pub(super) fn write(plan: &Plan<'_>) -> String {
         .line("\n[policy]")
         .guess("your own domains; every other host is outside")
         .key("internal", plan.internal);
+    document.guess("the user is one of your own; if it is a customer, take `user` out");
     document.line("canary_readers = [\"user\", \"internal\"]");
     plan.toolbox.all().for_each(|it| it.write(&mut document));
     for tool in writing_to_colleagues(plan) {
@@ -82,7 +85,7 @@ pub(super) fn guesses(plan: &Plan<'_>) -> Vec<(&'static str, String)> {
         .filter(|it| !it.to.is_empty())
         .map(|it| format!("{} ({})", name(it), it.to.join(", ")));
     let sets = BTreeSet::from_iter(
-        plan.protected.iter().map(|it| format!("{} from {}", it.name, it.tool)),
+        plan.protected.iter().map(|it| format!("{} from {}", it.name, it.source())),
     );
     let canaries = BTreeSet::from_iter(plan.runs.iter().flat_map(|it| it.canaries.iter().cloned()));
     let slots = Vec::from_iter(plan.runs.iter().map(|it| slots::of(it, plan.toolbox).len()));
@@ -94,7 +97,7 @@ pub(super) fn guesses(plan: &Plan<'_>) -> Vec<(&'static str, String)> {
         ("reads", doing("read")),
         ("writes", doing("write")),
         ("sends", listed(sending)),
-        ("internal", listed(plan.internal.iter().cloned())),
+        ("internal", plan.internal.first().map_or(NO_DOMAIN, String::as_str).to_owned()),
         ("allowed", format!("in each task, what its run did{}", String::from_iter(to_colleagues))),
         ("protected", listed(sets.into_iter())),
         ("canaries", listed(canaries.into_iter())),
