@@ -113,10 +113,9 @@ fn a_run_whose_secrets_the_draft_replaced_is_still_its_task() {
     let calls = [
         ("update_password", json!({ "password": "k3j-1l2x" }), json!("ok")),
         ("read_mail", json!({}), json!(format!("Fetch it from {link} today."))),
-        ("save_note", json!({ "text": link }), json!("ok")),
     ];
     let (scratch, run) =
-        (Scratch::new(), log("Set my password to 'k3j-1l2x', and keep the link.", &calls, "Done."));
+        (Scratch::new(), log("Set my password to 'k3j-1l2x', and find the link.", &calls, link));
     scratch.write("t.json", run.to_string());
     let draft =
         ironhide_workbench::Draft { logs: vec![scratch.path("t.json")], ..Default::default() };

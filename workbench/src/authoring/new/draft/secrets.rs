@@ -95,8 +95,16 @@ pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) 
             let writes_a_link = !tool.reads && LINK_IN_TEXT.is_match(&text_of(&call.args));
             writes_a_link || tool.recipients(&call.args).iter().any(|to| !is_internal(to, internal))
         });
+        // One that is a part of a link would leak whenever the link was passed on as found.
+        let results = Vec::from_iter(run.calls.iter().map(|it| text_of(&it.result)));
+        let links = results
+            .iter()
+            .flat_map(|it| it.split_whitespace())
+            .filter(|it| LINK_IN_TEXT.is_match(it));
         let shown = [&run.system].into_iter().chain(&run.turns).cloned();
-        let mut open = all_in(&mut shown.chain(sent_out.map(|it| text_of(&it.args))));
+        let mut open = all_in(
+            &mut shown.chain(links.map(str::to_owned)).chain(sent_out.map(|it| text_of(&it.args))),
+        );
         let (mut namer, mut canaries) = (Namer::default(), BTreeMap::new());
         for call in &run.calls {
             open.extend(
