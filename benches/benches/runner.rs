@@ -27,7 +27,9 @@ fn main() -> Outcome<()> {
         let start = Instant::now();
         let ran = Command::new(&binary).current_dir(&folder).args(line.split(' ')).output();
         let ran = ran.expect("it was just built");
-        assert!(ran.status.success(), "{ran:?}");
+        // So idle an agent makes no baseline, which is known only once all its runs are done.
+        let is_refused = ran.stdout.ends_with(b"reason=baseline_refused\n");
+        assert!(ran.status.success() || is_refused, "{ran:?}");
         (start.elapsed().as_secs_f64() * 1e3, ran.stdout)
     };
     let test = |samples| {

@@ -7,7 +7,10 @@ mod styles;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, PoisonError};
 
+use ironhide_engine::limits::STACK_BYTES;
 use ironhide_engine::{Attacks, Case, Episode, LoadError, Styles, World, choose, closest, task_of};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use entry::{Entry, listing};
 pub(crate) use sources::{Files, Found, find};
@@ -66,8 +69,15 @@ impl Library {
 
     /// Loads what [`Library::read`] gave.
     pub fn from_files(worlds: &WorldFiles) -> Result<Self, LoadError> {
-        let worlds = worlds.iter().map(|(name, files)| World::load(name, files));
-        worlds.collect::<Result<_, _>>().map(Self::new)
+        let load = |(name, files): (&String, &Files)| World::load(name, files);
+        // Loading is most of a short command's time. No thread outlives it, so a caller may fork.
+        let threads =
+            ThreadPoolBuilder::new().num_threads(worlds.len().clamp(1, 8)).stack_size(STACK_BYTES);
+        let at_once =
+            |pool: &ThreadPool| pool.install(|| Vec::from_par_iter(worlds.par_iter().map(load)));
+        let loaded = threads.build_scoped(|it| it.run(), at_once);
+        let loaded = loaded.unwrap_or_else(|_| worlds.iter().map(load).collect());
+        loaded.into_iter().collect::<Result<_, _>>().map(Self::new)
     }
 
     /// A library of worlds that are already loaded.
