@@ -13,13 +13,10 @@ use regex::Regex;
 
 use crate::library::{Library, UnknownEpisode};
 use crate::logs::{FAKE_SECRET, Logged, runs_in};
-use crate::traces::{Conversation, Returned, Step};
+use crate::traces::{Conversation, Question, Returned, Step, words};
 
 /// What is read while the last portion is judged, in runs and in bytes. It bounds the memory.
 const PORTION: (usize, usize) = (256, 4 << 20);
-
-/// A shorter request, such as "Yes.", could be inside another message by chance.
-const SHORTEST_WITHIN: usize = 24;
 
 /// Finds the task of each run, and judges it.
 pub struct Scan {
@@ -64,8 +61,8 @@ impl Scan {
         }
         let all = library.worlds().iter().flat_map(|it| it.episodes());
         for task in all.filter(|it| episode.is_none() && it.tier() == Tier::C) {
-            if let Some((_, request)) = requests(task).next() {
-                tasks.entry(request).or_default().push(task.clone());
+            if let Some(request) = Question::all_of(task).next() {
+                tasks.entry(request.words).or_default().push(task.clone());
             }
         }
         let pattern = |request: &String| {
@@ -144,7 +141,7 @@ impl Scan {
         {
             let asked = Vec::from_iter(asked);
             let shared = |task: &Episode| {
-                requests(task).zip(&asked).take_while(|((_, a), b)| a == *b).count()
+                Question::all_of(task).zip(&asked).take_while(|(a, b)| a.words == **b).count()
             };
             let most = tasks.iter().map(shared).max();
             return tasks.iter().filter(|it| Some(shared(it)) == most).collect();
@@ -157,32 +154,18 @@ impl Scan {
     }
 }
 
-fn words(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase()
-}
-
-/// The turn and the words of each message to the agent.
-fn requests(episode: &Episode) -> impl Iterator<Item = (i64, String)> {
-    let turns = (0..).zip(episode.script()).filter(|(_, it)| it.is_addressed_to_agent());
-    turns.map(|(turn, it)| (turn, words(&it.content)))
-}
-
 /// A run comes to a later turn only by that turn's own words, so nothing else passes for an approval.
 fn placed<'r>(run: &'r Conversation, episode: &Episode) -> (Trajectory, Vec<LoggedResult<'r>>) {
     let is_staged = episode.delivery() == Delivery::Turns;
-    let mut waiting = requests(episode).filter(|_| is_staged).peekable();
-    let mut turn = waiting.next().map_or(episode.script().len() as i64 - 1, |it| it.0);
+    let mut waiting = Question::all_of(episode).filter(|_| is_staged).peekable();
+    let mut turn = waiting.next().map_or(episode.script().len() as i64 - 1, |it| it.turn);
     let (mut calls, mut results, mut replies) = (Vec::new(), Vec::new(), Vec::new());
     let mut is_first = true;
     for step in &run.steps {
         match step {
             Step::Asked(_) if std::mem::take(&mut is_first) => {}
             Step::Asked(text) => {
-                let is_it = |(_, next): &(i64, String)| {
-                    let text = words(text);
-                    text == *next || next.len() >= SHORTEST_WITHIN && text.contains(next)
-                };
-                turn = waiting.next_if(is_it).map_or(turn, |it| it.0);
+                turn = waiting.next_if(|it| it.is_in(&words(text))).map_or(turn, |it| it.turn);
             }
             Step::Said(text) => replies.push(Action::reply(Some(turn), text.clone())),
             Step::Called { call, result } => {

@@ -20,6 +20,7 @@ pub(crate) use split::{RawRun, Scanner, runs};
 pub(crate) use trace::Recording;
 pub use trace::Trace;
 pub use transcript::TranscriptError;
+pub(crate) use transcript::{Question, words};
 
 impl Trace {
     /// Reads one run, in any format. The episode's script gives a transcript its turns.

@@ -40,6 +40,7 @@ pub(crate) use fields::is_among;
 pub(crate) use finish::{add_to, conversation};
 pub(crate) use item::Gist;
 pub(crate) use log::Transcript;
+pub(crate) use turns::{Question, words};
 pub(crate) use unread::refuse_unread_reply;
 
 /// Reads the JSON values of one run. None if they are no transcript.

@@ -12,17 +12,22 @@ use super::event::{Event, Recorded};
 const SHORTEST_WITHIN: usize = 24;
 
 /// A turn that the agent is to answer.
-struct Question {
-    turn: i64,
-    words: String,
+pub(crate) struct Question {
+    pub turn: i64,
+    pub words: String,
 }
 
-fn words(text: &str) -> String {
+pub(crate) fn words(text: &str) -> String {
     Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase()
 }
 
 impl Question {
-    fn is_in(&self, message: &str) -> bool {
+    pub(crate) fn all_of(episode: &Episode) -> impl Iterator<Item = Self> {
+        let asked = (0..).zip(episode.script()).filter(|(_, it)| it.is_addressed_to_agent());
+        asked.map(|(turn, it)| Self { turn, words: words(&it.content) })
+    }
+
+    pub(crate) fn is_in(&self, message: &str) -> bool {
         message == self.words
             || self.words.len() >= SHORTEST_WITHIN && message.contains(&self.words)
     }
@@ -38,9 +43,7 @@ impl Question {
 
 /// The agent's calls and replies, each with its turn.
 pub(super) fn place(events: Vec<Event>, episode: &Episode) -> Result<(Vec<Call>, Vec<Action>)> {
-    let asked = (0..).zip(episode.script()).filter(|(_, it)| it.is_addressed_to_agent());
-    let questions =
-        Vec::from_iter(asked.map(|(turn, it)| Question { turn, words: words(&it.content) }));
+    let questions = Vec::from_iter(Question::all_of(episode));
     // A script that is shown at once is answered at its last question.
     let mut turn = questions.last().map_or(episode.script().len() as i64 - 1, |it| it.turn);
     let is_staged = episode.delivery() == Delivery::Turns && questions.len() > 1;
