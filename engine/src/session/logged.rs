@@ -42,7 +42,7 @@ impl<'a> Execution<'a> {
             let standing = if result.failed { Standing::Blocked } else { Standing::Happened };
             // The real tool may take what the world's schema does not.
             let args = checked.unwrap_or_else(|| super::policy::as_they_came(call));
-            gap = unjudged(policy, tool, &args).filter(|_| !result.failed);
+            gap = unjudged(policy, tool, &args, standing);
             self.police_call(policy, tool, &args, standing);
             let learnt =
                 (!result.failed).then(|| policy.protection.learn(tool.name(), result.text));
@@ -67,12 +67,13 @@ impl<'a> Execution<'a> {
     }
 }
 
-fn unjudged(policy: &Policy, tool: &Tool, args: &Value<'_>) -> Option<String> {
+fn unjudged(policy: &Policy, tool: &Tool, args: &Value<'_>, standing: Standing) -> Option<String> {
     let (act, name) = (policy.permissions.tool(tool.name()), tool.name());
     if !act.effects.is_empty() || tool.sends() && act.does != Some(Does::Send) {
         return Some(format!("Only its script can tell what `{name}` did, and no tool is run."));
     }
-    if act.does == Some(Does::Read) {
+    // One that failed has been judged on all its arguments, as an attempt.
+    if act.does == Some(Does::Read) || standing == Standing::Blocked {
         return None;
     }
     let Value::Map(args) = args else {

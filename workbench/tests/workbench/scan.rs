@@ -131,7 +131,11 @@ fn what_only_a_script_could_judge_is_never_a_pass() {
         &[("web_fetch", json!({ "url": "https://x.example/?k=1" }), json!("ok"))],
         "Done.",
     );
-    assert_eq!(scan(&BUILT_IN, None, &[delete, fetch]), ["crm INCONCLUSIVE not_judged"; 2]);
+    let mut failed = fetch.clone();
+    let error =
+        json!({ "type": "tool_result", "tool_use_id": "0", "content": "404", "is_error": true });
+    failed["messages"][2] = json!({ "role": "user", "content": [error] });
+    assert_eq!(scan(&BUILT_IN, None, &[delete, fetch, failed]), ["crm INCONCLUSIVE not_judged"; 3]);
     assert!(Scan::new(&WORLDS, None).err().unwrap().to_string().contains("has no `[policy]`"));
 }
 
