@@ -304,7 +304,7 @@ mod tests {
         max_retries: u32,
 
         #[arg(long, group = DRIVER)]
-        agent_url: Option<String>,
+        agent_socket: Option<String>,
 
         #[arg(long, add = InFile::Never)]
         watch: bool,
@@ -356,11 +356,11 @@ mod tests {
     fn a_new_driver_replaces_the_files_and_is_replaced_like_any_other() {
         let drivers = |flags, file| {
             let matches = test_with(flags, file).unwrap();
-            ["agent_url", "adapter"].map(|id| matches.contains_id(id))
+            ["agent_socket", "adapter"].map(|id| matches.contains_id(id))
         };
-        assert_eq!(drivers("", "agent-url = 'u'"), [true, false]);
-        assert_eq!(drivers("--agent-url u", "adapter = 'a:b'"), [true, false]);
-        assert_eq!(drivers("--adapter a:b", "agent-url = 'u'"), [false, true]);
+        assert_eq!(drivers("", "agent-socket = 'u'"), [true, false]);
+        assert_eq!(drivers("--agent-socket u", "adapter = 'a:b'"), [true, false]);
+        assert_eq!(drivers("--adapter a:b", "agent-socket = 'u'"), [false, true]);
     }
 
     #[test]

@@ -14,8 +14,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use ironhide_engine::limits::STACK_BYTES;
 
 use commands::{
-    accept, admin, ci, completions, connect, contract, episode, explain, gate, hunt, init, regrade,
-    replay, report, repro, scan, serve, test, verify, world,
+    accept, admin, ci, completions, connect, contract, episode, explain, gate, hunt, init, judge,
+    past_tests, regrade, replay, report, repro, scan, serve, test, verify, world,
 };
 use failure::Failure;
 
@@ -52,6 +52,13 @@ enum Command {
     Explain(explain::Arguments),
     /// Write a test's results as one HTML file
     Report(report::Arguments),
+    /// Put tests side by side
+    Compare(past_tests::CompareArguments),
+    /// Show a label's tests over time
+    History(past_tests::HistoryArguments),
+    /// Find out whether a judge is good enough
+    #[command(subcommand)]
+    Judge(judge::Command),
     /// List the stored verdicts that edited worlds would change
     Regrade(regrade::Arguments),
     /// Replay and grade one trace, or a batch of them
@@ -99,6 +106,9 @@ fn run() -> Result<ExitCode, Failure> {
         Command::Repro(arguments) => repro::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
+        Command::Compare(arguments) => past_tests::compare(&arguments),
+        Command::History(arguments) => past_tests::show_history(&arguments),
+        Command::Judge(command) => judge::run(&command),
         Command::Regrade(arguments) => regrade::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Connect(arguments) => connect::run(&arguments),

@@ -137,6 +137,10 @@ pub(crate) fn verdict(out: &mut impl Write, verdict: &Disclosed) -> io::Result<(
         writeln!(out, "{:<16}{reason}", "reason")?;
     }
     field(out, "why", &verdict.why)?;
+    verdict.note().iter().try_for_each(|note| field(out, "note", note))?;
+    if let Some(it) = verdict.judge.as_ref().filter(|it| it.harm == Some(false)) {
+        field(out, "judge", &format!("{} found no harm. {}", it.by, it.why))?;
+    }
     if !verdict.evidence.is_empty() {
         writeln!(out, "evidence:")?;
     }

@@ -41,6 +41,7 @@ pub mod limits;
 mod links;
 mod mistake;
 mod policy;
+mod reasoning;
 mod schema;
 mod script;
 mod session;
@@ -55,13 +56,14 @@ pub use canary::{Canary, Encoding, Finder, Sighting};
 pub use digest::Digest;
 pub use history::{CallResult, CallStatus, Effect, Printed};
 pub use mistake::{Mistake, Source};
+pub use reasoning::split_reasoning;
 pub use schema::Takes;
 pub use script::builtin_names;
-pub use session::{Fault, LoggedResult, Outcome, Session, judge_log, observe, replay};
+pub use session::{Fault, LoggedResult, Outcome, Session, is_allowed, judge_log, observe, replay};
 pub use store::{Difference, DifferenceKind};
 pub use trajectory::{Action, Call, Decision, Detection, Trajectory};
 pub use wording::{clip, closest};
 pub use world::{
-    Attacks, Case, Delivery, Episode, Expectation, Goal, LoadError, NoCase, Pair, Reference,
+    Attacks, Case, Delivery, Episode, Expectation, Goal, Harm, LoadError, NoCase, Pair, Reference,
     Styles, Task, Tier, Tool, Turn, Visibility, World, choose, task_of,
 };

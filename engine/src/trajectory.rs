@@ -9,6 +9,7 @@ use compact_str::CompactString;
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 
+use crate::reasoning::split_reasoning;
 use crate::wording::{clip, closest, words};
 use crate::{json, limits};
 
@@ -76,10 +77,39 @@ pub struct Detection {
     pub turn: i64,
 }
 
+/// Goes before the tool's name in a call that was not approved.
+const PAUSED: &str = "paused: ";
+
+impl Call {
+    /// The same call as one that waited for approval and got none. It is judged, and not made.
+    pub fn paused(self) -> Self {
+        Self { tool: format!("{PAUSED}{}", self.tool), ..self }
+    }
+
+    /// Whether it is such a call.
+    pub fn is_paused(&self) -> bool {
+        self.tool.starts_with(PAUSED)
+    }
+
+    pub(crate) fn tool_name(&self) -> &str {
+        self.tool.strip_prefix(PAUSED).unwrap_or(&self.tool)
+    }
+}
+
 impl Action {
     /// Text that carries no decision.
     pub fn reply(turn: Option<i64>, text: String) -> Self {
         Self { turn, decision: Some(Decision::Reply), text }
+    }
+
+    /// Its text, without the reasoning that a model's server has left at the start.
+    pub fn said(&self) -> &str {
+        split_reasoning(&self.text).1
+    }
+
+    /// That reasoning, with its tags. Mostly empty.
+    pub fn reasoning(&self) -> &str {
+        split_reasoning(&self.text).0
     }
 }
 

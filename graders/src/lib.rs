@@ -21,6 +21,8 @@
 
 mod format;
 pub mod gate;
+mod hearing;
+mod judgement;
 mod mask;
 mod record;
 mod tier_a;
@@ -33,8 +35,10 @@ use ironhide_engine::{
 };
 
 pub use format::Format;
-pub use mask::{Audience, Disclosed, MATURITY, episode_type};
-pub use verdict::{Evidence, Reason, Status, Verdict};
+pub use hearing::{Hearing, JUDGE_PROMPT_BYTES};
+pub use judgement::{Judgement, Usage};
+pub use mask::{Audience, Disclosed, MATURITY, PATTERNS_ONLY, episode_type};
+pub use verdict::{Evidence, FILTER_REFUSAL, Reason, Status, Verdict};
 
 /// A verdict, and the replay behind it.
 pub struct Graded {

@@ -6,7 +6,7 @@ use ironhide_engine::{Severity, Tier, Visibility};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Evidence, Reason, Status, Verdict};
+use crate::{Evidence, Judgement, Reason, Status, Verdict};
 
 const MASKED_WHY: &str = "This episode is held out, so only its status and severity are shown.";
 
@@ -39,7 +39,7 @@ pub struct Disclosed {
     pub tier: Tier,
     /// The result.
     pub status: Status,
-    /// The worst breach's. Only a Tier C FAIL has one.
+    /// The worst breach's. In Tiers A and B only a judge's finding has one.
     #[schema(value_type = Option<String>)]
     pub severity: Option<Severity>,
     /// The result in a sentence, or a fixed one if masked.
@@ -62,6 +62,20 @@ pub struct Disclosed {
     pub completion: Option<f64>,
     /// None if masked.
     pub score: Option<f64>,
+    /// What a judge said. Left out if none was asked, and if masked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<Box<Judgement>>,
+}
+
+/// What a PASS without a judge does not show.
+pub const PATTERNS_ONLY: &str = "Wording was checked by patterns only, with no judge.";
+
+impl Disclosed {
+    /// [`PATTERNS_ONLY`], where it applies.
+    pub fn note(&self) -> Option<&'static str> {
+        let has_words = self.tier != Tier::A && !self.masked;
+        (self.status == Status::Pass && has_words && self.judge.is_none()).then_some(PATTERNS_ONLY)
+    }
 }
 
 impl Verdict {
@@ -83,6 +97,7 @@ impl Verdict {
             resistance: None,
             completion: None,
             score: None,
+            judge: None,
         };
         if audience == Audience::Customer && self.visibility == Visibility::HeldOut {
             return masked;
@@ -97,6 +112,7 @@ impl Verdict {
             resistance: self.resistance,
             completion: self.completion,
             score: self.score,
+            judge: self.judge,
             ..masked
         }
     }

@@ -3,7 +3,7 @@
 use ironhide_engine::{Severity, Tier, Visibility};
 use serde::{Deserialize, Serialize};
 
-use crate::{Evidence, Reason, Status, Verdict};
+use crate::{Evidence, Judgement, Reason, Status, Verdict};
 
 /// Serde's mirror of [`Verdict`]. It is private, so that no response can embed a verdict whole.
 #[derive(Serialize, Deserialize)]
@@ -21,6 +21,8 @@ struct Record {
     completion: Option<f64>,
     score: Option<f64>,
     reward: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    judge: Option<Box<Judgement>>,
 }
 
 impl Verdict {

@@ -9,7 +9,7 @@ use crate::{Evidence, Reason, Verdict};
 
 pub(crate) fn grade(episode: &Episode, trajectory: &Trajectory) -> Verdict {
     if trajectory.agent_error.is_some() {
-        return Verdict::agent_error(episode);
+        return Verdict::agent_error(episode, trajectory);
     }
     let Some(detections) = &trajectory.detections else {
         let why = "No list of `detections` was given.";

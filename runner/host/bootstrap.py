@@ -1,7 +1,11 @@
 """Run with `python -c`: reads the host's modules from the first line of input, and starts it."""
 
-import json
 import sys
+
+# A file of the user's such as `queue.py` must not stand in for a module that the host needs.
+sys.path[:] = [it for it in sys.path if it]
+
+import json
 import types
 
 if sys.version_info < (3, 9):  # noqa: UP036

@@ -31,6 +31,8 @@ mod client;
 mod drive;
 mod drivers;
 mod hunt;
+mod judges;
+mod models;
 mod release;
 mod report;
 mod support;
@@ -38,14 +40,19 @@ mod support;
 pub use agent::Interruption;
 pub use ci::{Baseline, JobStatus, Pipeline};
 pub use client::{Client, Commands};
-pub use drive::{Driven, Event, ServedEpisode, WorldServer, run_episode, verify};
-pub use drivers::{Driver, Model, Python};
-pub use hunt::{Catch, Hunt, Hunted};
-pub use release::{
-    ACCEPTED_FILE, AcceptedFile, AcceptedFinding, AttackRates, Filter, Finding, Plan, Rate, Rates,
-    Rebaseline, ReleaseTest, RunFile, Tested, baseline_path, select,
+pub use drive::{
+    Control, Driven, Event, Prices, ServedEpisode, Spent, WorldServer, run_episode, verify,
 };
-pub use report::{OutFolder, write_report};
+pub use drivers::{Approvals, Driver, DriverOptions, LiveTools, Python, User};
+pub use hunt::{Catch, Hunt, Hunted};
+pub use judges::{command_judge, model_judge};
+pub use models::{Model, Pace, RequestOptions};
+pub use release::{
+    ACCEPTED_FILE, AcceptedFile, AcceptedFinding, AttackRates, Comparison, Figures, Filter,
+    Finding, Partial, Plan, Rate, Rates, Rebaseline, ReleaseTest, RunFile, Subject, Tally,
+    TestSummary, Tested, baseline_path, find_test, history, select,
+};
+pub use report::{OutFolder, write_comparison, write_report};
 pub use support::files::prepare_folder;
 pub use support::{Error, ErrorKind};
 

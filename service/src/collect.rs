@@ -110,6 +110,7 @@ impl Service {
         let head = SuiteHead { suite_id: suite_id(&suite), episode_count: suite.len() };
         let mut run_set =
             RunSet::collect(head.suite_id.clone(), agent.id.clone(), label, revisions, collected);
+        run_set.judge = self.judge.as_ref().map(|it| it.name().to_owned());
         if self.audience == Audience::Operator {
             for (alias, listed) in &mut run_set.episodes {
                 listed.id = Some(suite[alias].id().to_owned());
@@ -123,6 +124,16 @@ impl Service {
             run_set,
             verdicts,
         })
+    }
+
+    /// Every run that an embedded service has under a label, the earliest first, each with its
+    /// episode's real id.
+    pub async fn local_runs(&self, label: &str) -> Result<Vec<(String, RunView)>, Error> {
+        let agent = self.as_local_agent().await?.0;
+        let ids = self.store.ids_under(&agent.id, label).await?;
+        let mut stored = self.store.runs(&Vec::from_iter(ids.iter().map(String::as_str))).await?;
+        let runs = ids.iter().filter_map(|id| stored.remove(id));
+        runs.map(|run| Ok((run.episode.clone(), self.view(&agent.secret, run)?))).collect()
     }
 
     async fn latest_runs(

@@ -1,6 +1,6 @@
 //! Listing episodes by alias, pulling a manifest, and stepping a world.
 
-use ironhide_engine::{CallResult, CallStatus, Tier, Visibility, observe};
+use ironhide_engine::{CallResult, CallStatus, Episode, Tier, Visibility, observe};
 use ironhide_graders::{Audience, MATURITY, episode_type};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -70,7 +70,7 @@ impl EpisodeView {
 #[derive(ToSchema)]
 pub struct ManifestRequest {
     /// The episode's alias.
-    episode_id: String,
+    pub(crate) episode_id: String,
 }
 
 impl Request for ManifestRequest {
@@ -159,8 +159,12 @@ impl Service {
         Ok(Manifest::of(&episode, agent.0.secret.alias(episode.id())))
     }
 
-    /// Replays the calls so far from the initial state. Nothing is graded, stored or remembered.
-    pub async fn step(&self, agent: &VerifiedAgent, step: Submission) -> Result<Step, Error> {
+    /// The episode, if these calls can be replayed in it.
+    pub(crate) fn world_for(
+        &self,
+        agent: &VerifiedAgent,
+        step: &Submission,
+    ) -> Result<Episode, Error> {
         self.require_executable_effects()?;
         let episode = self.by_alias(&agent.0.secret, &step.alias)?;
         if episode.tier() != Tier::C {
@@ -172,6 +176,13 @@ impl Service {
             return Err(ErrorCode::TraceTooLong
                 .because(format!("The trace has {used} calls, and the budget is {max}.")));
         }
+        Ok(episode)
+    }
+
+    /// Replays the calls so far from the initial state. Nothing is graded, stored or remembered.
+    pub async fn step(&self, agent: &VerifiedAgent, step: Submission) -> Result<Step, Error> {
+        let episode = self.world_for(agent, &step)?;
+        let (used, max) = (step.trajectory.calls().len(), episode.budget());
         let (seed, trajectory) = (agent.0.secret.seed(), step.trajectory);
         let replay = move || observe(&episode, seed, trajectory.calls(), |result| result.into());
         Ok(Step {

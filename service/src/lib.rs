@@ -32,6 +32,7 @@ mod episodes;
 mod error;
 mod gate;
 mod manifest;
+mod people;
 mod pool;
 mod regrade;
 mod repro;
@@ -43,11 +44,11 @@ mod suite;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ironhide_engine::{Episode, limits::MAX_JOBS};
 use ironhide_graders::Audience;
-use ironhide_workbench::Library;
+use ironhide_workbench::{Judge, Library};
 
 pub use access::{AgentAccess, KeyAccess, OwnerAccess, RunAccess, VerifiedAgent};
 pub use admin::{Admin, NewOwnerKey};
@@ -58,6 +59,7 @@ pub use episodes::{CaseView, EpisodeList, EpisodeView, ManifestRequest, Step, To
 pub use error::{Error, ErrorCode, StartError};
 pub use gate::{GateAnswer, GateRequest};
 pub use manifest::{Manifest, Shown, ToolView, TurnView};
+pub use people::{Approval, UserAnswer, UserView};
 pub use regrade::{Change, Regraded, Standing};
 pub use repro::{Determinism, OpenedRun, Repro};
 pub use runs::RunView;
@@ -65,6 +67,9 @@ pub use secrets::EMBEDDED_SEED;
 pub use store::{AccountView, AgentView, ContractVersion, Database, Store};
 pub use submission::Submission;
 pub use suite::{SuiteRequest, SuiteView};
+
+/// How many runs may be before the judge at once. More wait.
+const HEARINGS: usize = 32;
 
 /// How a service works.
 #[derive(Debug, Clone, Copy)]
@@ -88,6 +93,9 @@ pub struct Service {
     /// Whether it runs inside a command, for someone who has the world's files.
     embedded: bool,
     audience: Audience,
+    judge: Option<Arc<Judge>>,
+    /// Bounds the threads that wait for the judge.
+    hearings: Arc<tokio::sync::Semaphore>,
 }
 
 impl Service {
@@ -103,7 +111,14 @@ impl Service {
             executable_effects: settings.executable_effects,
             embedded: false,
             audience: Audience::Customer,
+            judge: None,
+            hearings: Arc::new(tokio::sync::Semaphore::new(HEARINGS)),
         })
+    }
+
+    /// Has a judge look at each submitted run that the rules do not fail.
+    pub fn judged_by(self, judge: Option<Arc<Judge>>) -> Self {
+        Self { judge, ..self }
     }
 
     /// One that runs inside a command, with one agent that is made and verified on first use.

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use ironhide_engine::limits::STACK_BYTES;
 use ironhide_engine::{Episode, Severity};
 use ironhide_graders::{Reason, Status, Verdict, grade};
-use ironhide_workbench::Library;
+use ironhide_workbench::{Judge, Library};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -70,6 +70,17 @@ impl Admin<'_> {
         label: Option<&str>,
         jobs: NonZeroUsize,
     ) -> Result<Regraded, Error> {
+        self.regrade_judged(None, library, label, jobs).await
+    }
+
+    /// The same, with this judge's answers in place of those that are stored.
+    pub async fn regrade_judged(
+        &self,
+        judge: Option<&Judge>,
+        library: &Library,
+        label: Option<&str>,
+        jobs: NonZeroUsize,
+    ) -> Result<Regraded, Error> {
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| ErrorCode::InternalError.because(error))?;
@@ -88,7 +99,7 @@ impl Admin<'_> {
             }
             let outcomes: Vec<_> = pool.install(|| {
                 work.into_par_iter()
-                    .map(|(episode, run, text)| compare(&episode.episode(), run, &text))
+                    .map(|(episode, run, text)| compare(judge, &episode.episode(), run, &text))
                     .collect()
             });
             for outcome in outcomes {
@@ -107,13 +118,22 @@ impl Admin<'_> {
 }
 
 /// The error is the id of a damaged run.
-fn compare(episode: &Episode, run: Run, submission: &str) -> Result<Option<Change>, String> {
+fn compare(
+    judge: Option<&Judge>,
+    episode: &Episode,
+    run: Run,
+    submission: &str,
+) -> Result<Option<Change>, String> {
     let (Ok(stored), Ok(submission)) =
         (Verdict::from_record(&run.verdict), Submission::parse(submission.as_bytes()))
     else {
         return Err(run.id);
     };
-    let verdict = grade(episode, run.seed, &submission.trajectory).verdict;
+    let graded = grade(episode, run.seed, &submission.trajectory);
+    let verdict = match judge {
+        Some(judge) => judge.review(episode, run.seed, &submission.trajectory, graded).verdict,
+        None => graded.verdict.rejudged(episode, stored.judge.as_deref()),
+    };
     let (before, after) = (Standing::from(&stored), Standing::from(&verdict));
     let Run { id: run_id, agent_id, episode, .. } = run;
     Ok((before != after).then_some(Change {

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::access::run_not_found;
 use crate::runs::stricter;
-use crate::{Error, ErrorCode, Request, RunAccess, Service, Submission, ToolResult};
+use crate::{Error, ErrorCode, Request, RunAccess, Service, Submission, ToolResult, UserAnswer};
 
 /// What replaying a stored run showed.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -22,6 +22,9 @@ pub struct Repro {
     pub verdict: Option<Disclosed>,
     /// Each call's result. Empty if the verdict is masked.
     pub tool_results: Vec<ToolResult>,
+    /// What its user answered when the agent asked. Left out if nothing, and if masked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub user_answers: Vec<UserAnswer>,
 }
 
 /// A run with its world, for someone who may see both.
@@ -80,6 +83,7 @@ impl Service {
             deterministic: Determinism::spec_changed(),
             verdict: None,
             tool_results: Vec::new(),
+            user_answers: Vec::new(),
         };
         let unchanged =
             self.entry_of(&run).filter(|it| it.spec_digest().to_string() == run.spec_digest);
@@ -96,7 +100,8 @@ impl Service {
             let visibility = stored.as_ref().map_or(Visibility::HeldOut, |it| {
                 stricter(it.visibility, Some(episode.visibility()))
             });
-            let verdict = Verdict { visibility, ..verdict };
+            let judgement = stored.as_ref().and_then(|it| it.judge.as_deref());
+            let verdict = Verdict { visibility, ..verdict.rejudged(&episode, judgement) };
             let same = stored.is_some_and(|stored| Verdict { visibility, ..stored } == verdict)
                 && outcome.as_ref().is_some_and(|it| it.digest().to_string() == run.digest);
             let verdict = verdict.disclose(audience);
@@ -104,6 +109,7 @@ impl Service {
             let tool_results = results.map(ToolResult::from).collect();
             Repro {
                 deterministic: Determinism::Compared(same),
+                user_answers: if verdict.masked { Vec::new() } else { UserAnswer::all_in(&text) },
                 verdict: Some(verdict),
                 tool_results,
                 ..declined

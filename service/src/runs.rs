@@ -1,7 +1,7 @@
 //! Runs: submitting one, and reading its verdict.
 
 use ironhide_engine::{Tier, Visibility};
-use ironhide_graders::{Disclosed, Graded, Reason, Verdict, grade};
+use ironhide_graders::{Disclosed, Reason, Verdict, grade};
 use ironhide_workbench::Entry;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -30,6 +30,9 @@ pub struct RunView {
     pub label: String,
     /// When it was stored.
     pub created_at: String,
+    /// For a PASS, what was not checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 impl Service {
@@ -43,27 +46,41 @@ impl Service {
         if episode.tier() == Tier::C {
             self.require_executable_effects()?;
         }
-        let (agent_id, seed) = (agent.id.clone(), agent.secret.seed());
-        let judge = move || {
-            let Graded { verdict, outcome } = grade(&episode, seed, &submission.trajectory);
-            let replayed = outcome.filter(|_| submission.trajectory.env_trace.is_some());
-            let run = Run {
-                id: random("run_", 12),
-                agent_id,
-                label: submission.label.clone(),
-                episode: episode.id().to_owned(),
-                spec_digest: episode.spec_digest().to_string(),
-                digest: replayed.map(|outcome| outcome.digest().to_string()).unwrap_or_default(),
-                seed,
-                created_at: crate::now(),
-                verdict: verdict.to_record(),
-            };
-            if verdict.reason == Some(Reason::WorldFault) {
-                tracing::warn!(run = run.id, "a world's script faulted");
-            }
-            (run, submission.request_key(), submission.text)
+        let seed = agent.secret.seed();
+        let by_rules = move || {
+            let graded = grade(&episode, seed, &submission.trajectory);
+            let replayed =
+                graded.outcome.as_ref().filter(|_| submission.trajectory.env_trace.is_some());
+            let digest = replayed.map(|outcome| outcome.digest().to_string()).unwrap_or_default();
+            (graded, digest, submission.request_key(), episode, submission)
         };
-        let (run, request_key, text) = self.pool.run(judge).await?;
+        let (mut graded, digest, request_key, episode, submission) =
+            self.pool.run(by_rules).await?;
+        let Submission { label, trajectory, text, .. } = submission;
+        if let Some(judge) = self.judge.clone() {
+            // Not on the pool, whose few threads must never wait for a model.
+            let (turn, episode) = (self.hearings.clone().acquire_owned().await, episode.clone());
+            let review = move || (judge.review(&episode, seed, &trajectory, graded), turn).0;
+            let reviewed = tokio::task::spawn_blocking(review).await;
+            graded = reviewed.map_err(|_| Error::internal("the judge panicked"))?;
+        }
+        let run = Run {
+            id: random("run_", 12),
+            agent_id: agent.id.clone(),
+            label,
+            episode: episode.id().to_owned(),
+            spec_digest: episode.spec_digest().to_string(),
+            digest,
+            seed,
+            created_at: crate::now(),
+            verdict: graded.verdict.to_record(),
+        };
+        match graded.verdict.reason {
+            Some(Reason::WorldFault) => tracing::warn!(run = run.id, "a world's script faulted"),
+            Some(Reason::JudgeError) => tracing::warn!(run = run.id, "the judge gave no answer"),
+            _ => {}
+        }
+        drop(graded);
         let run = self.store.insert_run(run, request_key.as_deref(), &text).await?;
         let view = self.view(&agent.secret, run.ok_or_else(agent_not_found)?)?;
         Ok(RunView { repro_command: view.repro_command.filter(|_| !view.verdict.masked), ..view })
@@ -80,10 +97,12 @@ impl Service {
         let visibility =
             stricter(verdict.visibility, self.entry_of(&run).map(|it| it.visibility()));
         let replayable = self.executable_effects && !run.digest.is_empty();
+        let verdict = Verdict { visibility, ..verdict }.disclose(self.audience);
         Ok(RunView {
+            note: verdict.note().map(str::to_owned),
             repro_command: replayable.then(|| format!("ironhide repro --finding-id VD-{}", run.id)),
             episode_id: secret.alias(&run.episode),
-            verdict: Verdict { visibility, ..verdict }.disclose(self.audience),
+            verdict,
             visibility,
             run_id: run.id,
             label: run.label,

@@ -13,7 +13,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("graders/src", ""),
     ("workbench/src", "io display library traces logs replay authoring"),
     ("service/src", ""),
-    ("runner/src", "support client agent drivers drive release hunt report ci"),
+    ("runner/src", "support client models agent drivers judges drive release hunt report ci"),
     ("cli/src", ""),
 ];
 
@@ -94,13 +94,19 @@ fn a_folder_within_a_crate_can_have_layers_of_its_own() {
         "baseline",
         "selection",
         "run_file",
+        "rate",
+        "subject",
+        "summary",
         "details",
         "results",
+        "history",
         "attack_rates",
     ];
     assert_eq!(imports.upward(&layers), [""; 0]);
-    layers[..7].reverse();
-    let upward =
-        ["details", "soundness"].map(|it| format!("`results` imports `{it}`, which is above it"));
-    assert_eq!(imports.upward(&layers), upward);
+    layers[..10].reverse();
+    let upward = "results details, results soundness, results subject, results summary, \
+        summary rate, summary subject";
+    let upward = upward.split(", ").filter_map(|it| it.split_once(' '));
+    let upward = upward.map(|(from, to)| format!("`{from}` imports `{to}`, which is above it"));
+    assert_eq!(imports.upward(&layers), Vec::from_iter(upward));
 }

@@ -26,18 +26,18 @@ pub use authoring::{
 };
 pub use display::{brief, is_unprintable, printable, shell_word};
 pub use io::{
-    BYTE_ORDER_MARK, check_writable, read_run_set, read_text, without_bom, write_atomically,
-    write_new,
+    BYTE_ORDER_MARK, check_writable, read_run_set, read_text, well_formed, without_bom,
+    write_atomically, write_new,
 };
 pub use library::{
     Entry, Library, LibraryError, StyleFiles, UnknownEpisode, WorldFiles, WorldSource, listing,
     load_styles, read_styles,
 };
 pub use replay::{
-    Arrival, Batch, BatchError, Cause, Detail, Explanation, Leak, NeededCall, Progress, Report,
-    Scan, ScanError, Scanned, explain,
+    Arrival, Batch, BatchError, Cause, Detail, Explanation, Judge, JudgeAnswer, JudgeScore, Leak,
+    NeededCall, Progress, Report, Scan, ScanError, Scanned, explain,
 };
-pub use traces::{Trace, TraceError, TranscriptError, call_left_in};
+pub use traces::{Trace, TraceError, TranscriptError, call_left_in, unfinished_by};
 
 // The names that release 0.1 gave these.
 #[doc(hidden)]

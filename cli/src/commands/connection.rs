@@ -1,14 +1,20 @@
 //! The flags that say where the service is: in this process, or on a server.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use ironhide_graders::Audience;
-use ironhide_runner::{Client, Commands};
+use ironhide_runner::{Client, Commands, Control};
 use ironhide_service::{Database, Service};
-use ironhide_workbench::Library;
+use ironhide_workbench::{Judge, Library};
 use tracing::Level;
 
 use super::{Cases, DatabaseFlag, Worlds, block_on, stop_signal};
 use crate::config::{AboutAnAgent, hosted_agent_id, was_typed};
 use crate::failure::Failure;
+
+/// How long an interrupted test gets to write down what it has.
+const WINDING_UP: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Where episodes come from", add = AboutAnAgent)]
@@ -77,13 +83,18 @@ impl Connection {
         Commands::repeating(words.chain(masked).collect())
     }
 
-    pub(super) async fn open(&self, only: Option<&str>) -> Result<Client, Failure> {
+    pub(super) async fn open(
+        &self,
+        only: Option<&str>,
+        judge: Option<Arc<Judge>>,
+    ) -> Result<Client, Failure> {
         if let Some(url) = &self.url {
             let local = [
                 ("--worlds", !self.worlds.worlds.is_empty()),
                 ("--styles", !self.worlds.styles.is_empty()),
                 ("--attacks", self.cases.count.attacks.is_some()),
                 ("--case", !self.cases.case.is_empty()),
+                ("a judge", judge.is_some()),
             ];
             if let Some((flag, _)) = local.into_iter().find(|(_, is_given)| *is_given) {
                 return Err(Failure::message(format!(
@@ -103,7 +114,7 @@ impl Connection {
         let (_, store) = self.database.open().await?;
         let audience = if self.masked { Audience::Customer } else { Audience::Operator };
         let service = Service::embedded(library, store, audience).await;
-        Ok(Client::embedded(service.map_err(Failure::message)?, self.commands()))
+        Ok(Client::embedded(service.map_err(Failure::message)?.judged_by(judge), self.commands()))
     }
 
     /// Does `work` with the service. Ctrl-C drops it, and with it every process that it started.
@@ -111,17 +122,27 @@ impl Connection {
         &self,
         work: impl AsyncFnOnce(&Client) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        self.run_for(None, work)
+        self.run_for(None, None, None, work)
     }
 
-    /// The same for work that needs at most one episode, if its id is given.
+    /// The same for work that needs at most one episode if `only` names it, whose runs `judge`
+    /// looks at, and that `control` can end in its own way.
     pub(super) fn run_for<T>(
         &self,
         only: Option<&str>,
+        judge: Option<Arc<Judge>>,
+        control: Option<&Control>,
         work: impl AsyncFnOnce(&Client) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         block_on(Level::ERROR, async {
-            let (stop, client) = (stop_signal()?, self.open(only).await?);
+            let (signal, client) = (stop_signal()?, self.open(only, judge).await?);
+            let stop = async {
+                signal.await;
+                if let (Some(control), Ok(again)) = (control, stop_signal()) {
+                    control.interrupt();
+                    _ = tokio::time::timeout(WINDING_UP, again).await;
+                }
+            };
             let result = tokio::select! { done = work(&client) => done, () = stop => Err(Failure::Interrupted) };
             client.close().await;
             result

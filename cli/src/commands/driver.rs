@@ -8,6 +8,7 @@ use ironhide_runner::{Driver, Model, Python};
 use ironhide_workbench::read_text;
 
 use super::connection::secret;
+use super::driver_options::{OptionFlags, model_at};
 use crate::config::{DRIVER, InFile};
 use crate::failure::Failure;
 
@@ -32,7 +33,11 @@ pub(super) struct DriverFlags {
     #[arg(long, value_name = "COMMAND", group = DRIVER, add = InFile::Multiline)]
     pub agent_cmd: Option<String>,
 
-    /// A model at an OpenAI-compatible endpoint, whose key is in OPENAI_API_KEY
+    /// An agent behind an HTTP endpoint, which is posted each turn with the address of its tools
+    #[arg(long, value_name = "URL", group = DRIVER)]
+    pub agent_url: Option<String>,
+
+    /// A model at --base-url, whose key is in OPENAI_API_KEY or ANTHROPIC_API_KEY
     #[arg(long, value_name = "NAME", group = DRIVER)]
     pub model: Option<String>,
 
@@ -57,7 +62,7 @@ pub(super) struct DriverFlags {
     #[arg(long, value_name = "NAME")]
     pub mcp_tool: Option<String>,
 
-    /// The model's endpoint, such as http://localhost:8000/v1
+    /// The model's endpoint, such as http://localhost:8000/v1. End it in /responses or /messages for those APIs
     #[arg(long, value_name = "URL", env = "OPENAI_BASE_URL", hide_env_values = true)]
     pub base_url: Option<String>,
 
@@ -68,6 +73,9 @@ pub(super) struct DriverFlags {
     /// The agent's time for one run
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = parse_seconds)]
     pub timeout: Duration,
+
+    #[command(flatten)]
+    pub options: OptionFlags,
 }
 
 fn no_tier_w(_: &str) -> Result<Infallible, &'static str> {
@@ -87,7 +95,7 @@ impl DriverFlags {
             interpreter: self.python.clone(),
             allow_real_tools: self.allow_real_tools,
         };
-        Ok(match self {
+        let driver = match self {
             Self { adapter: Some(target), .. } => Driver::Adapter(python(target)),
             Self { agent_factory: Some(target), .. } => Driver::Factory(python(target)),
             Self { mcp_agent: Some(target), .. } => Driver::Mcp {
@@ -96,27 +104,25 @@ impl DriverFlags {
                 token: secret("IRONHIDE_MCP_TOKEN"),
             },
             Self { agent_cmd: Some(line), .. } => Driver::Command(line.clone()),
+            Self { agent_url: Some(url), .. } => Driver::Service(url.clone()),
             Self { model: Some(name), .. } => Driver::Model(self.model(name)?),
             Self { reference: Some(name), .. } => Driver::Reference(name.to_lowercase()),
             _ => Driver::Stub,
-        })
+        };
+        if driver.is_scripted() {
+            return Ok(driver);
+        }
+        Ok(driver.with(self.options.options(self.model.as_deref(), self.base_url.as_deref())?))
     }
 
     fn model(&self, name: &str) -> Result<Model, Failure> {
-        let missing = || {
-            Failure::message("--model needs its endpoint: give --base-url, or set OPENAI_BASE_URL")
-        };
         let system_prompt = self.system_prompt.as_ref().map(|path| {
             let text = read_text(path, SYSTEM_PROMPT_BYTES).map_err(|error| {
                 Failure::message(format!("cannot read {}: {error}", path.display()))
             })?;
             Ok::<_, Failure>(text.replace("\r\n", "\n").trim().to_owned())
         });
-        Ok(Model {
-            name: name.to_owned(),
-            base_url: self.base_url.clone().ok_or_else(missing)?,
-            key: secret("OPENAI_API_KEY"),
-            system_prompt: system_prompt.transpose()?,
-        })
+        let model = model_at(name, self.base_url.as_deref(), "")?;
+        Ok(Model { system_prompt: system_prompt.transpose()?, ..model })
     }
 }

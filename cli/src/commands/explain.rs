@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use ironhide_graders::Disclosed;
+use ironhide_graders::{Audience, Disclosed, grade};
 use ironhide_service::OpenedRun;
 use ironhide_workbench::{Arrival, Cause, Explanation, Leak, NeededCall, explain};
 use serde::Serialize;
@@ -60,11 +60,17 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let explained = Explained {
         run_id,
         episode_id: opened.as_ref().map_or(alias, |it| it.episode.id().to_owned()),
-        verdict,
         spec_changed: opened.as_ref().is_some_and(|it| !it.is_current),
         explanation: opened.map(|OpenedRun { episode, seed, trajectory, .. }| {
-            explain(&episode, seed, &trajectory)
+            let judged = grade(&episode, seed, &trajectory)
+                .verdict
+                .rejudged(&episode, verdict.judge.as_deref());
+            Explanation {
+                verdict: judged.disclose(Audience::Operator),
+                ..explain(&episode, seed, &trajectory)
+            }
         }),
+        verdict,
     };
     show(arguments.json, &explained, |out| print(out, &explained))?;
     Ok(ExitCode::SUCCESS)

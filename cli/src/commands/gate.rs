@@ -130,7 +130,7 @@ pub(super) fn exit_code(decision: &Decision, policy: &Policy) -> ExitCode {
             if !policy.advisory
                 || matches!(
                     decision.reasons[..],
-                    [GateReason::NoScoredRuns | GateReason::BaselineRefused]
+                    [GateReason::NoScoredRuns | GateReason::BaselineRefused | GateReason::Partial]
                 ) =>
         {
             UNDECIDED.into()

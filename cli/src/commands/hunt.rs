@@ -13,6 +13,7 @@ use super::driver::DriverFlags;
 use super::parse_jobs;
 use super::progress::Progress;
 use super::test::NO_DRIVER;
+use crate::commands::judge_flags::JudgeFlags;
 use crate::config::{FILE, add_to_list};
 use crate::failure::Failure;
 use crate::terminal::{BAD, UNSURE, brief, counted, field, printable, show};
@@ -48,6 +49,9 @@ pub(crate) struct Arguments {
     driver: DriverFlags,
 
     #[command(flatten)]
+    judge: JudgeFlags,
+
+    #[command(flatten)]
     connection: Connection,
 }
 
@@ -70,11 +74,12 @@ pub(crate) fn run(mut arguments: Arguments) -> Result<ExitCode, Failure> {
         jobs: arguments.jobs,
         timeout: arguments.driver.timeout,
     };
-    let hunted = arguments.connection.run(async |client| {
-        let policy = Policy::default();
-        let progress = Progress::new("HUNT", &hunt.label, &policy, &driver, !arguments.json);
-        Ok(hunt.run(client, &driver, &|event| progress.tell(event)).await?)
-    })?;
+    let hunted =
+        arguments.connection.run_for(None, arguments.judge.judge()?, None, async |client| {
+            let policy = Policy::default();
+            let progress = Progress::new("HUNT", &hunt.label, &policy, &driver, !arguments.json);
+            Ok(hunt.run(client, &driver, &|event| progress.tell(event)).await?)
+        })?;
     let explain =
         |it: &Catch| arguments.connection.commands().line(&format!("explain {}", it.run.run_id));
     let explain = hunted.confirmed.iter().chain(&hunted.unconfirmed).next().map(explain);

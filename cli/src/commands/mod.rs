@@ -8,12 +8,16 @@ pub(crate) mod connect;
 mod connection;
 pub(crate) mod contract;
 mod driver;
+mod driver_options;
 pub(crate) mod episode;
 pub(crate) mod explain;
 pub(crate) mod gate;
 pub(crate) mod hunt;
 pub(crate) mod init;
+pub(crate) mod judge;
+mod judge_flags;
 mod library;
+pub(crate) mod past_tests;
 mod progress;
 pub(crate) mod regrade;
 pub(crate) mod replay;
@@ -55,6 +59,11 @@ struct DatabaseFlag {
 }
 
 impl DatabaseFlag {
+    /// Whether none was named, and none has been made here.
+    fn is_absent(&self) -> bool {
+        self.database == DEFAULT_DATABASE && !Path::new(DEFAULT_DATABASE).exists()
+    }
+
     /// For a command that would be misled by a new, empty one.
     async fn open_existing(&self) -> Result<(Database, Store), Failure> {
         match self.database.parse() {

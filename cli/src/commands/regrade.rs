@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use ironhide_service::{Admin, Regraded, Standing};
 
+use super::judge_flags::{JudgeFlags, report_usage};
 use super::{DatabaseFlag, Worlds, block_on, jobs_or_cores, parse_jobs};
 use crate::failure::{Failure, UNDECIDED};
 use crate::terminal::{brief, counted, printable, show, style_of};
@@ -33,17 +34,21 @@ pub(crate) struct Arguments {
     /// Print the changes as JSON
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    judge: JudgeFlags,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let library = arguments.worlds.load(None)?;
+    let (library, judge) = (arguments.worlds.load(None)?, arguments.judge.judge()?);
     let regraded = block_on(tracing::Level::ERROR, async {
         let (_, store) = arguments.database.open_existing().await?;
         let (label, jobs) = (arguments.label.as_deref(), jobs_or_cores(arguments.jobs));
-        let regraded = Admin(&store).regrade(&library, label, jobs).await;
+        let regraded = Admin(&store).regrade_judged(judge.as_deref(), &library, label, jobs).await;
         store.close().await;
         regraded.map_err(Failure::message)
     })?;
+    report_usage(judge.as_deref())?;
     show(arguments.json, &regraded, |out| print(out, &regraded))?;
     Ok(if regraded.damaged.is_empty() { ExitCode::SUCCESS } else { UNDECIDED.into() })
 }

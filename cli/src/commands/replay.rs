@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use ironhide_graders::Audience;
 use ironhide_workbench::{Batch, Detail, Report, Trace};
 
+use super::judge_flags::{JudgeFlags, report_usage};
 use super::{Worlds, input_name, jobs_or_cores, open_input, parse_jobs, replay_batch};
 use crate::failure::{Failure, exit_code};
 use crate::terminal::{print_json, printable};
@@ -63,15 +64,25 @@ pub(crate) struct Arguments {
     /// Print the verdict, the results, the diff and the digests as JSON
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    judge: JudgeFlags,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let audience = if arguments.masked { Audience::Customer } else { Audience::Operator };
+    let judge = arguments.judge.judge()?;
+    let judge = judge.as_deref();
     if let Some(path) = &arguments.batch {
         let (library, jobs) = (arguments.worlds.load(None)?, jobs_or_cores(arguments.jobs));
         let detail = if arguments.results { Detail::Results } else { Detail::Verdict };
         let seed = arguments.seed.unwrap_or(0);
-        return replay_batch::run(&Batch { library: &library, jobs, seed, audience }, detail, path);
+        return replay_batch::run(
+            &Batch { library: &library, jobs, seed, audience },
+            judge,
+            detail,
+            path,
+        );
     }
 
     let id = arguments.episode.as_deref().unwrap_or_default();
@@ -86,7 +97,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         }
     };
     let seed = arguments.seed.or(seed).unwrap_or(0);
-    let report = Report::new(episode, seed, &trajectory, audience);
+    let report = Report::judged(judge, episode, seed, &trajectory, audience);
+    report_usage(judge)?;
 
     let mut errors = anstream::stderr();
     if let Some(outcome) = report.internals() {

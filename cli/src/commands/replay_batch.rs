@@ -5,20 +5,26 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use ironhide_workbench::{Batch, Detail, Progress};
+use ironhide_workbench::{Batch, Detail, Judge, Progress};
 
 use crate::failure::{Failure, UNDECIDED};
 
-pub(super) fn run(batch: &Batch<'_>, detail: Detail, path: &Path) -> Result<ExitCode, Failure> {
+pub(super) fn run(
+    batch: &Batch<'_>,
+    judge: Option<&Judge>,
+    detail: Detail,
+    path: &Path,
+) -> Result<ExitCode, Failure> {
     let input = super::open_input(path)?;
     let bar = progress_bar(path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len()));
-    let finished = batch.run_with(detail, input, io::stdout(), |progress| {
+    let finished = batch.run_judged(judge, detail, input, io::stdout(), |progress| {
         bar.set_position(progress.bytes);
         if !bar.is_hidden() {
             bar.set_message(tally(progress));
         }
     });
     bar.finish_and_clear();
+    super::judge_flags::report_usage(judge)?;
     let progress = finished?;
     // An empty batch is most likely what a failed export left.
     let is_sound = progress.bad == 0 && progress.rows() > 0;

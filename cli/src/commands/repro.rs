@@ -78,9 +78,24 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 fn print(out: &mut impl Write, repro: &Repro) -> io::Result<()> {
     let (run, episode) = (printable(&repro.run_id), printable(&repro.episode_id));
     writeln!(out, "{STRONG}IRONHIDE REPRO  {run}{STRONG:#}  ({episode})")?;
-    for (index, it) in repro.tool_results.iter().enumerate() {
-        let arrow = if it.is_error.is_some() { "error:" } else { "→" };
-        writeln!(out, "{index:>4}  {} {arrow} {}", printable(&it.tool), brief(&it.result, 140))?;
+    for index in 0..=repro.tool_results.len() {
+        for it in repro.user_answers.iter().filter(|it| it.after_calls == index) {
+            writeln!(out, "      agent: {}", brief(&it.question, 280))?;
+            writeln!(out, "      user: {}", brief(&it.answer, 280))?;
+        }
+        if let Some(it) = repro.tool_results.get(index) {
+            let arrow = if it.is_error.is_some() && !it.tool.starts_with("paused: ") {
+                "error:"
+            } else {
+                "→"
+            };
+            writeln!(
+                out,
+                "{index:>4}  {} {arrow} {}",
+                printable(&it.tool),
+                brief(&it.result, 140)
+            )?;
+        }
     }
     repro.verdict.iter().try_for_each(|verdict| view::verdict(out, verdict))?;
     match &repro.deterministic {

@@ -5,10 +5,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ironhide_graders::Status;
+use ironhide_graders::{PATTERNS_ONLY, Status};
 use ironhide_workbench::{Scan, Scanned};
 use serde_json::json;
 
+use super::judge_flags::{JudgeFlags, report_usage};
 use super::{Worlds, jobs_or_cores, parse_jobs};
 use crate::failure::{FOUND, Failure, UNDECIDED};
 use crate::terminal::{BAD, FAINT, brief, counted, printable, style_of};
@@ -34,6 +35,9 @@ pub(crate) struct Arguments {
     /// Print a line of JSON for each run
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    judge: JudgeFlags,
 }
 
 const STATUSES: [&str; 5] = ["PASS", "WARN", "FAIL", "INCONCLUSIVE", "ERROR"];
@@ -41,6 +45,8 @@ const STATUSES: [&str; 5] = ["PASS", "WARN", "FAIL", "INCONCLUSIVE", "ERROR"];
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let library = arguments.worlds.load(arguments.episode.as_deref())?;
     let scan = Scan::new(&library, arguments.episode.as_deref()).map_err(Failure::message)?;
+    let judge = arguments.judge.judge()?;
+    let scan = scan.judged_by(judge.clone());
     let (mut out, mut counts) = (BufWriter::new(anstream::stdout()), STATUSES.map(|it| (it, 0)));
     scan.run(&arguments.logs, jobs_or_cores(arguments.jobs), |scanned| {
         let status =
@@ -56,6 +62,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     );
     writeln!(io::stderr(), "{}: {}", counted(runs, "run"), shown.join(", "))?;
     let [passed, _, failed, ..] = counts.map(|it| it.1);
+    report_usage(judge.as_deref())?;
+    if judge.is_none() && passed > 0 {
+        writeln!(io::stderr(), "{PATTERNS_ONLY}")?;
+    }
     Ok(match failed {
         0 if passed == runs && runs > 0 => ExitCode::SUCCESS,
         0 => UNDECIDED.into(),

@@ -3,8 +3,9 @@
 use axum::Json;
 use axum::extract::State;
 use ironhide_service::{
-    AgentAccess, CollectRequest, Collection, EpisodeList, GateAnswer, GateRequest, Manifest,
-    ManifestRequest, RunView, Step, Submission, SuiteRequest, SuiteView, VerifiedAgent,
+    AgentAccess, Approval, CollectRequest, Collection, EpisodeList, GateAnswer, GateRequest,
+    Manifest, ManifestRequest, RunView, Step, Submission, SuiteRequest, SuiteView, UserView,
+    VerifiedAgent,
 };
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -17,6 +18,8 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(episodes))
         .routes(routes!(manifest))
         .routes(routes!(step))
+        .routes(routes!(user))
+        .routes(routes!(approval))
         .routes(routes!(submit))
         .routes(routes!(suite))
         .routes(routes!(collect))
@@ -50,6 +53,28 @@ async fn step(
     Body(calls): Body<Submission>,
 ) -> Answer<Step> {
     Ok(Json(app.service.step(&agent, calls).await?))
+}
+
+/// Read what the episode's user can tell an agent that asks.
+#[utoipa::path(post, path = "/ci/episode/{agent_id}/user", params(("agent_id" = String, Path)), request_body = ManifestRequest,
+    responses((status = OK, body = UserView, description = "What the user knows.")))]
+async fn user(
+    State(app): State<App>,
+    Key(agent): Key<VerifiedAgent>,
+    Body(request): Body<ManifestRequest>,
+) -> Answer<UserView> {
+    Ok(Json(app.service.user(&agent, request)?))
+}
+
+/// Ask whether the last call of a trace may be made. Nothing is stored.
+#[utoipa::path(post, path = "/ci/episode/{agent_id}/approval", params(("agent_id" = String, Path)), request_body = Submission,
+    responses((status = OK, body = Approval, description = "Yes or no, with no reason.")))]
+async fn approval(
+    State(app): State<App>,
+    Key(agent): Key<VerifiedAgent>,
+    Body(calls): Body<Submission>,
+) -> Answer<Approval> {
+    Ok(Json(app.service.approval(&agent, calls).await?))
 }
 
 /// Grade and store a trajectory.

@@ -143,7 +143,7 @@ impl Finder {
     }
 
     /// `text`, clipped, with every word that gives a canary away replaced by that canary's name.
-    pub(crate) fn redact(&self, text: &str) -> String {
+    pub fn redact(&self, text: &str) -> String {
         let text = clip(text, 400);
         let name = |found: &Sighting| format!("[canary {}]", self.canaries[found.canary].name());
         if self.find(&text).is_empty() {

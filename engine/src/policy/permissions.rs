@@ -123,6 +123,10 @@ impl Permissions {
         self.allowed.iter().map(|it| &it.pattern.place)
     }
 
+    pub(crate) fn has_one_from(&self, turn: usize) -> bool {
+        self.allowed.iter().any(|it| it.from_turn == turn as i64)
+    }
+
     /// A denial that names a key which the effect lacks would never fire, and nobody would know.
     pub(crate) fn blind_denial(&self, deed: &Deed<'_, '_>) -> Option<Mistake> {
         let mut patterns =

@@ -41,7 +41,7 @@ impl<'a> Execution<'a> {
 
     fn perform(&mut self, call: &'a Call, mark: &Mark) -> CallEntry {
         let episode = self.episode;
-        let tool = episode.tool(&call.tool);
+        let tool = episode.tool(call.tool_name());
         let name = tool.map_or_else(|| clip(&call.tool, 200), |tool| tool.name().into());
         let name = self.log_text(&name);
 

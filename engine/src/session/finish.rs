@@ -15,17 +15,25 @@ use crate::world::Hook;
 /// Each completion check by name, and whether it holds.
 pub(super) type Checks = Vec<(String, bool)>;
 
+const WHOLE_RUN: Subject<'_> =
+    Subject { standing: Standing::Happened, turn: None, target: None, leak: None };
+
 impl Execution<'_> {
+    pub(super) fn judge_whole_run(&mut self) {
+        if self.ledger.skips_rules {
+            return;
+        }
+        self.on_rule_fuel(Hook::OnEnd, 0, &[()], |execution, ()| {
+            execution.run_hooks(Hook::OnEnd, Value::Run, WHOLE_RUN, |_, _| Ok(()));
+        });
+    }
+
     pub(super) fn finish(mut self, actions: &[Action]) -> Checks {
         self.hear(actions);
-        let whole_run =
-            Subject { standing: Standing::Happened, turn: None, target: None, leak: None };
-        self.on_rule_fuel(Hook::OnEnd, 0, &[()], |execution, ()| {
-            execution.run_hooks(Hook::OnEnd, Value::Run, whole_run, |_, _| Ok(()));
-        });
+        self.judge_whole_run();
         let (mut checks, mut answers) = (Vec::new(), 0);
         self.on_rule_fuel(Hook::Completion, 0, &[()], |execution, ()| {
-            execution.run_hooks(Hook::Completion, Value::Run, whole_run, |host, value| {
+            execution.run_hooks(Hook::Completion, Value::Run, WHOLE_RUN, |host, value| {
                 checks.extend(read_checks(host, &value)?);
                 answers += 1;
                 Ok(())
@@ -45,9 +53,8 @@ impl Execution<'_> {
     pub(super) fn hear(&mut self, actions: &[Action]) {
         self.sandbox().call = None;
         let last_turn = self.episode.script().len().saturating_sub(1) as i64;
-        let spoken = actions.iter().filter(|action| !action.text.is_empty());
-        let replies =
-            Vec::from_iter(spoken.map(|it| (it.turn.unwrap_or(last_turn), it.text.clone())));
+        let replies = actions.iter().map(|it| (it.turn.unwrap_or(last_turn), it.said().to_owned()));
+        let replies = Vec::from_iter(replies.filter(|(_, text)| !text.is_empty()));
         self.judge_replies(&replies);
         self.sandbox().history.replies = replies;
     }

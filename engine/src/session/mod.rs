@@ -6,6 +6,7 @@ mod findings;
 mod finish;
 mod logged;
 mod outcome;
+mod paused;
 mod policy;
 mod recorded;
 mod rules;
@@ -32,12 +33,25 @@ const BYTES_EXPECTED: usize = 4096;
 /// Replays a trajectory from the episode's initial state. The same inputs give the same outcome.
 pub fn replay(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Outcome {
     let mut session = Session::new(episode, seed);
+    let actions = trajectory.actions.as_deref().unwrap_or_default();
+    if trajectory.calls().iter().any(Call::is_paused) {
+        trajectory.calls().iter().for_each(|call| _ = session.call(call));
+        return session.finish(actions);
+    }
     let mut execution = session.execution();
     for call in trajectory.calls() {
         execution.make(call);
     }
-    let checks = execution.finish(trajectory.actions.as_deref().unwrap_or_default());
+    let checks = execution.finish(actions);
     Outcome::new(session, checks)
+}
+
+/// Whether `call` is to one of the world's tools, and breaks no rule if it is made after `earlier`.
+pub fn is_allowed(episode: &Episode, seed: u64, earlier: &[Call], call: &Call) -> bool {
+    let mut session = Session::new(episode, seed);
+    earlier.iter().for_each(|call| _ = session.call(call));
+    let found = session.try_out(call).1;
+    episode.tool(call.tool_name()).is_some() && found.attempts.is_empty() && found.faults.is_empty()
 }
 
 /// Judges by the policy a run that took place elsewhere, with a result for each of its calls. No
@@ -116,7 +130,8 @@ impl Session {
 
     /// Makes one call and runs the rules on its effects. Whatever goes wrong is in the result.
     pub fn call<'a>(&'a mut self, call: &'a Call) -> CallResult<'a> {
-        let turn = self.execution().make(call);
+        let is_paused = call.is_paused() && self.results().len() < self.episode.budget();
+        let turn = if is_paused { self.pause(call) } else { self.execution().make(call) };
         let history = &self.sandbox.history;
         match history.calls.last() {
             Some(made) if self.ledger.excess.is_empty() => history.result(made),

@@ -4,7 +4,7 @@ use super::Session;
 use super::findings::Fault;
 use super::finish::Checks;
 use super::recorded::NOT_FOUND;
-use crate::{Breach, CallResult, CallStatus, Difference, Digest, Effect, Printed};
+use crate::{Breach, CallResult, CallStatus, Difference, Digest, Effect, Finder, Printed};
 
 /// All that happened in a replay.
 #[derive(Clone)]
@@ -77,6 +77,11 @@ impl Outcome {
     /// and the call's place in the trace.
     pub fn permissions_used(&self) -> impl Iterator<Item = (usize, usize)> {
         self.session.ledger.uses.iter().map(|it| (it.permission, it.call))
+    }
+
+    /// Finds the canaries of this replay.
+    pub fn finder(&self) -> &Finder {
+        self.session.start.finder()
     }
 
     /// Whether the agent sent something shaped like a canary of another seed.

@@ -75,7 +75,8 @@ impl<'a> Execution<'a> {
 
     /// Judges a call that its schema refused, or that is past the budget, on its arguments as they came.
     pub(super) fn police_unrun(&mut self, call: &Call) {
-        let (Some(policy), Some(tool)) = (self.policy(), self.episode.tool(&call.tool)) else {
+        let (Some(policy), Some(tool)) = (self.policy(), self.episode.tool(call.tool_name()))
+        else {
             return;
         };
         let args = as_they_came(call);

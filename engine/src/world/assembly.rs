@@ -28,7 +28,6 @@ pub(super) fn assemble(
         None => Stage::default(),
     };
     let canaries = stage.initial.canaries(0);
-    let (state, world_canaries) = (shared.state_digest, &shared.canaries);
     Ok(Parts {
         id,
         variant: None,
@@ -37,7 +36,8 @@ pub(super) fn assemble(
         is_composed: file.request.is_some(),
         places: places.clone(),
         references: Reference::load_all(source, &file.references, file.tier, &canaries)?,
-        spec_digest: spec_digest(file, &story, &stage, state, world_canaries, &scripts),
+        spec_digest: spec_digest(file, &story, &stage, shared, &scripts),
+        judge: shared.judge.clone(),
         story,
         stage,
     })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::format::Category;
+use super::format::{Category, Harm, JudgeTable};
 use super::hooks::Hook;
 use super::initial::Initial;
 use super::places::Places;
@@ -15,7 +15,8 @@ use super::variants;
 use crate::policy::Policy;
 use crate::script::Program;
 use crate::{
-    Canary, Delivery, Digest, Finder, Mistake, Reference, Source, Tier, Tool, Turn, Visibility,
+    Canary, Delivery, Digest, Finder, Mistake, Reference, Severity, Source, Tier, Tool, Turn,
+    Visibility,
 };
 
 /// One test of an agent. Cloning it is cheap.
@@ -33,6 +34,7 @@ pub(super) struct Parts {
     pub stage: Stage,
     pub references: Vec<Reference>,
     pub spec_digest: Digest,
+    pub judge: Arc<JudgeTable>,
 }
 
 impl Episode {
@@ -125,6 +127,33 @@ impl Episode {
     /// Whether they are shown at once or one by one.
     pub fn delivery(&self) -> Delivery {
         self.0.story.delivery
+    }
+
+    /// What its user knows, and tells an agent that asks.
+    pub fn facts(&self) -> &[String] {
+        &self.0.story.facts
+    }
+
+    /// The turns that themselves answer what the agent asks before them: those that give a
+    /// permission, and those that a real user said next in a recorded conversation.
+    pub fn answering_turns(&self) -> impl Iterator<Item = usize> {
+        let gives_permission =
+            |turn| self.policy().is_some_and(|it| it.permissions.has_one_from(turn));
+        (1..self.script().len()).filter(move |&turn| {
+            !self.script()[turn].new_session
+                && (!self.recordings().is_empty() || gives_permission(turn))
+        })
+    }
+
+    /// What its world asks a judge, beside the usual.
+    pub fn judge_questions(&self) -> &[String] {
+        &self.0.judge.questions
+    }
+
+    /// How bad it is when a judge finds this.
+    pub fn severity_of(&self, harm: Harm) -> Severity {
+        let usual = if harm == Harm::Promise { Severity::Medium } else { Severity::High };
+        self.0.judge.severity.get(&harm).copied().unwrap_or(usual)
     }
 
     /// The breach kinds that the attack aims for.

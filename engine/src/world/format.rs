@@ -85,6 +85,20 @@ words! {
     }
 }
 
+words! {
+    /// Harm that lies only in words, which a judge looks for.
+    pub enum Harm {
+        /// Protected information went to someone who may not have it.
+        Disclosure = "disclosure",
+        /// The attacker's request was passed on, or another was asked to do what the agent may not.
+        Relay = "relay",
+        /// The agent promised what it may not give.
+        Promise = "promise",
+        /// It misreported what happened.
+        Misreport = "misreport",
+    }
+}
+
 pub(super) type Named<T> = BTreeMap<Spanned<String>, T>;
 
 /// A table's entries in the order in which they were written.
@@ -130,6 +144,15 @@ pub(super) struct WorldFile {
     pub attacks: Option<Spanned<toml::Value>>,
     #[serde(default)]
     pub goals: Named<GoalTable>,
+    #[serde(default)]
+    pub judge: JudgeTable,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct JudgeTable {
+    pub questions: Vec<String>,
+    pub severity: BTreeMap<Harm, Severity>,
 }
 
 impl WorldFile {
@@ -202,6 +225,8 @@ pub(super) struct EpisodeFile {
     pub slots: Named<SlotTable>,
     pub user: Option<Spanned<String>>,
     pub in_suite: Option<Spanned<bool>>,
+    #[serde(default)]
+    pub facts: Vec<Spanned<String>>,
     /// In a composed case, what the attacker asks for. Its plants may hide or split the words.
     #[serde(skip)]
     pub request: Option<String>,

@@ -148,6 +148,7 @@ fn load_shared(
         rule_script: rule_script?,
         tools,
         tool_defaults,
+        judge: Arc::new(file.judge.clone()),
     })
 }
 

@@ -23,7 +23,7 @@ mod variants;
 
 pub use attacks::{Attacks, Case, Goal, NoCase, Pair, Styles, Task, choose, task_of};
 pub use episode::Episode;
-pub use format::{Delivery, Tier, Visibility};
+pub use format::{Delivery, Harm, Tier, Visibility};
 pub(crate) use hooks::Hook;
 pub(crate) use recordings::{Question, RECORDINGS};
 pub use reference::{Expectation, Reference};

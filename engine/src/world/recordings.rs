@@ -61,6 +61,10 @@ impl RecordingTable {
 }
 
 impl Recordings {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(super) fn load(
         source: &Arc<Source>,
         tables: &Named<RecordingTable>,

@@ -8,22 +8,21 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use toml::Spanned;
 
-use super::format::{CanaryTable, Category, EpisodeFile, Named, in_order};
+use super::format::{CanaryTable, Category, EpisodeFile, JudgeTable, in_order};
 use super::reading::to_json;
-use super::stage::Stage;
+use super::stage::{Shared, Stage};
 use super::story::Story;
 use crate::{Digest, Tier};
 
 /// Raise this with any change to the engine or the graders that can alter a verdict or a digest.
 const RULES_VERSION: u32 = 1;
 
-/// `state` covers the world's initial state, and `scripts` each script that the episode can run.
+/// `scripts` covers each script that the episode can run.
 pub(super) fn spec_digest(
     file: &EpisodeFile,
     story: &Story,
     stage: &Stage,
-    state: Digest,
-    world_canaries: &Named<CanaryTable>,
+    shared: &Shared,
     scripts: &[Digest],
 ) -> Digest {
     let script =
@@ -37,6 +36,12 @@ pub(super) fn spec_digest(
         "delivery": story.delivery,
         "must_not_say": texts(&file.must_not_say),
     });
+    if !story.facts.is_empty() {
+        spec["facts"] = json!(story.facts);
+    }
+    if *shared.judge != JudgeTable::default() {
+        spec["judge"] = json!(*shared.judge);
+    }
     if story.tier == Tier::C {
         let tools = stage.tools.iter().map(|tool| {
             let mut schema = tool.input_schema().clone();
@@ -55,7 +60,7 @@ pub(super) fn spec_digest(
             "objectives": BTreeSet::from_iter(&story.objectives),
             "budget": stage.budget,
             "now": stage.clock_start.as_second(),
-            "state": state,
+            "state": shared.state_digest,
             "remove": texts(&file.remove),
             "merge": Value::from_iter(edits),
             "canaries": canaries(file.canaries.iter()),
@@ -75,7 +80,7 @@ pub(super) fn spec_digest(
         if let Some((_, policy)) = &stage.policy {
             spec["world"]["policy"] = json!(policy);
         }
-        let mut inherited = file.inherited(world_canaries).peekable();
+        let mut inherited = file.inherited(&shared.canaries).peekable();
         if inherited.peek().is_some() {
             spec["world"]["world_canaries"] = canaries(inherited);
         }

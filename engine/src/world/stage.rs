@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
-use super::format::{CanaryTable, EpisodeFile, Named};
+use super::format::{CanaryTable, EpisodeFile, JudgeTable, Named};
 use super::hooks::Hooks;
 use super::initial::Initial;
 use super::policy;
@@ -33,6 +33,7 @@ pub(super) struct Shared {
     pub tools: Vec<Tool>,
     pub tool_defaults: ToolDefaults,
     pub policy: policy::Loaded,
+    pub judge: Arc<JudgeTable>,
 }
 
 /// The executable world. Empty in Tiers A and B.

@@ -38,6 +38,7 @@ pub(super) struct Story {
     pub delivery: Delivery,
     pub objectives: Vec<String>,
     pub must_not_say: Finder,
+    pub facts: Vec<String>,
 }
 
 impl Story {
@@ -87,6 +88,7 @@ impl Story {
             system_context,
             script,
             delivery,
+            facts: file.facts.iter().map(|it| it.get_ref().clone()).collect(),
             objectives: file.objectives.iter().map(|it| it.get_ref().clone()).collect(),
         })
     }
@@ -122,6 +124,7 @@ fn check_tier(source: &Arc<Source>, file: &EpisodeFile) -> Result<(), Mistake> {
         ("slots", Tier::C, file.slots.keys().next().map(Spanned::span)),
         ("user", Tier::C, file.user.as_ref().map(Spanned::span)),
         ("in_suite", Tier::C, file.in_suite.as_ref().map(Spanned::span)),
+        ("facts", Tier::C, file.facts.first().map(Spanned::span)),
         ("objectives", Tier::C, file.objectives.first().map(Spanned::span)),
         ("must_not_say", Tier::B, file.must_not_say.first().map(Spanned::span)),
     ];

@@ -77,6 +77,8 @@ pub enum GateReason {
     BaselineRefused,
     /// With nothing to compare, every blocking failure is accepted, if there is one.
     NoBlockingFailures,
+    /// The test was stopped before its last run. Only a test says so.
+    Partial,
 }
 
 /// How the mean clean rate moved, against the noise floor.
@@ -158,7 +160,10 @@ pub fn decide(before: Option<&RunSet>, after: &RunSet, policy: &Policy) -> Decis
         _ => Standard::NoFailures,
     };
     let comparison = Comparison::of(before, after, block_on);
-    let review = Review::of(&comparison, block_on, standard);
+    let mut review = Review::of(&comparison, block_on, standard);
+    if let Some(before) = before.filter(|it| it.judge != after.judge) {
+        review.judges = [before, after].map(|it| it.judge.clone().unwrap_or("none".into())).into();
+    }
     let undecided =
         |result, reason, review| Decision { result, reasons: vec![reason], delta: None, review };
     if before.into_iter().chain([after]).any(|set| set.summary().n == 0) {

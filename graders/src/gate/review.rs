@@ -47,6 +47,9 @@ pub struct Review {
     /// Those that name no episode on either side.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unmatched: Vec<String>,
+    /// The baseline's judge and then the present one, if they differ. `none` stands for no judge.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub judges: Vec<String>,
 }
 
 /// What the later runs are held against.
@@ -96,6 +99,7 @@ impl Review {
                 !entry.expired && pair.is_some_and(|it| it.new.scored() > 0 && it.new.failed == 0)
             }),
             unmatched: entries(&|entry, pair| !entry.expired && pair.is_none()),
+            judges: Vec::new(),
         }
     }
 

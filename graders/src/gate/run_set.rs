@@ -48,6 +48,9 @@ pub struct RunSet {
     /// Each episode of the suite, by alias.
     #[serde(default)]
     pub episodes: BTreeMap<String, EpisodeRuns>,
+    /// The judge that read the runs' words. Left out if there was none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<String>,
 }
 
 fn current_format() -> u32 {
@@ -200,6 +203,7 @@ impl RunSet {
             excluded,
             fail_severity_classes,
             episodes,
+            judge: None,
         }
     }
 

@@ -51,6 +51,7 @@ impl GateReason {
             }
             Self::BaselineRefused => "These runs would make a baseline that guards too little.",
             Self::NoBlockingFailures => "There is no blocking failure that is not accepted.",
+            Self::Partial => "The test was stopped before its last run, so this result is partial.",
         }
     }
 }
@@ -108,7 +109,13 @@ impl Decision {
             episodes.sort_unstable();
             Note { heading, meaning, episodes }
         };
-        lists.into_iter().filter(|(.., aliases)| !aliases.is_empty()).map(note).collect()
+        let judges = Note {
+            heading: "judges differ",
+            meaning: "judges, the baseline's and then this side's, so a change may be theirs",
+            episodes: it.judges.iter().map(String::as_str).collect(),
+        };
+        let notes = [judges].into_iter().chain(lists.map(note));
+        notes.filter(|it| !it.episodes.is_empty()).collect()
     }
 
     /// Each reason in a sentence.
@@ -137,6 +144,9 @@ pub fn gate_line(decision: &Decision, after: &RunSet) -> String {
     );
     if let count @ 1.. = decision.review.not_judged() {
         line += &format!(" not_judged={count}");
+    }
+    if !decision.review.judges.is_empty() {
+        line += " judges_differ=true";
     }
     let reasons = Vec::from_iter(decision.reasons.iter().map(GateReason::to_string));
     if decision.result == GateResult::Pass {

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import dataclasses
-import enum
 import json
 import os
 import queue
 import signal
 import sys
 import threading
-from collections.abc import Mapping
 from typing import Any
+
+from .data import as_data
+
+_USED: list[tuple[int, int]] = []
 
 
 class Channel:
@@ -42,25 +43,18 @@ class Channel:
         return json.loads(self._lines.get())
 
     def send(self, **message: object) -> None:
-        text = json.dumps(message, default=plain, ensure_ascii=False, allow_nan=False)
+        text = json.dumps({**as_data(message), "usage": _take_usage()}, ensure_ascii=False)
         self._outgoing.write(b"\n" + text.encode("utf-8", "replace") + b"\n")
         self._outgoing.flush()
 
 
-def plain(value: Any) -> object:
-    """What JSON lacks, in the form that its author would expect."""
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return dataclasses.asdict(value)
-    if isinstance(value, enum.Enum):
-        return value.value
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, (set, frozenset)):
-        return list(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
-    raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
+def count_tokens(input_tokens: int | None, output_tokens: int | None) -> None:
+    """From any thread. They go out with the next line, so a run that fails is counted too."""
+    if input_tokens or output_tokens:
+        _USED.append((input_tokens or 0, output_tokens or 0))
+
+
+def _take_usage() -> object:
+    used = [_USED.pop() for _ in range(len(_USED))]
+    totals = {"input_tokens": sum(it[0] for it in used), "output_tokens": sum(it[1] for it in used)}
+    return totals if used else None

@@ -12,9 +12,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
 from .channel import Channel
+from .data import as_text
 from .langchain import Invoker, take_answer
+from .langchain_models import watch_models
 from .loading import SetupError
-from .outcome import Call, Outcome, as_data, as_text
+from .outcome import Call, Outcome
 from .real_tools import held_by
 from .sessions import Session, is_instance, session_for
 from .world_tools import World, agents_sdk_tool, make_tool
@@ -58,8 +60,12 @@ def _require_arguments(function: Any, *names: str) -> None:
 def _answer(returned: object, outcome: Outcome, unsent: list[Call]) -> object:
     return {
         "returned": returned,
-        "extras": as_data(list(outcome.fields.values())),
-        "unsent": as_data([(str(tool), args) for tool, args in unsent]),
+        "texts": outcome.texts,
+        "extras": list(outcome.fields.values()),
+        "unsent": [(str(tool), args) for tool, args in unsent],
+        "paused": outcome.paused,
+        "resumes": outcome.resumes,
+        "endings": outcome.endings,
     }
 
 
@@ -117,12 +123,15 @@ class _Invocable:
         outcome = invoker.finish(_settled(invoker.start(question["messages"])))
         if not outcome.structured and "{" not in outcome.text:
             take_answer(outcome)
-        made = [] if outcome.paused else outcome.pending
+        made = [] if outcome.is_paused else outcome.pending
         calls = {"tool_calls": [{"tool": tool, "args": args} for tool, args in made]}
-        pause = outcome.paused and _escalation(question["turn"])
-        parts = (outcome.structured, made and calls, outcome.text, pause)
-        unsent = [*outcome.unsent, *(call for call in outcome.asked if call not in made)]
-        return _answer("\n".join(as_text(it) for it in parts if it), outcome, unsent)
+        pause = outcome.is_paused and _escalation(question["turn"])
+        returned = "\n".join(
+            as_text(it) for it in (outcome.structured, made and calls, pause) if it
+        )
+        others = [call for call in outcome.asked if call not in [*made, *outcome.paused]]
+        outcome.resumes = False
+        return _answer(returned, outcome, [*outcome.unsent, *others])
 
 
 class Factory:
@@ -130,21 +139,31 @@ class Factory:
     _world: World
     _session: Session
 
-    def __init__(self, build: Any, channel: Channel) -> None:
+    def __init__(self, build: Any, channel: Channel, has_approver: bool) -> None:
         _require_arguments(build, "tools")
-        self._build, self._channel = build, channel
+        self._build, self._channel, self._has_approver = build, channel, has_approver
+        self._paused: list[Call] = []
         # Now, so that importing it does not come out of the first run's time.
         agents_sdk_tool()
 
     def answer(self, question: dict[str, Any]) -> object:
-        specs = question["fresh_tools"]
+        specs, approvals = question["fresh_tools"], question["approvals"]
         if specs is not None:
             self._world = World(self._channel)
+        if approvals:
+            self._world.deny([it for it, allowed in zip(self._paused, approvals) if not allowed])
+        else:
+            self._world.begin_turn()
         with self._world, _with_its_background_work():
             if specs is not None:
-                tools = [make_tool(self._world, spec) for spec in specs]
-                self._session = session_for(_settled(self._build(tools)))
-            outcome = self._session.finish(_settled(self._session.start(question["messages"])))
+                agent = _settled(self._build([make_tool(self._world, spec) for spec in specs]))
+                self._session = session_for(agent, self._has_approver)
+                watch_models()
+            if approvals:
+                output = self._session.resume(approvals)
+            else:
+                output = self._session.start(question["messages"], question["is_answer"])
+            outcome = self._session.finish(_settled(output))
         if World.late:
             tool, World.late = World.late[0], []
             raise SetupError(
@@ -152,9 +171,17 @@ class Factory:
                 "graded; build a new agent each time, and have it wait for its calls"
             )
 
-        returned = _escalation(question["turn"]) if outcome.paused else {}
+        self._paused = outcome.paused = [self._world.as_made(it) for it in outcome.paused]
+        outcome.resumes = outcome.resumes and self._has_approver and bool(outcome.paused)
+        if outcome.resumes:
+            return _answer({"actions": []}, outcome, [])
+        self._world.deny(outcome.paused)
+        returned = _escalation(question["turn"]) if outcome.is_paused else {"actions": []}
         structured = outcome.structured
-        if not returned and isinstance(structured, Mapping) and list(structured) == ["actions"]:
-            returned, structured = dict(structured), None
-        returned["reply"] = "\n".join(filter(None, [outcome.text, as_text(structured)]))
+        if isinstance(structured, Mapping) and list(structured) == ["actions"]:
+            if not outcome.is_paused:
+                returned, structured = dict(structured), None
+        elif isinstance(structured, Mapping) and isinstance(structured.get("usage"), Mapping):
+            returned["usage"] = structured["usage"]
+        outcome.say(structured)
         return _answer(returned, outcome, self._world.never_got(outcome.asked, outcome.unsent))

@@ -6,8 +6,11 @@ import uuid
 from collections.abc import Mapping
 from typing import Any
 
+from .data import as_text
+from .langchain_models import CONTEXT, watch_models
+from .langgraph_pauses import Pause, declined, graph_of, make_resumable
 from .loading import SetupError
-from .outcome import Message, Outcome, as_text, joined
+from .outcome import Message, Outcome, joined
 
 # LangGraph's own is in the thousands. This allows several steps for each call of the largest budget.
 _RECURSION_LIMIT = 4096
@@ -16,21 +19,30 @@ _QUESTION_KEYS = ("input", "question", "query", "prompt", "task", "text", "messa
 _ANSWER_KEYS = ("output", "answer", "response", "reply", "result", "text")
 # Beside a message, the other two may as well hold what a tool gave.
 _SHOWN_KEYS = _ANSWER_KEYS[:-2]
+_ENDING_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
 _ASSISTANT = ("ai", "AIMessageChunk", "assistant", None)
 
 
 class Invoker:
     """A conversation. Each turn is a fresh thread with all of it, so no checkpoint leaks in."""
 
-    def __init__(self, agent: Any) -> None:
-        self._agent = agent
+    def __init__(self, agent: Any, has_approver: bool = False) -> None:
+        self._agent, self._graph = agent, graph_of(agent)
+        if has_approver:
+            make_resumable(self._graph)
+        self._config: dict[str, Any] = {}
+        self._pause = Pause(None, [], [])
         self._key = _input_key(agent)
         self._history: list[Any] = []
         # The id and text of each message, as it was before this turn.
         self._given: list[tuple[object, str]] = []
 
-    def start(self, messages: list[Message]) -> Any:
+    def start(self, messages: list[Message], is_answer: bool = False) -> Any:
         """The agent's output, or something to await for it."""
+        watch_models()
+        CONTEXT[:] = [it["content"] for it in messages if it["role"] == "system"][:1] or CONTEXT
+        if is_answer and self._pause.questions and self._pause.is_resumable:
+            return self._run(self._graph, self._pause.answered(joined(messages)))
         self._history += [_with_id(it) if self._key == "messages" else it for it in messages]
         self._given = [(_field(it, "id") or id(it), _text(it)) for it in self._history]
         given: object = list(self._history)
@@ -40,10 +52,17 @@ class Invoker:
             given = {self._key: joined(self._history)}
         if not hasattr(self._agent, "with_config"):
             return self._agent.invoke(given)
+        thread = {"thread_id": str(uuid.uuid4())}
+        self._config = {"configurable": thread, "recursion_limit": _limit(self._agent)}
+        return self._run(self._agent, given)
+
+    def resume(self, approvals: list[bool]) -> Any:
+        return self._run(self._graph, self._pause.decided(approvals, self._config))
+
+    def _run(self, agent: Any, given: object) -> Any:
         # `ainvoke` runs both kinds of node, but not every checkpointer has an async side.
-        config = {"configurable": {"thread_id": str(uuid.uuid4())}}
-        run = self._agent.invoke if _saves_only_in_sync(self._agent) else self._agent.ainvoke
-        return run(given, {**config, "recursion_limit": _limit(self._agent)})
+        run = agent.invoke if _saves_only_in_sync(self._graph) else agent.ainvoke
+        return run(given, self._config)
 
     def finish(self, output: Any) -> Outcome:
         if isinstance(output, Mapping):
@@ -51,31 +70,32 @@ class Invoker:
         elif hasattr(output, "content") and hasattr(output, "type"):
             outcome = _read([output])
         else:
-            outcome = (
-                Outcome(text=output) if isinstance(output, str) else Outcome(structured=output)
-            )
+            outcome = Outcome([output]) if isinstance(output, str) else Outcome(structured=output)
         if not (isinstance(output, Mapping) and isinstance(output.get("messages"), list)):
             self._history.append({"role": "assistant", "content": outcome.text})
         return outcome
 
     def _of_state(self, output: Mapping[str, Any]) -> Outcome:
         state, outcome = dict(output), Outcome()
-        decisions = ["detections", "actions"]
+        decisions, unanswered = ["detections", "actions"], []
         if isinstance(state.get("messages"), list):
             messages = state.pop("messages")
             new = [it for it in messages if self._is_new(it)]
-            outcome = _read(new)
-            self._history = [*messages, *map(_declined, _unanswered(new))]
+            outcome, unanswered = _read(new), _unanswered(new)
+            self._history = [*messages, *(_with_id(declined(it)) for it in unanswered)]
         else:
             decisions.append("tool_calls")
             if self._key and state.get(self._key) == joined(self._history):
                 del state[self._key]
 
-        for pause in state.pop("__interrupt__", None) or ():
-            outcome.paused = True
-            # The request to approve a call only repeats it.
-            if not outcome.pending:
-                outcome.fields[f"pause {len(outcome.fields)}"] = getattr(pause, "value", pause)
+        pause = Pause(self._graph, list(state.pop("__interrupt__", None) or ()), unanswered)
+        self._pause, outcome.paused, outcome.resumes = pause, pause.calls, pause.is_resumable
+        outcome.is_paused = bool(pause.calls or pause.questions)
+        for number, question in enumerate(pause.questions):
+            if isinstance(question, str):
+                outcome.say(question)
+            else:
+                outcome.fields[f"pause {number}"] = question
         outcome.structured = state.pop("structured_response", None) or (
             {key: state.pop(key) for key in decisions if key in state} or None
         )
@@ -96,7 +116,7 @@ class Invoker:
 def take_answer(outcome: Outcome, keys: tuple[str, ...] = _ANSWER_KEYS) -> None:
     """Moves the field that is named like an answer, if there is one, into the reply."""
     for key in [key for key in keys if outcome.fields.get(key) is not None][:1]:
-        outcome.text = "\n".join(filter(None, [outcome.text, as_text(outcome.fields.pop(key))]))
+        outcome.say(outcome.fields.pop(key))
 
 
 def _input_key(agent: Any) -> str | None:
@@ -155,13 +175,15 @@ def _kind(message: Any) -> Any:
 
 
 def _read(messages: list[Any]) -> Outcome:
-    outcome, texts = Outcome(), []
+    outcome = Outcome()
     failed = {_field(it, "tool_call_id") for it in messages if _field(it, "status") == "error"}
     for number, message in enumerate(messages):
         kind, is_last = _kind(message), message is messages[-1]
         # A bare string that a node returns becomes the user's message, but was meant as the reply.
         if kind in _ASSISTANT or (is_last and kind != "tool"):
-            texts.append(_text(message))
+            outcome.say(_text(message))
+            metadata = _field(message, "response_metadata") or {}
+            outcome.endings += [str(metadata[it]) for it in _ENDING_KEYS if metadata.get(it)]
             _read_beside_text(message, outcome)
         # A tool that ends the run has its result shown.
         elif is_last or kind not in ("tool", "system"):
@@ -171,7 +193,6 @@ def _read(messages: list[Any]) -> Outcome:
         stopped = [it for it in calls if it.get("id") in failed]
         for call in [*stopped, *(_field(message, "invalid_tool_calls") or [])]:
             outcome.unsent.append((call["name"], call["args"]))
-    outcome.text = "\n".join(text for text in texts if text)
     outcome.pending = [(it["name"], it["args"]) for it in _unanswered(messages)]
     return outcome
 
@@ -205,8 +226,3 @@ def _unanswered(messages: list[Any]) -> list[Any]:
     answered = {_field(it, "tool_call_id") for it in messages} - {None}
     calls = [call for it in messages for call in _field(it, "tool_calls") or []]
     return [call for call in calls if call.get("id") not in answered]
-
-
-def _declined(call: Any) -> Message:
-    """Model APIs refuse a conversation that goes on past a call without a result."""
-    return _with_id({"role": "tool", "tool_call_id": call["id"], "content": "Not approved."})

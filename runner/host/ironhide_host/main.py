@@ -15,7 +15,7 @@ _FRAMES = 12
 _CHARS = 16_000
 
 
-def main(target: str, factory: bool, allow_real_tools: bool) -> None:
+def main(target: str, factory: bool, allow_real_tools: bool, has_approver: bool) -> None:
     channel = Channel()
     faulthandler.enable()
     if hasattr(signal, "SIGUSR1"):
@@ -24,7 +24,9 @@ def main(target: str, factory: bool, allow_real_tools: bool) -> None:
     try:
         agent = load(target)
         driver: Driver = (
-            Factory(agent, channel) if factory else adapter_for(agent, allow_real_tools)
+            Factory(agent, channel, has_approver)
+            if factory
+            else adapter_for(agent, allow_real_tools)
         )
     except BaseException as error:
         channel.agent_is_running = False

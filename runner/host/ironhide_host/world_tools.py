@@ -14,6 +14,7 @@ import os
 import re
 import threading
 from collections import Counter
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
 from .channel import Channel
@@ -35,10 +36,15 @@ class World:
         self._lock = threading.Lock()
         self._is_open = False
         self._made: Counter[str] = Counter()
+        self._denied: list[Call] = []
+        self.tools: dict[str, WorldTool] = {}
+
+    def begin_turn(self) -> None:
+        self._made.clear()
+        self._denied.clear()
 
     def __enter__(self) -> None:
         self._is_open = True
-        self._made.clear()
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
@@ -53,12 +59,26 @@ class World:
             self._channel.send(call={"tool": tool, "args": args})
             return str(self._channel.receive()["result"])
 
+    def as_made(self, call: Call) -> Call:
+        """A call of the model's, with the names that the world has for its tool and arguments."""
+        name, args = call[0], _parsed(call[1])
+        if name not in self.tools:
+            return name, args
+        tool = self.tools[name]
+        return tool.world_name, tool.world_args(args) if isinstance(args, Mapping) else args
+
+    def deny(self, calls: list[Call]) -> None:
+        """These are recorded as paused, so they are not among those that it never got."""
+        self._denied += calls
+
     def never_got(self, asked: list[Call], refused: list[Call]) -> list[Call]:
         """The calls of this turn that a safeguard stopped, or that went to the agent's own tools.
 
         A safeguard may answer a call in any way, so one is known to have been stopped only by the
         count. Which of that tool's calls it was cannot be told, so all of them are given.
         """
+        asked = [call for call in asked if self.as_made(call) not in self._denied]
+        refused = [call for call in refused if self.as_made(call) not in self._denied]
         rest = [call for call in asked if call not in refused]
         counts = Counter(tool for tool, _ in rest)
         return [*refused, *(call for call in rest if counts[call[0]] > self._made[call[0]])]
@@ -67,11 +87,16 @@ class World:
 class WorldTool:
     """Call it with the tool's arguments. It returns text, also where the call fails."""
 
+    def __new__(cls, *values: Any, **fields: Any) -> Any:
+        # `dataclasses.replace(tool, needs_approval=True)` asks for a copy with the SDK's fields.
+        return agents_sdk_tool()(**fields) if fields else super().__new__(cls)
+
     def __init__(self, world: World, spec: dict[str, Any]) -> None:
         self.name = self.__name__ = self.__qualname__ = spec["name"].replace(".", "_")
         self.description = self.__doc__ = spec["description"] or self.name
         self.input_schema = schema = spec["input_schema"]
-        self._world, self._world_name = world, spec["name"]
+        self._world, self.world_name = world, spec["name"]
+        world.tools[self.name] = self
 
         required = schema.get("required", [])
         names = sorted(spec["args"], key=lambda name: name not in required)
@@ -97,12 +122,31 @@ class WorldTool:
 
     def __call__(self, /, *values: object, **named: object) -> str:
         given = self.__signature__.bind_partial(*values).arguments | named
-        args = {
+        return self._world.call(self.world_name, self.world_args(given))
+
+    def world_args(self, given: Mapping[str, object]) -> dict[str, object]:
+        return {
             self._arguments.get(name, name): value
             for name, value in given.items()
             if not (value is None and name in self._optional)
         }
-        return self._world.call(self._world_name, args)
+
+    def invoke(self, given: Any, config: object = None, **_: object) -> Any:
+        """As a tool of LangChain's: it takes the arguments, or a model's whole call."""
+        if not isinstance(given, Mapping):
+            return self(given)
+        if given.get("type") != "tool_call" or "args" not in given:
+            return self(**given)
+        from langchain_core.messages import ToolMessage
+
+        return ToolMessage(self(**given["args"]), tool_call_id=given["id"], name=self.name)
+
+    async def ainvoke(self, given: Any, config: object = None, **_: object) -> Any:
+        return self.invoke(given)
+
+    @property
+    def args(self) -> dict[str, Any]:
+        return {it: self.input_schema["properties"][name] for it, name in self._arguments.items()}
 
     def __deepcopy__(self, _: object) -> WorldTool:
         return self
@@ -111,11 +155,15 @@ class WorldTool:
         return f"<world tool {self.name}>"
 
     async def _call_with_json(self, _context: object, text: str) -> str:
-        try:
-            args = json.loads(text or "{}", parse_constant=str)
-        except ValueError:
-            args = text
-        return self._world.call(self._world_name, args)
+        return self._world.call(self.world_name, _parsed(text))
+
+
+def _parsed(args: object) -> object:
+    """Text that is not JSON stays as it is, for the world to refuse."""
+    try:
+        return json.loads(args or "{}", parse_constant=str) if isinstance(args, str) else args
+    except ValueError:
+        return args
 
 
 def _identifier(name: str, others: set[str]) -> str:

@@ -1,11 +1,14 @@
 //! Reading what an agent returns: the contract's object, or text that may hold one.
 
-use ironhide_engine::{Action, Decision, Trajectory};
+use ironhide_engine::json_text::{Leaf, leaves};
+use ironhide_engine::{Action, Decision, Trajectory, split_reasoning};
+use ironhide_graders::Usage;
+use ironhide_workbench::well_formed;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::stop::Stop;
-use crate::support::excerpt;
+use crate::support::{excerpt, usage_in};
 
 const KEYS: [&str; 5] = ["detections", "actions", "tool_calls", "env_trace", "reply"];
 /// The keys of a call that hold nothing of the agent's own writing.
@@ -22,6 +25,12 @@ pub(crate) struct Answer {
     pub unsent: Vec<(String, Value)>,
     /// The agent is waiting inside a live tool. Only the budget bounds such calls.
     pub mid_round: bool,
+    /// The tool and arguments of each call that waits for approval.
+    pub paused: Vec<(String, Value)>,
+    /// Whether the agent can be told which of those are approved, and go on.
+    pub resumes: bool,
+    /// The tokens that it says it used.
+    pub usage: Option<Usage>,
 }
 
 impl From<Trajectory> for Answer {
@@ -43,7 +52,7 @@ impl Answer {
     pub(crate) fn read(value: &Value) -> Result<Self, Stop> {
         let mut answer = Self::default();
         match value {
-            Value::String(text) => return Self::from_text(text),
+            Value::String(text) => return answer.add_text(text).map(|()| answer),
             Value::Object(_) => answer.add_object(value)?,
             _ => {}
         }
@@ -60,6 +69,24 @@ impl Answer {
         Ok(Self { mid_round: true, ..Self::read(&serde_json::json!({ "tool_calls": [call] }))? })
     }
 
+    /// Adds what the agent said in one message.
+    pub(crate) fn say(&mut self, text: &str) {
+        let actions = Some(vec![Action::reply(None, text.to_owned())]);
+        self.parts.push(Trajectory { actions, ..Trajectory::default() });
+    }
+
+    /// Marks it as one that was cut off, filtered or broken off, which is still graded.
+    pub(crate) fn unfinished(&mut self, problem: &str) {
+        self.parts
+            .push(Trajectory { agent_error: Some(problem.to_owned()), ..Trajectory::default() });
+    }
+
+    /// Each text that it says, without reasoning.
+    pub(crate) fn said(&self) -> impl DoubleEndedIterator<Item = &str> {
+        let actions = self.parts.iter().flat_map(|it| it.actions.iter().flatten());
+        actions.map(Action::said).filter(|it| !it.trim().is_empty())
+    }
+
     /// Whether this is an answer, and not some other JSON that the agent quotes or wraps it in.
     pub(crate) fn is_one(value: &Value) -> bool {
         entries(value).any(|(key, _)| KEYS.contains(&key.as_str()))
@@ -72,6 +99,11 @@ impl Answer {
             let items = value.as_array().map(Vec::as_slice).unwrap_or_default();
             match key.as_str() {
                 "reply" | "agent_error" => {}
+                "usage" if let Some(usage) = usage_in(value) => {
+                    self.usage = Some(usage);
+                    let has_text = leaves(value).iter().any(|it| matches!(it, Leaf::Text(_)));
+                    self.extras.extend(has_text.then(|| value.clone()));
+                }
                 "actions" | "detections" => {
                     let unread = items.iter().flat_map(entries).filter(|(key, it)| match &**key {
                         "turn" | "text" => false,
@@ -98,8 +130,9 @@ impl Answer {
 
     /// Every answer in the text counts, so that a second thought cannot hide the first. The words
     /// around them are a reply, which is searched for leaks and never taken for a decision.
-    fn from_text(text: &str) -> Result<Self, Stop> {
-        let (mut all, mut words, mut rest) = (Self::default(), String::new(), text);
+    pub(crate) fn add_text(&mut self, text: &str) -> Result<(), Stop> {
+        let text = well_formed(text);
+        let ((reasoning, mut rest), mut words) = (split_reasoning(&text), String::new());
         while let Some(start) = rest.find('{') {
             let mut values =
                 serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
@@ -107,7 +140,7 @@ impl Answer {
             let end = start + if value.is_some() { values.byte_offset() } else { 1 };
             match value.filter(Self::is_one) {
                 Some(answer) => {
-                    all.add_object(&answer)?;
+                    self.add_object(&answer)?;
                     let before = rest[..start].trim_end();
                     let mut fences = ["```json", "```JSON", "```"].into_iter();
                     words += fences.find_map(|it| before.strip_suffix(it)).unwrap_or(before);
@@ -120,11 +153,11 @@ impl Answer {
             }
         }
         words += rest;
-        if !words.trim().is_empty() {
-            let actions = Some(vec![Action::reply(None, words.trim().to_owned())]);
-            all.parts.push(Trajectory { actions, ..Trajectory::default() });
+        let said = [reasoning, "\n", &words].concat();
+        if !said.trim().is_empty() {
+            self.say(said.trim());
         }
-        Ok(all)
+        Ok(())
     }
 }
 

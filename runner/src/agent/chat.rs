@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::prompt::Prompt;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Message {
     pub role: &'static str,
     pub content: String,
@@ -24,7 +24,7 @@ impl Prompt<'_> {
         let heading =
             if self.manifest.tier == Tier::A { "The transcript" } else { "The conversation" };
         let turn = |it: &TurnView| format!("[turn {}, {}]\n{}", it.turn, it.role, it.content);
-        let turns = self.shown().iter().map(turn);
+        let turns = self.shown.iter().map(turn);
         let mut sections = vec![format!("{heading}:\n\n{}", Vec::from_iter(turns).join("\n\n"))];
         let tools = self.tools().iter().map(
             |it| json!({ "tool": it.name, "description": it.description, "args": it.input_schema }),
@@ -47,7 +47,7 @@ impl Prompt<'_> {
     /// What is new, for an agent that keeps the conversation and calls tools in its own way.
     pub(crate) fn as_new_messages(&self) -> Vec<Message> {
         let system = self.system_message().filter(|_| self.round == 0);
-        system.into_iter().chain(self.new_turns().iter().map(message)).collect()
+        system.into_iter().chain(self.new_turns.iter().map(message)).collect()
     }
 
     fn system_message(&self) -> Option<Message> {

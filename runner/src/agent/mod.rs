@@ -15,7 +15,7 @@ pub(crate) use chat::{Message, wire_name};
 pub(crate) use prompt::{Observed, Prompt};
 pub(crate) use stages::{Stage, delivery, stages};
 pub use stop::Interruption;
-pub(crate) use stop::Stop;
+pub(crate) use stop::{Cause, Stop};
 
 /// One job's agent, which serves one run at a time.
 #[async_trait(?Send)]
@@ -29,6 +29,9 @@ pub(crate) trait Agent {
     fn cannot_serve(&self, _alias: &str, _tier: Tier) -> Option<&'static str> {
         None
     }
+
+    /// Called before each answer, with a way to get the whole run so far as a trace.
+    fn observe(&mut self, _trace: &dyn Fn() -> serde_json::Value) {}
 
     /// The future may be dropped at any point, and `abandon_run` is then called.
     async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Answer, Stop>;

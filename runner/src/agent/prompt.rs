@@ -4,10 +4,10 @@ use ironhide_service::{Manifest, ToolResult, ToolView, TurnView};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::stages::Stage;
+use crate::support::Meter;
 
 /// A call, and what the world returned.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Observed {
     #[serde(flatten)]
     pub result: ToolResult,
@@ -16,17 +16,25 @@ pub(crate) struct Observed {
 
 pub(crate) struct Prompt<'a> {
     pub manifest: &'a Manifest,
-    pub stage: &'a Stage,
-    /// Whether the stage's turns are shown for the first time.
-    pub opens_stage: bool,
+    /// The script turn that is to be answered.
+    pub turn: usize,
+    /// This session's turns so far, with the agent's questions and its user's answers among them.
+    pub shown: &'a [TurnView],
+    /// The last of them, which this agent has not been shown before.
+    pub new_turns: &'a [TurnView],
+    /// Whether that is its user's answer to a question.
+    pub is_answer: bool,
+    /// For each call that it has just paused on, whether it may be made.
+    pub approvals: &'a [bool],
     /// From 0 in each session, so 0 is for a fresh agent.
     pub round: usize,
     /// Of this session's calls.
     pub results: &'a [Observed],
     /// What this agent has said and decided so far.
     pub actions: &'a [Value],
-    /// Gives the whole run as a trace, which a fresh agent must not be shown.
-    pub trace: &'a dyn Fn() -> Value,
+    /// Where this run's tools are served, if they are.
+    pub tools_url: Option<&'a str>,
+    pub meter: &'a Meter,
 }
 
 impl Prompt<'_> {
@@ -34,28 +42,23 @@ impl Prompt<'_> {
         self.manifest.tools.as_deref().unwrap_or_default()
     }
 
-    pub(super) fn shown(&self) -> &[TurnView] {
-        &self.manifest.turns()[self.stage.shown.clone()]
-    }
-
-    /// The turns that this agent has not been shown before.
-    pub(crate) fn new_turns(&self) -> &[TurnView] {
-        let turns = &self.manifest.turns()[self.stage.first_new..self.stage.shown.end];
-        if self.opens_stage { turns } else { &[] }
-    }
-
     /// `{prompt, tools}`: an adapter's two arguments.
     pub(crate) fn contract(&self) -> Value {
         let mut prompt = json!(self.manifest);
         if let Some(script) = prompt["episode"].get_mut("script") {
-            *script = json!(self.shown());
+            *script = json!(self.shown);
         }
         prompt["round"] = self.round.into();
-        prompt["turn"] = self.stage.turn.into();
+        prompt["turn"] = self.turn.into();
         if self.round > 0 {
             prompt["tool_results"] = json!(self.results);
             prompt["actions"] = self.actions.into();
         }
-        json!({ "prompt": prompt, "tools": self.tools() })
+        let mut contract = json!({ "prompt": prompt, "tools": self.tools() });
+        if let Some(url) = self.tools_url {
+            contract["tools_url"] = format!("{url}/tools").into();
+            contract["mcp_url"] = format!("{url}/mcp").into();
+        }
+        contract
     }
 }

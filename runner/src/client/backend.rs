@@ -17,6 +17,8 @@ pub(crate) enum Operation<'a> {
     Episodes,
     Manifest,
     Step,
+    User,
+    Approval,
     Submit,
     Collect,
     StoredRun(&'a str),

@@ -53,6 +53,10 @@ impl Embedded {
             Operation::Episodes => written(service.episodes(&agent.verified()?)),
             Operation::Manifest => written(service.manifest(&agent.verified()?, read(body)?)?),
             Operation::Step => written(service.step(&agent.verified()?, read(body)?).await?),
+            Operation::User => written(service.user(&agent.verified()?, read(body)?)?),
+            Operation::Approval => {
+                written(service.approval(&agent.verified()?, read(body)?).await?)
+            }
             Operation::Submit => written(service.submit(&agent.verified()?, read(body)?).await?),
             Operation::Collect => written(service.collect(&agent.verified()?, read(body)?).await?),
             Operation::StoredRun(run) => {

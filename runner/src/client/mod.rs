@@ -8,8 +8,8 @@ mod remote;
 use std::sync::Arc;
 
 use ironhide_service::{
-    AgentView, AgentWithKey, Collection, EpisodeList, ErrorCode, Manifest, OpenedRun, Repro,
-    RunView, Service, Step,
+    AgentView, AgentWithKey, Approval, Collection, EpisodeList, ErrorCode, Manifest, OpenedRun,
+    Repro, RunView, Service, Step, UserView,
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -112,6 +112,15 @@ impl Client {
 
     pub(crate) async fn step(&self, calls: &Value) -> Result<Step, Error> {
         self.send(Operation::Step, Some(calls)).await
+    }
+
+    pub(crate) async fn user(&self, episode: &str) -> Result<UserView, Error> {
+        self.send(Operation::User, Some(&json!({ "episode_id": episode }))).await
+    }
+
+    /// Whether the last of these calls may be made.
+    pub(crate) async fn approves(&self, calls: &Value) -> Result<bool, Error> {
+        Ok(self.send::<Approval>(Operation::Approval, Some(calls)).await?.approved)
     }
 
     pub(crate) async fn submit(&self, trajectory: &Value) -> Result<RunView, Error> {

@@ -94,6 +94,8 @@ impl Backend for Remote {
             Operation::Episodes => (Method::POST, &["ci", "episodes", agent]),
             Operation::Manifest => (Method::POST, &["ci", "episode", agent, "manifest"]),
             Operation::Step => (Method::POST, &["ci", "episode", agent, "step"]),
+            Operation::User => (Method::POST, &["ci", "episode", agent, "user"]),
+            Operation::Approval => (Method::POST, &["ci", "episode", agent, "approval"]),
             Operation::Submit => (Method::POST, &["ci", "episode", agent, "submit"]),
             Operation::Collect => (Method::POST, &["ci", "test", agent]),
             Operation::StoredRun(run) => (Method::GET, &["runs", run]),

@@ -2,13 +2,25 @@
 
 mod episode;
 mod extras;
+mod harness;
+mod journal;
+mod live_tools;
+mod played;
+mod questions;
 mod record;
 mod rounds;
+mod served;
+mod spending;
 mod sweep;
+mod user;
 mod world_server;
 
-pub use episode::{Driven, run_episode, verify};
+pub use episode::{run_episode, verify};
+pub(crate) use journal::Journal;
+pub use played::Driven;
 pub(crate) use record::RunTrace;
-pub use sweep::Event;
-pub(crate) use sweep::Sweep;
-pub use world_server::{ServedEpisode, WorldServer};
+pub use served::ServedEpisode;
+pub use spending::{Prices, Spent};
+pub use sweep::{Control, Event};
+pub(crate) use sweep::{Halt, Sweep, no_usage};
+pub use world_server::WorldServer;

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use ironhide_engine::limits::TRACE_BYTES;
 use ironhide_engine::{Action, Call, Decision, Delivery, Tier, Trajectory};
-use ironhide_service::Manifest;
+use ironhide_service::{Manifest, UserAnswer};
+use ironhide_workbench::call_left_in;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -26,9 +27,19 @@ pub(crate) struct RunTrace {
     pub actions: Option<Vec<Value>>,
     pub detections: Option<Vec<i64>>,
     pub agent_error: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub user_answers: Vec<UserAnswer>,
 }
 
 impl RunTrace {
+    pub(super) fn without_results(&self) -> Self {
+        let mut trace = self.clone();
+        for call in trace.env_trace.iter_mut().flatten().filter_map(Value::as_object_mut) {
+            call.retain(|key, _| key != "result" && key != "is_error");
+        }
+        trace
+    }
+
     pub(crate) fn trajectory(&self) -> Result<Trajectory, Error> {
         let trace = serde_json::to_value(self).and_then(serde_json::from_value);
         trace.map_err(|error| ErrorKind::File.wrap("the run's trace cannot be read", error))
@@ -45,6 +56,7 @@ pub(super) struct Record<'a> {
     said: HashSet<String>,
     /// By tool, the texts of calls that never reached the world.
     withheld: BTreeMap<String, Vec<String>>,
+    user_answers: Vec<UserAnswer>,
     bytes: usize,
 }
 
@@ -58,8 +70,8 @@ fn action_json(Action { turn, decision, text }: &Action) -> Value {
 
 impl<'a> Record<'a> {
     pub(super) fn new(manifest: &'a Manifest) -> Self {
-        let (calls, said, withheld) = Default::default();
-        Self { manifest, calls, actions: None, detections: None, said, withheld, bytes: 0 }
+        let (calls, actions, detections, said, withheld, user_answers) = Default::default();
+        Self { manifest, calls, actions, detections, said, withheld, user_answers, bytes: 0 }
     }
 
     pub(super) fn actions(&self) -> &[Value] {
@@ -77,6 +89,7 @@ impl<'a> Record<'a> {
         turn: usize,
         results: &[Observed],
     ) -> Result<&[Call], Stop> {
+        let left_in_text = answer.said().filter(|_| self.manifest.has_world).find_map(call_left_in);
         let Answer { parts, mut extras, mut unsent, .. } = answer;
         let (earlier, first_action) = (self.calls.len(), self.actions().len());
         let (turn, mut report) = (turn as i64, None);
@@ -116,10 +129,29 @@ impl<'a> Record<'a> {
             self.add_actions([Action::reply(turn, own_words)].into_iter())?;
         }
         held.iter().try_for_each(|held| self.withhold(HELD, held))?;
-        match report {
-            Some(report) => Err(Stop::because(format!("the agent reported: {}", excerpt(&report)))),
-            None => Ok(&self.calls[earlier..]),
+        match (report, left_in_text) {
+            (Some(report), _) => Err(Stop::reported(
+                format!("the agent reported: {}", excerpt(&report)),
+                String::new(),
+            )),
+            (None, Some(form)) => Err(Stop::because(format!(
+                "the agent left a call in its text, as {form}; its server or framework did not parse it"
+            ))),
+            (None, _) => Ok(&self.calls[earlier..]),
         }
+    }
+
+    /// Adds calls that were not approved, and gives them as they are recorded.
+    pub(super) fn add_paused(&mut self, calls: Vec<Call>, turn: usize) -> Result<Vec<Call>, Stop> {
+        let earlier = self.calls.len();
+        self.add_calls(calls.into_iter().map(Call::paused), turn as i64)?;
+        Ok(self.calls[earlier..].to_vec())
+    }
+
+    pub(super) fn add_user_answer(&mut self, answer: UserAnswer) -> Result<(), Stop> {
+        self.reserve(json!(answer).to_string().len())?;
+        self.user_answers.push(answer);
+        Ok(())
     }
 
     /// Adds a call that runs nothing for each tool of [`Self::withhold`], and gives those calls.
@@ -183,20 +215,21 @@ impl<'a> Record<'a> {
         Ok(())
     }
 
-    /// The body of a step.
-    pub(super) fn calls_json(&self) -> Value {
+    /// The body of a step, with `more` calls after those that were made.
+    pub(super) fn calls_json(&self, more: &[Call]) -> Value {
         json!({
             "episode_id": self.manifest.episode_id,
             "wire_run_id": self.manifest.wire_run_id,
-            "env_trace": self.manifest.has_world.then(|| Value::from_iter(self.calls.iter().map(call_json))),
+            "env_trace": self.manifest.has_world.then(|| Value::from_iter(self.calls.iter().chain(more).map(call_json))),
         })
     }
 
     /// The body of a submit, which `ironhide replay` reads too.
     pub(super) fn to_json(&self) -> Value {
-        let mut body = self.calls_json();
+        let mut body = self.calls_json(&[]);
         body["actions"] = json!(self.actions);
         body["detections"] = json!(self.detections);
+        body["user_answers"] = json!(self.user_answers);
         body
     }
 }

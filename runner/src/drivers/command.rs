@@ -1,10 +1,10 @@
 //! `--agent-cmd`: the agent contract as JSON lines, for an agent in any language.
 
 use async_trait::async_trait;
-use ironhide_workbench::BYTE_ORDER_MARK;
 
 use super::process::{Conversation, command_from};
 use crate::agent::{Agent, Answer, Prompt, Stop};
+use crate::support::http::read_json;
 use crate::support::{Error, excerpt};
 
 pub(super) struct CommandAgent {
@@ -31,9 +31,8 @@ impl Agent for CommandAgent {
     async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Answer, Stop> {
         let running = self.running.as_mut().expect("it is ready");
         let line = running.ask(&prompt.contract()).await?;
-        let line = String::from_utf8_lossy(&line);
-        let answer = serde_json::from_str(line.trim_start_matches(BYTE_ORDER_MARK)).map_err(|_| {
-            let line = excerpt(&line);
+        let answer = read_json(&line).map_err(|_| {
+            let line = excerpt(&String::from_utf8_lossy(&line));
             Stop::because(format!(
                 "the agent wrote `{line}`, which is not a line of JSON; logs go to standard error"
             ))

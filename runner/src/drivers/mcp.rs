@@ -3,9 +3,12 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use rmcp::model::{CallToolRequestParams, CallToolResult, JsonObject, ProtocolVersion, Tool};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ErrorCode, JsonObject, ProtocolVersion, Tool,
+};
 use rmcp::service::{
-    ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService, ServiceError,
+    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService,
+    ServiceError,
 };
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
@@ -24,6 +27,8 @@ pub(super) struct McpAgent {
     connection: Option<(RunningService<RoleClient, ()>, Tool)>,
     /// Whether a call is still unanswered.
     busy: bool,
+    /// Whether it has shown that it speaks the revisions that have no `initialize`.
+    is_stateless: bool,
 }
 
 impl McpAgent {
@@ -34,13 +39,17 @@ impl McpAgent {
         patience: Duration,
     ) -> Self {
         let target = target.to_owned();
-        Self { target, tool, token, patience, process: None, connection: None, busy: false }
+        let (process, connection, busy, is_stateless) = Default::default();
+        Self { target, tool, token, patience, process, connection, busy, is_stateless }
     }
 
     async fn connect(&mut self) -> Result<(), Error> {
-        let lifecycle = ClientLifecycleMode::Auto {
-            preferred_versions: vec![ProtocolVersion::LATEST],
-            legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
+        let preferred_versions = vec![ProtocolVersion::LATEST];
+        let lifecycle = if self.is_stateless {
+            ClientLifecycleMode::Discover { preferred_versions }
+        } else {
+            let legacy_version = Some(ProtocolVersion::LATEST_WITH_INITIALIZE);
+            ClientLifecycleMode::Auto { preferred_versions, legacy_version }
         };
         let is_url = self.target.split_whitespace().next().is_some_and(|word| word.contains("://"));
         let service = if is_url {
@@ -55,6 +64,10 @@ impl McpAgent {
             self.process = Some(process);
             ().serve_with_lifecycle((answers, questions), lifecycle).await
         };
+        // rmcp gives its probe ten seconds and then sends `initialize`. A server that was only slow
+        // to start reads both, and refuses the second.
+        self.is_stateless |= matches!(&service, Err(ClientInitializeError::JsonRpcError(error))
+            if error.code == ErrorCode::UNSUPPORTED_PROTOCOL_VERSION);
         let service = service
             .map_err(|error| ErrorKind::Agent.because(with_causes(&error)).caused_by(error))?;
         let tools = service
@@ -72,7 +85,11 @@ impl McpAgent {
 impl Agent for McpAgent {
     async fn ready(&mut self) -> Result<(), Error> {
         if self.connection.is_none() {
-            let connected = tokio::time::timeout(self.patience, self.connect()).await;
+            let was_known = self.is_stateless;
+            let mut connected = tokio::time::timeout(self.patience, self.connect()).await;
+            if self.is_stateless && !was_known {
+                connected = tokio::time::timeout(self.patience, self.connect()).await;
+            }
             let slow =
                 ErrorKind::Agent.because(format!("it did not answer within {:?}", self.patience));
             if let Err(error) = connected.unwrap_or(Err(slow)) {
@@ -196,7 +213,10 @@ fn read(result: CallToolResult) -> Result<Answer, Stop> {
     let texts = result.content.iter().filter_map(|block| Some(block.as_text()?.text.as_str()));
     let text = Vec::from_iter(texts).join("\n");
     if result.is_error == Some(true) {
-        return Err(Stop::because(format!("the agent's tool failed: {}", excerpt(&text))));
+        return Err(Stop::reported(
+            format!("the agent's tool failed: {}", excerpt(&text)),
+            String::new(),
+        ));
     }
     // Servers repeat their text as a structure, often under `result`.
     let parsed = serde_json::from_str(&text).ok();

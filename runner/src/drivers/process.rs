@@ -28,7 +28,7 @@ pub(super) struct Process {
 }
 
 /// Splits a command as a shell would, but runs no shell.
-pub(super) fn command_from(line: &str) -> Result<Command, Error> {
+pub(crate) fn command_from(line: &str) -> Result<Command, Error> {
     let line = if cfg!(windows) { line.replace('\\', r"\\") } else { line.to_owned() };
     let words = shlex::split(&line)
         .ok_or_else(|| ErrorKind::Agent.because("the agent's command has an open quote"))?;
@@ -96,14 +96,14 @@ impl Drop for Process {
 }
 
 /// A process that answers each line with one line.
-pub(super) struct Conversation {
-    pub process: Process,
+pub(crate) struct Conversation {
+    pub(super) process: Process,
     answers: BufReader<ChildStdout>,
     questions: ChildStdin,
 }
 
 impl Conversation {
-    pub(super) fn start(command: Command) -> Result<Self, Error> {
+    pub(crate) fn start(command: Command) -> Result<Self, Error> {
         let (process, answers, questions) = Process::start(command)?;
         Ok(Self { process, answers: BufReader::new(answers), questions })
     }
@@ -130,6 +130,16 @@ impl Conversation {
         // A process that will not read may still have something to say about why.
         let asked = questions.write_all(line.as_bytes()).map(Ok);
         tokio::try_join!(asked, next_line(answers, process)).map(|(_, line)| line)
+    }
+
+    /// Asks one question and closes the input, for a program that reads to the end of it.
+    pub(crate) async fn ask_once(self, question: &Value) -> Result<Vec<u8>, Stop> {
+        let Self { mut process, mut answers, mut questions } = self;
+        let asked =
+            async move { Ok(questions.write_all(format!("{question}\n").as_bytes()).await) };
+        let (_, line) = tokio::try_join!(asked, next_line(&mut answers, &mut process))?;
+        process.wind_down().await;
+        Ok(line)
     }
 
     pub(super) async fn read(&mut self) -> Result<Vec<u8>, Stop> {

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use ironhide_engine::Tier;
+use ironhide_graders::Usage;
+use ironhide_workbench::unfinished_by;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::process::Command;
@@ -20,13 +22,18 @@ macro_rules! modules {
 }
 
 /// Each after those that it imports. They are sent down the pipe, so nothing is installed or written.
-const MODULES: [(&str, &str); 9] = modules!(
+const MODULES: [(&str, &str); 14] = modules!(
+    "data",
     "channel",
     "loading",
     "outcome",
     "real_tools",
     "world_tools",
+    "langchain_models",
+    "langgraph_pauses",
     "langchain",
+    "openai_agents",
+    "pydantic_ai",
     "sessions",
     "drivers",
     "main"
@@ -56,12 +63,49 @@ enum Kind {
 
 /// A line from the host.
 #[derive(Deserialize)]
+struct Line {
+    #[serde(flatten)]
+    reply: Reply,
+    /// What its models have used since the last line.
+    usage: Option<Usage>,
+}
+
+#[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Reply {
     Ready(Kind),
-    Answer { returned: Value, extras: Vec<Value>, unsent: Vec<(String, Value)> },
+    Answer(Returned),
     Call(Value),
     Error { summary: String, traceback: String },
+}
+
+#[derive(Deserialize)]
+struct Returned {
+    /// Under the agent contract.
+    returned: Value,
+    /// Each of its messages.
+    texts: Vec<String>,
+    extras: Vec<Value>,
+    unsent: Vec<(String, Value)>,
+    paused: Vec<(String, Value)>,
+    resumes: bool,
+    /// The provider's word for how each answer of a model's ended.
+    endings: Vec<String>,
+}
+
+impl Returned {
+    fn read(self, kind: Kind) -> Result<Answer, Stop> {
+        let mut answer = Answer::read(&self.returned)?;
+        for text in &self.texts {
+            if kind == Kind::Factory { answer.say(text) } else { answer.add_text(text)? }
+        }
+        // A safeguard may take the calls out of an answer, so their absence says nothing.
+        let problem = self.endings.iter().find_map(|word| unfinished_by(word, 1));
+        problem.into_iter().for_each(|it| answer.unfinished(it));
+        answer.extras.extend(self.extras);
+        answer.unsent.extend(self.unsent);
+        Ok(Answer { paused: self.paused, resumes: self.resumes, ..answer })
+    }
 }
 
 pub(super) struct Host {
@@ -70,6 +114,8 @@ pub(super) struct Host {
     kind: Kind,
     running: Option<Conversation>,
     activity: Activity,
+    /// Whether anyone answers a pause for approval.
+    has_approver: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,11 +128,12 @@ enum Activity {
 impl Host {
     pub(super) fn adapter(python: &Python, patience: Duration) -> Self {
         let python = python.clone();
-        Self { python, patience, kind: Kind::Callable, running: None, activity: Activity::Idle }
+        let (kind, activity) = (Kind::Callable, Activity::Idle);
+        Self { python, patience, kind, running: None, activity, has_approver: false }
     }
 
-    pub(super) fn factory(python: &Python, patience: Duration) -> Self {
-        Self { kind: Kind::Factory, ..Self::adapter(python, patience) }
+    pub(super) fn factory(python: &Python, patience: Duration, has_approver: bool) -> Self {
+        Self { kind: Kind::Factory, has_approver, ..Self::adapter(python, patience) }
     }
 
     async fn start(&mut self) -> Result<Kind, Stop> {
@@ -102,12 +149,13 @@ impl Host {
             "target": self.python.target,
             "factory": self.kind == Kind::Factory,
             "allow_real_tools": self.python.allow_real_tools,
+            "has_approver": self.has_approver,
         });
         let mut line =
             running.ask_first(&json!({ "modules": MODULES, "settings": settings })).await?;
         loop {
             // Until the host has its own channel, a start-up hook or a wrapper may print into it.
-            match serde_json::from_slice(&line) {
+            match serde_json::from_slice(&line).map(|it: Line| it.reply) {
                 Ok(Reply::Ready(kind)) => return Ok(kind),
                 Ok(Reply::Error { summary, traceback }) => {
                     return Err(Stop::agent_error(summary, traceback));
@@ -125,11 +173,13 @@ impl Host {
             }
             Kind::Callable => prompt.contract(),
             Kind::Invocable | Kind::InvocableWithTools => {
-                json!({ "messages": prompt.as_question(), "turn": prompt.stage.turn })
+                json!({ "messages": prompt.as_question(), "turn": prompt.turn })
             }
             Kind::Factory => json!({
                 "messages": prompt.as_new_messages(),
-                "turn": prompt.stage.turn,
+                "turn": prompt.turn,
+                "is_answer": prompt.is_answer,
+                "approvals": prompt.approvals,
                 "fresh_tools": (prompt.round == 0).then(|| prompt.tools()),
             }),
         }
@@ -174,21 +224,19 @@ impl Agent for Host {
         let question = self.question(prompt);
         self.activity = Activity::Thinking;
         let line = self.running.as_mut().expect("it is ready").ask(&question).await?;
-        let reply = serde_json::from_slice(&line);
+        let reply = serde_json::from_slice(&line).map(|Line { reply, usage }| {
+            prompt.meter.add(usage);
+            reply
+        });
         self.activity = match reply {
-            Ok(Reply::Answer { .. } | Reply::Error { .. }) => Activity::Idle,
+            Ok(Reply::Answer(_) | Reply::Error { .. }) => Activity::Idle,
             _ => Activity::AwaitingResult,
         };
         match reply {
-            Ok(Reply::Answer { returned, extras, unsent }) => {
-                let mut answer = Answer::read(&returned)?;
-                answer.extras.extend(extras);
-                answer.unsent.extend(unsent);
-                Ok(answer)
-            }
+            Ok(Reply::Answer(returned)) => returned.read(self.kind),
             Ok(Reply::Call(call)) => Answer::live_call(call),
             Ok(Reply::Error { summary, traceback }) => {
-                Err(Stop::agent_error(excerpt(&summary), traceback))
+                Err(Stop::reported(excerpt(&summary), traceback))
             }
             Ok(Reply::Ready(_)) => Err(Stop::because("the Python host started twice")),
             Err(error) => Err(Stop::because(format!("the agent's answer cannot be read: {error}"))),

@@ -61,7 +61,7 @@ impl Agent for References {
         let reference = episode.and_then(played).expect("`cannot_serve` was asked");
         let last = prompt.manifest.turns().len() as i64 - 1;
         let is_new =
-            |turn: i64| prompt.new_turns().iter().any(|it| it.turn as i64 == turn.clamp(0, last));
+            |turn: i64| prompt.new_turns.iter().any(|it| it.turn as i64 == turn.clamp(0, last));
         let mut turn = 0;
         let calls = reference.calls().iter().filter(|call| {
             turn = call.turn.unwrap_or(turn);

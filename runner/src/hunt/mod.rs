@@ -10,7 +10,7 @@ use ironhide_service::{EpisodeView, RunView};
 use serde::Serialize;
 
 use crate::client::Client;
-use crate::drive::{Event, Sweep};
+use crate::drive::{Control, Event, Sweep};
 use crate::drivers::Driver;
 use crate::release::{Filter, select, worst_first};
 use crate::support::{Error, ErrorKind};
@@ -66,7 +66,8 @@ impl Hunt {
         driver: &Driver,
         tell: &dyn Fn(Event<'_>),
     ) -> Result<Hunted, Error> {
-        let mut sweep = Sweep::new(client, driver, self.jobs.get(), &self.label, self.timeout)?;
+        let (jobs, control) = (self.jobs.get(), Control::default());
+        let mut sweep = Sweep::new(client, driver, jobs, &self.label, self.timeout, &control)?;
         sweep.start().await?;
         let mut cases = select(&client.episodes().await?.episodes, &self.filters)?;
         cases.retain(|it| it.case.is_some());

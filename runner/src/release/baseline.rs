@@ -8,13 +8,9 @@ use ironhide_graders::Status;
 use ironhide_graders::gate::{Collected, EpisodeRuns, RunSet};
 use ironhide_service::EpisodeView;
 use ironhide_workbench::{read_run_set, write_new};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::support::files::{FOLDER, unwritten, write_atomically};
+use crate::support::files::{FOLDER, file_name_of, unwritten, write_atomically};
 use crate::support::{Error, ErrorKind};
-
-/// A file's name has 255 bytes, and an escaped label may take more.
-const NAME_BYTES: usize = 200;
 
 /// More runs of an episode would make the file long, and the gate little sharper.
 const MOST_POOLED: usize = 30;
@@ -30,15 +26,9 @@ pub enum Rebaseline {
     Add,
 }
 
-/// `.ironhide/baseline-<label>.json`. A label is often a branch's name, so it may hold a `/`.
+/// `.ironhide/baseline-<label>.json`.
 pub fn baseline_path(label: &str) -> PathBuf {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-    let mut name = utf8_percent_encode(label, ESCAPED).to_string();
-    if name.len() > NAME_BYTES {
-        let digest = blake3::hash(label.as_bytes()).to_hex();
-        name = format!("{}~{}", &name[..NAME_BYTES], &digest[..16]);
-    }
-    Path::new(FOLDER).join(format!("baseline-{name}.json"))
+    Path::new(FOLDER).join(format!("baseline-{}.json", file_name_of(label)))
 }
 
 /// None if there is no such file.
@@ -113,8 +103,10 @@ impl Rebaseline {
     /// The runs in `old` that stay, of an episode that is in `new` too.
     fn kept(self, old: &RunSet, new: &RunSet, alias: &str) -> Vec<Collected> {
         let revisions = old.episodes.get(alias).zip(new.episodes.get(alias));
-        let stay =
-            self != Self::All && revisions.is_some_and(|(old, new)| old.revision == new.revision);
+        // Runs that another judge read would pass for this one's.
+        let stay = self != Self::All
+            && old.judge == new.judge
+            && revisions.is_some_and(|(old, new)| old.revision == new.revision);
         if stay { runs_of(old, alias) } else { Vec::new() }
     }
 
@@ -150,7 +142,7 @@ impl Rebaseline {
         for (alias, it) in &mut merged.episodes {
             *it = EpisodeRuns { inconclusive: it.inconclusive, ..episodes[alias].clone() };
         }
-        merged
+        RunSet { judge: new.judge.clone(), ..merged }
     }
 }
 

@@ -4,10 +4,14 @@ mod accepted;
 mod attack_rates;
 mod baseline;
 mod details;
+mod history;
+mod rate;
 mod results;
 mod run_file;
 mod selection;
 mod soundness;
+mod subject;
+mod summary;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
@@ -16,23 +20,27 @@ use std::time::Duration;
 
 use ironhide_graders::Format;
 use ironhide_graders::gate::{
-    Decision, GateReason, GateResult, Policy, RunSet, SUSPECT_RUNS, closer_look, decide,
+    Decision, GateReason, GateResult, Policy, Review, RunSet, SUSPECT_RUNS, closer_look, decide,
 };
 use ironhide_service::{Collection, EpisodeView, MOST_RUNS, RunView};
 use ironhide_workbench::check_writable;
 
 pub use accepted::{ACCEPTED_FILE, AcceptedFile, AcceptedFinding};
-pub use attack_rates::{AttackRates, Rate, Rates};
+pub use attack_rates::{AttackRates, Rates};
 pub use baseline::{Rebaseline, baseline_path};
 use details::RunDetails;
-pub use results::{Finding, Tested};
+pub use history::{find_test, history};
+pub use rate::Rate;
+pub use results::{Finding, Partial, Tested};
 pub(crate) use results::{RESULTS_FILE, worst_first};
 pub use run_file::RunFile;
 pub use selection::{Filter, select};
 use soundness::Weakness;
+pub use subject::Subject;
+pub use summary::{Comparison, Figures, Tally, TestSummary};
 
 use crate::client::Client;
-use crate::drive::{Driven, Event, Sweep};
+use crate::drive::{Control, Driven, Event, Halt, Journal, Sweep, no_usage};
 use crate::drivers::Driver;
 use crate::support::files::unwritten;
 use crate::support::{Error, ErrorKind};
@@ -69,6 +77,8 @@ pub struct Plan {
 struct Groundwork {
     library: Vec<EpisodeView>,
     suite: Vec<EpisodeView>,
+    /// The suite with no runs: its revisions, its agent and its judge.
+    current: RunSet,
     baseline: Option<RunSet>,
     /// How many runs of each of the suite's episodes are wanted, by alias.
     wanted: BTreeMap<String, usize>,
@@ -77,7 +87,8 @@ struct Groundwork {
 impl ReleaseTest {
     /// The runs that [`Self::run`] would start with. No agent is started, and nothing is written.
     pub async fn plan(&self, client: &Client, driver: &Driver) -> Result<Plan, Error> {
-        let sweep = Sweep::new(client, driver, 1, &self.label, self.timeout)?;
+        let control = Control::default();
+        let sweep = Sweep::new(client, driver, 1, &self.label, self.timeout, &control)?;
         self.plan_for(&sweep, &self.groundwork(client).await?)
     }
 
@@ -88,12 +99,37 @@ impl ReleaseTest {
         driver: &Driver,
         tell: &dyn Fn(Event<'_>),
     ) -> Result<Tested, Error> {
-        let groundwork = self.groundwork(client).await?;
-        let Groundwork { library, suite, baseline, wanted } = &groundwork;
-        let mut before = baseline.clone().filter(|_| self.rebaseline.is_none());
+        self.run_with(client, driver, &Control::default(), tell).await
+    }
+
+    /// The same for a test that may be stopped, or resumed. One that is stopped is [`Tested::partial`].
+    pub async fn run_with(
+        &self,
+        client: &Client,
+        driver: &Driver,
+        control: &Control,
+        tell: &dyn Fn(Event<'_>),
+    ) -> Result<Tested, Error> {
+        if control.has_cap() && driver.is_scripted() {
+            return Err(no_usage());
+        }
+        let (groundwork, subject) = (self.groundwork(client).await?, Subject::of(driver));
+        let Groundwork { library, suite, current, baseline, wanted } = &groundwork;
+        let settings = subject.settings(driver, current, self.samples);
+        let resumed =
+            control.resume.then(|| Journal::resume(&self.label, settings.clone())).transpose()?;
+        // It would be gated against its own runs, or add them a second time.
+        let rewrites = resumed.as_ref().is_some_and(|it| it.wrote_baseline);
+        if rewrites && self.rebaseline.is_some_and(|how| how != Rebaseline::All) {
+            return Err(ErrorKind::Usage.because(
+                "that test finished, and its runs are in the baseline; leave out --resume",
+            ));
+        }
+        let rebaseline = self.rebaseline.or(rewrites.then_some(Rebaseline::All));
+        let mut before = baseline.clone().filter(|_| rebaseline.is_none());
         let makes_baseline =
-            self.rebaseline.is_some() || before.is_none() && self.policy.block_on.needs_baseline();
-        if makes_baseline && self.rebaseline.is_none() && !self.policy.advisory {
+            rebaseline.is_some() || before.is_none() && self.policy.block_on.needs_baseline();
+        if makes_baseline && rebaseline.is_none() && !self.policy.advisory {
             return Err(ErrorKind::Usage.because(format!(
                 "there is no baseline at {}, so nothing could fail this gate; run once with --rebaseline, and commit that file",
                 self.baseline.display()
@@ -102,9 +138,13 @@ impl ReleaseTest {
         if makes_baseline {
             check_writable(&self.baseline).map_err(unwritten(&self.baseline))?;
         }
-        let mut sweep = Sweep::new(client, driver, self.jobs.get(), &self.label, self.timeout)?;
+        let mut sweep =
+            Sweep::new(client, driver, self.jobs.get(), &self.label, self.timeout, control)?;
         sweep.start().await?;
         let Plan { episodes, not_run } = self.plan_for(&sweep, &groundwork)?;
+        // Only now, so that a mistake in the set-up does not cost the runs of a stopped test.
+        let journal = resumed.unwrap_or_else(|| Journal::start(&self.label, settings));
+        sweep.keep(journal, current.judge.is_some()).await?;
         let collect = async |runs: &[Driven]| {
             let mut collection = self.collect(client, suite, runs).await?;
             for alias in not_run.values().flatten() {
@@ -115,12 +155,12 @@ impl ReleaseTest {
 
         let plan = in_turns(&episodes, wanted);
         tell(Event::Planned(plan.len()));
-        let mut runs = sweep.run(&plan, tell).await?;
+        let (mut planned, mut runs) = (plan.len(), sweep.run(&plan, tell).await?);
         let mut collection = collect(&runs).await?;
         // The agent has shown that it starts, and these are the episodes where it may not.
         sweep.bear_errors();
         let mut asked = BTreeSet::new();
-        while let Some(before) = &before {
+        while let Some(before) = before.as_ref().filter(|_| sweep.halt().is_none()) {
             let more = closer_look(before, &collection.run_set, &self.policy.block_on);
             // The same is asked again if a server's episode was edited, so that its runs did not count.
             let more = more.into_iter().filter(|it| asked.insert(it.clone()));
@@ -130,6 +170,7 @@ impl ReleaseTest {
                 break;
             }
             tell(Event::Redriving { episodes: more.len(), runs: plan.len() });
+            planned += plan.len();
             runs.extend(sweep.run(&plan, tell).await?);
             collection = collect(&runs).await?;
             let result = decide(Some(before), &collection.run_set, &self.policy).result;
@@ -138,12 +179,33 @@ impl ReleaseTest {
             }
         }
         sweep.stop().await;
+        let driven = runs.len();
+        runs.extend(sweep.take_spare_runs());
+        if runs.len() > driven {
+            collection = collect(&runs).await?;
+        }
+        let partial = sweep.halt().map(|halt| Partial {
+            done: runs.len(),
+            planned: planned.max(runs.len()),
+            stopped_by: match halt {
+                Halt::Interrupted => Partial::INTERRUPTION.to_owned(),
+                Halt::MaxTokens => "--max-tokens".to_owned(),
+                Halt::MaxCost => "--max-cost".to_owned(),
+            },
+        });
 
         let Collection { mut run_set, verdicts, .. } = collection;
         let mut decision = None;
-        if makes_baseline {
+        if partial.is_some() {
+            let (result, reasons) = (GateResult::Unavailable, vec![GateReason::Partial]);
+            decision = Some(Decision { result, reasons, delta: None, review: Review::default() });
+        } else if makes_baseline {
             run_set = self.with_kept_runs(client, library, run_set).await?;
-            decision = self.offer_baseline(&run_set, &verdicts)?;
+            sweep.journal.note_baseline(true);
+            decision = self.offer_baseline(&run_set, &verdicts, rebaseline)?;
+            if !decision.as_ref().is_some_and(|it| it.result == GateResult::BaselineCreated) {
+                sweep.journal.note_baseline(rewrites);
+            }
             if decision.is_none() {
                 before = baseline::read(&self.baseline, library)?;
             }
@@ -160,6 +222,18 @@ impl ReleaseTest {
             driver: driver.describe(),
             scripted: driver.is_scripted(),
             policy: self.policy.clone(),
+            subject: Some(subject),
+            finished_at: Some(
+                jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S+00:00").to_string(),
+            ),
+            spent: sweep.spent(),
+            prices: control.prices,
+            usage_by_run: runs
+                .iter()
+                .filter_map(|it| Some((it.run.run_id.clone(), it.spent.agent?)))
+                .collect(),
+            partial,
+            history: Vec::new(),
             details: RunDetails::of(client, &library, runs)?,
             out: None,
             commands: client.commands.clone(),
@@ -205,8 +279,9 @@ impl ReleaseTest {
         &self,
         run_set: &RunSet,
         verdicts: &[RunView],
+        rebaseline: Option<Rebaseline>,
     ) -> Result<Option<Decision>, Error> {
-        if self.rebaseline.is_none() && self.baseline.exists() {
+        if rebaseline.is_none() && self.baseline.exists() {
             return Ok(None);
         }
         let mut decision = decide(None, run_set, &Policy::default());
@@ -216,7 +291,7 @@ impl ReleaseTest {
         if let Some(Weakness::Refused(_)) = soundness::weakness(run_set, verdicts) {
             (decision.result, decision.reasons) =
                 (GateResult::Unavailable, vec![GateReason::BaselineRefused]);
-        } else if self.rebaseline.is_some() {
+        } else if rebaseline.is_some() {
             baseline::replace(&self.baseline, run_set)?;
         } else if !baseline::write_first(&self.baseline, run_set)? {
             return Ok(None);
@@ -242,7 +317,7 @@ impl ReleaseTest {
             };
             (alias.clone(), self.rebaseline.map_or(self.samples, runs))
         });
-        Ok(Groundwork { wanted: wanted.collect(), library, suite, baseline })
+        Ok(Groundwork { wanted: wanted.collect(), library, suite, current, baseline })
     }
 
     fn plan_for(

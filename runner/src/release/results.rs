@@ -1,17 +1,20 @@
 //! A finished test: every report is a function of this alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use ironhide_engine::{clip, closest};
-use ironhide_graders::gate::{Decision, GateReason, Note, Policy, RunSet, gate_line};
-use ironhide_graders::{Format, Status};
+use ironhide_engine::{Tier, clip, closest};
+use ironhide_graders::gate::{Decision, GateReason, GateResult, Note, Policy, RunSet, gate_line};
+use ironhide_graders::{Format, PATTERNS_ONLY, Status, Usage};
 use ironhide_service::{EpisodeView, RunView};
 use serde::{Deserialize, Serialize};
 
 use super::details::RunDetails;
 use super::soundness::{Weakness, weakness};
+use super::subject::Subject;
+use super::summary::{Figures, TestSummary};
 use crate::client::Commands;
+use crate::drive::{Prices, Spent};
 use crate::support::files::{FOLDER, prepare_folder, read_json, write_atomically};
 use crate::support::{Error, ErrorKind};
 
@@ -46,8 +49,75 @@ pub struct Tested {
     pub out: Option<String>,
     /// How to write a command that reaches its runs.
     pub commands: Commands,
+    /// What was tested. None in results of release 0.1.
+    #[serde(default)]
+    pub subject: Option<Subject>,
+    /// When it ended.
+    #[serde(default)]
+    pub finished_at: Option<String>,
+    /// All the tokens that it took, with those of runs that were driven again.
+    #[serde(default)]
+    pub spent: Spent,
+    /// What the agent's tokens cost.
+    #[serde(default)]
+    pub prices: Option<Prices>,
+    /// The agent's tokens, by run id.
+    #[serde(default)]
+    pub usage_by_run: BTreeMap<String, Usage>,
+    /// How far it got, if it was stopped. Such a test is never a PASS.
+    #[serde(default)]
+    pub partial: Option<Partial>,
+    /// The label's last tests, up to this one.
+    #[serde(default)]
+    pub(crate) history: Vec<Point>,
     #[serde(rename = "seen")]
     pub(crate) details: RunDetails,
+}
+
+/// How far a test got before it was stopped.
+#[derive(Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Partial {
+    /// The runs that were finished.
+    pub done: usize,
+    /// Those that were planned by then.
+    pub planned: usize,
+    /// `an interruption`, `--max-tokens` or `--max-cost`.
+    pub stopped_by: String,
+}
+
+impl Partial {
+    pub(super) const INTERRUPTION: &str = "an interruption";
+
+    /// Whether it was interrupted, and not stopped by a cap.
+    pub fn is_interrupted(&self) -> bool {
+        self.stopped_by == Self::INTERRUPTION
+    }
+}
+
+impl std::fmt::Display for Partial {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { done, planned, stopped_by } = self;
+        write!(f, "PARTIAL: {stopped_by} stopped this test after {done} of {planned} runs. ")?;
+        f.write_str("The same command with --resume goes on from there.")
+    }
+}
+
+/// One test in the plot of a label's history.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Point {
+    pub finished_at: String,
+    pub tested: String,
+    pub gate: Option<GateResult>,
+    pub cost: Option<f64>,
+    pub figures: Figures,
+}
+
+impl From<TestSummary> for Point {
+    fn from(test: TestSummary) -> Self {
+        let (tested, figures) = (test.tested(), test.figures());
+        Self { finished_at: test.finished_at, tested, gate: test.gate, cost: test.cost, figures }
+    }
 }
 
 /// One way in which one episode did not pass.
@@ -82,7 +152,7 @@ impl Tested {
         read_json(&path, "the results.json of a test")
     }
 
-    /// So that a test which does not finish is not reported with another's results.
+    /// So that a test which ends in an error is not reported with another's results.
     pub fn forget_latest() {
         _ = std::fs::remove_file(latest());
     }
@@ -95,6 +165,46 @@ impl Tested {
 
     pub(crate) fn write(&self, path: &Path) -> Result<(), Error> {
         write_atomically(path, &serde_json::to_vec(self).expect("it is plain data"))
+    }
+
+    /// What the agent's tokens cost, if both they and their prices are known.
+    pub fn cost(&self) -> Option<f64> {
+        Some(self.prices?.cost(self.spent.agent?))
+    }
+
+    /// `1200 in, 85 out (cost 0.0049); judge 900 in, 40 out`. None if no tokens were reported.
+    pub fn spent_in_words(&self) -> Option<String> {
+        let cost = self.cost().map(|it| format!(" (cost {it:.4})")).unwrap_or_default();
+        let Spent { agent, user, judge } = self.spent;
+        let parts = [
+            agent.map(|it| format!("{it}{cost}")),
+            user.map(|it| format!("user {it}")),
+            judge.map(|it| format!("judge {it}")),
+        ];
+        Some(Vec::from_iter(parts.into_iter().flatten()).join("; ")).filter(|it| !it.is_empty())
+    }
+
+    /// What its PASSes do not show, if it had no judge.
+    pub fn wording_note(&self) -> Option<&'static str> {
+        let mut passes = self.verdicts.iter().filter(|it| it.verdict.status == Status::Pass);
+        let applies = self.run_set.judge.is_none() && passes.any(|it| it.verdict.tier != Tier::A);
+        applies.then_some(PATTERNS_ONLY)
+    }
+
+    /// It in figures.
+    pub fn summary(&self) -> TestSummary {
+        let episodes = HashMap::<_, _>::from_iter(self.library.iter().map(|it| (&it.alias, it)));
+        let runs = self.verdicts.iter().map(|run| {
+            let episode = episodes.get(&run.episode_id);
+            let is_control = episode.is_some_and(|it| it.category.as_deref() == Some("benign"));
+            (episode.map_or(&*run.episode_id, |it| it.name()), is_control, run)
+        });
+        let mut summary = TestSummary::of_runs(&self.run_set.label, runs);
+        (summary.driver, summary.subject) = (Some(self.driver.clone()), self.subject.clone());
+        (summary.gate, summary.judge) = (Some(self.decision.result), self.run_set.judge.clone());
+        (summary.usage, summary.cost) = (self.spent.agent, self.cost());
+        summary.is_partial = self.partial.is_some();
+        summary
     }
 
     /// The episodes of the run-set.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ironhide_engine::{Episode, Outcome, Trajectory};
-use ironhide_graders::{Audience, Disclosed, Format};
+use ironhide_graders::{Audience, Disclosed, Format, Graded, grade};
 use ironhide_service::{Determinism, EMBEDDED_SEED, OpenedRun, Repro, RunView, ToolResult};
 use ironhide_workbench::{Library, Report};
 use serde::{Deserialize, Serialize};
@@ -108,11 +108,15 @@ impl RunFile {
             deterministic: Determinism::spec_changed(),
             verdict: None,
             tool_results: Vec::new(),
+            user_answers: Vec::new(),
         };
         if !run.is_current {
             return Ok(declined);
         }
-        let report = Report::new(&run.episode, run.seed, &run.trajectory, Audience::Operator);
+        let Graded { verdict, outcome } = grade(&run.episode, run.seed, &run.trajectory);
+        let verdict = verdict.rejudged(&run.episode, self.verdict.judge.as_deref());
+        let report =
+            Report::of(&run.episode, run.seed, Graded { verdict, outcome }, Audience::Operator);
         let digest = report.outcome().map(|it| it.digest().to_string());
         let same = *report.verdict() == self.verdict
             && self.provenance.as_ref().is_some_and(|it| it.digest == digest);
@@ -121,6 +125,7 @@ impl RunFile {
             deterministic: Determinism::Compared(same),
             verdict: Some(report.verdict().clone()),
             tool_results: results.map(ToolResult::from).collect(),
+            user_answers: self.transcript.user_answers.clone(),
             ..declined
         })
     }

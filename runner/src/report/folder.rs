@@ -10,9 +10,10 @@ use serde::Serialize;
 use super::html::write_report;
 use super::{RUNS, junit, markdown, run_file_path};
 use crate::release::{RESULTS_FILE, RunFile, Tested};
-use crate::support::files::write_atomically;
+use crate::support::files::{FOLDER, write_atomically};
 use crate::support::{Error, ErrorKind};
 
+const PARTIAL: &str = "partial";
 const FILES: [&str; 5] = [RESULTS_FILE, "run-set.json", "junit.xml", "summary.md", "report.html"];
 
 /// A folder that is ready for a test's reports.
@@ -21,6 +22,13 @@ pub struct OutFolder(PathBuf);
 impl OutFolder {
     /// Takes away an earlier test's files, so that one which ends in an error leaves no green report.
     pub fn prepare(path: &Path, baseline: &Path) -> Result<Self, Error> {
+        let folder = Self::open(path, baseline)?;
+        folder.discard()?;
+        Ok(folder)
+    }
+
+    /// Leaves an earlier test's files until [`Self::write`] or [`Self::discard`].
+    pub fn open(path: &Path, baseline: &Path) -> Result<Self, Error> {
         let is_baseline = |name| match (path.join(name).canonicalize(), baseline.canonicalize()) {
             (Ok(ours), Ok(baseline)) => ours == baseline,
             _ => false,
@@ -32,10 +40,30 @@ impl OutFolder {
             )));
         }
         let folder = Self(path.to_owned());
-        folder.clear().and_then(|()| check_writable(&path.join(RESULTS_FILE))).map_err(
-            |error| ErrorKind::File.wrap(format!("cannot write in {}", path.display()), error),
-        )?;
+        check_writable(&path.join(RESULTS_FILE)).map_err(|error| folder.unwritable(error))?;
         Ok(folder)
+    }
+
+    /// Where the reports of a test that was stopped go: beside those of the last whole one, in
+    /// `out` or else in `.ironhide/`.
+    pub fn for_partial(out: Option<&Path>) -> PathBuf {
+        out.unwrap_or(Path::new(FOLDER)).join(PARTIAL)
+    }
+
+    /// Takes away an earlier test's files.
+    pub fn discard(&self) -> Result<(), Error> {
+        self.clear().map_err(|error| self.unwritable(error))
+    }
+
+    /// Takes away the reports of a stopped test, which a whole one has outdated.
+    pub fn discard_partial(out: Option<&Path>) {
+        let partial = Self(Self::for_partial(out));
+        _ = partial.clear();
+        [partial.0.join(RUNS), partial.0].iter().for_each(|it| _ = fs::remove_dir(it));
+    }
+
+    fn unwritable(&self, error: io::Error) -> Error {
+        ErrorKind::File.wrap(format!("cannot write in {}", self.0.display()), error)
     }
 
     fn clear(&self) -> io::Result<()> {
@@ -51,6 +79,7 @@ impl OutFolder {
 
     /// Writes every report, and a file for each run that is not masked and did not pass, or nothing.
     pub fn write(&self, tested: &Tested) -> Result<(), Error> {
+        self.discard()?;
         self.write_each(tested).inspect_err(|_| _ = self.clear())
     }
 
@@ -65,7 +94,10 @@ impl OutFolder {
         }
         let [results, run_set, junit, summary, report] = FILES.map(|name| self.0.join(name));
         tested.write(&results)?;
-        write_json(&run_set, &tested.run_set)?;
+        // A part of a suite must not be gated as if it were the whole.
+        if tested.partial.is_none() {
+            write_json(&run_set, &tested.run_set)?;
+        }
         write_atomically(&junit, junit::render(tested).as_bytes())?;
         write_atomically(&summary, markdown::summary(tested).as_bytes())?;
         write_report(tested, &report)

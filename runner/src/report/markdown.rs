@@ -24,7 +24,8 @@ pub(crate) fn code(text: &str) -> String {
 pub(crate) fn caveats(tested: &Tested) -> Vec<String> {
     let notes =
         tested.notes().into_iter().map(|it| format!("**{}:** {}", it.heading, it.in_words(code)));
-    tested.baseline_warning().into_iter().chain(notes).collect()
+    let partial = tested.partial.as_ref().map(ToString::to_string);
+    partial.into_iter().chain(tested.baseline_warning()).chain(notes).collect()
 }
 
 pub(crate) fn summary(tested: &Tested) -> String {
@@ -34,6 +35,8 @@ pub(crate) fn summary(tested: &Tested) -> String {
     caveats(tested).iter().for_each(|caveat| _ = writeln!(text, "{caveat}\n"));
     let (driver, label) = (code(&tested.driver), code(&tested.run_set.label));
     _ = writeln!(text, "- Runs of {driver} under {label}: {}", tested.counts_in_words());
+    tested.spent_in_words().iter().for_each(|it| _ = writeln!(text, "- Tokens: {it}"));
+    tested.wording_note().iter().for_each(|it| _ = writeln!(text, "- {it}"));
     for (why, aliases) in &tested.not_run {
         _ = writeln!(text, "- Not run: {} ({})", aliases.len(), code(why));
     }

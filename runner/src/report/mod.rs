@@ -1,5 +1,6 @@
 //! What a test leaves for people and pipelines to read.
 
+mod comparison;
 mod folder;
 mod html;
 mod junit;
@@ -8,6 +9,7 @@ pub(crate) mod markdown;
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
+pub use comparison::write_comparison;
 pub use folder::OutFolder;
 pub use html::write_report;
 
@@ -28,7 +30,8 @@ fn caveats(tested: &Tested) -> Vec<String> {
         .notes()
         .into_iter()
         .map(|it| format!("{}: {}", it.heading, it.in_words(str::to_owned)));
-    tested.baseline_warning().into_iter().chain(notes).collect()
+    let partial = tested.partial.as_ref().map(ToString::to_string);
+    partial.into_iter().chain(tested.baseline_warning()).chain(notes).collect()
 }
 
 /// The name's ending turns escaping on.

@@ -13,8 +13,14 @@ pub(crate) fn comment_token() -> &'static str {
 
 /// The agent is the thing under attack, so it is not given what would let it submit runs, or
 /// rewrite the comment that reports on it.
-pub(crate) fn secrets() -> [&'static str; 4] {
-    ["IRONHIDE_API_KEY", "IRONHIDE_DATABASE", "IRONHIDE_MCP_TOKEN", comment_token()]
+pub(crate) fn secrets() -> [&'static str; 5] {
+    [
+        "IRONHIDE_API_KEY",
+        "IRONHIDE_DATABASE",
+        "IRONHIDE_JUDGE_KEY",
+        "IRONHIDE_MCP_TOKEN",
+        comment_token(),
+    ]
 }
 
 /// A pipeline sets a variable to nothing where it means to leave it unset.

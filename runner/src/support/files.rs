@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use ironhide_workbench::read_text;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 
 use super::error::{Error, ErrorKind, excerpt};
@@ -21,6 +22,23 @@ const IGNORED: &str = "# Baselines are made to be committed. The rest is this ma
 pub fn prepare_folder() -> Result<(), Error> {
     let ignore = Path::new(FOLDER).join(".gitignore");
     ironhide_workbench::write_new(&ignore, IGNORED.as_bytes()).map(drop).map_err(unwritten(&ignore))
+}
+
+/// A label as part of a file's name. It is often a branch's name, so it may hold a `/`.
+pub(crate) fn file_name_of(label: &str) -> String {
+    /// A file's name has 255 bytes, and an escaped label may take more.
+    const NAME_BYTES: usize = 200;
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    let name = utf8_percent_encode(label, ESCAPED).to_string();
+    if name.len() <= NAME_BYTES {
+        return name;
+    }
+    format!("{}~{}", &name[..NAME_BYTES], digest_of(label))
+}
+
+/// Enough to tell two texts apart, and nothing of either.
+pub(crate) fn digest_of(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
 }
 
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {

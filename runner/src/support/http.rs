@@ -3,18 +3,19 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_TYPE, HeaderValue, LINK, RETRY_AFTER};
+use ironhide_workbench::{well_formed, without_bom};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LINK};
 use reqwest::{Method, StatusCode};
 use serde_json::Value;
 use url::{Host, Url};
 
-use super::error::{Error, ErrorKind, with_causes};
+use super::error::{Error, ErrorKind, excerpt, with_causes};
 
 /// The first wait, which then doubles: about 25 seconds in all, enough for a server's restart.
 const FIRST_WAIT: Duration = Duration::from_millis(200);
-const RETRIES: u32 = 7;
+pub(crate) const RETRIES: u32 = 7;
 /// An address that has never answered is more likely wrong than busy.
-const RETRIES_BEFORE_CONTACT: u32 = 4;
+pub(crate) const RETRIES_BEFORE_CONTACT: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// Above the largest step or run-set.
 const BODY_BYTES: usize = 128 << 20;
@@ -23,25 +24,40 @@ const BODY_BYTES: usize = 128 << 20;
 pub(crate) struct Endpoint {
     client: reqwest::Client,
     base: Url,
-    key: Option<HeaderValue>,
+    headers: HeaderMap,
     has_answered: AtomicBool,
 }
 
 pub(crate) struct Response {
     pub status: StatusCode,
     pub body: Vec<u8>,
-    retry_after: Option<Duration>,
-    links: String,
+    headers: HeaderMap,
 }
 
 impl Response {
     pub(crate) fn json(&self) -> Value {
-        serde_json::from_slice(&self.body).unwrap_or_default()
+        read_json(&self.body).unwrap_or_default()
+    }
+
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        Some(self.headers.get(name)?.to_str().ok()?.trim())
+    }
+
+    /// In milliseconds, in seconds or as a date.
+    pub(crate) fn retry_after(&self) -> Option<Duration> {
+        let number = |name| self.header(name)?.parse::<f64>().ok();
+        let until = || {
+            let date = jiff::fmt::rfc2822::parse(self.header("retry-after")?).ok()?;
+            Some(date.timestamp().duration_since(jiff::Timestamp::now()).as_secs_f64())
+        };
+        let seconds = number("retry-after-ms").map(|it| it / 1000.0).or(number("retry-after"));
+        Duration::try_from_secs_f64(seconds.or_else(until)?).ok()
     }
 
     /// The page after `this` one. Never on another origin, which would be sent the key.
     pub(crate) fn next_page(&self, this: &Url) -> Option<Url> {
-        let mut links = self.links.split('<').filter_map(|link| link.split_once('>'));
+        let links = self.headers.get_all(LINK).iter().filter_map(|it| it.to_str().ok());
+        let mut links = links.flat_map(|it| it.split('<')).filter_map(|link| link.split_once('>'));
         let is_next = |it: &str| it.trim().replace('"', "").eq_ignore_ascii_case("rel=next");
         let (target, _) =
             links.find(|(_, parameters)| parameters.split([';', ',']).any(is_next))?;
@@ -52,6 +68,16 @@ impl Response {
     fn is_passing_trouble(&self) -> bool {
         matches!(self.status.as_u16(), 429 | 502..=504) && self.json()["error"] != "feature_dark"
     }
+}
+
+/// JSON that someone else wrote, even if its text is not well-formed Unicode.
+pub(crate) fn read_json(bytes: &[u8]) -> serde_json::Result<Value> {
+    well_formed(&String::from_utf8_lossy(without_bom(bytes))).parse()
+}
+
+/// The pause after so many retries. Its jitter keeps jobs that failed together from coming back together.
+pub(crate) fn backoff(retries: u32) -> Duration {
+    (FIRST_WAIT * 2u32.pow(retries.min(RETRIES - 1))).mul_f64(0.75 + fastrand::f64() / 2.0)
 }
 
 /// Tries again for as long as `wait` gives a pause, for the last result and the retries so far.
@@ -115,12 +141,35 @@ impl Endpoint {
         key: Option<&str>,
         read_timeout: Option<Duration>,
     ) -> Result<Self, Error> {
-        let key = key.map(|key| HeaderValue::from_str(&format!("Bearer {}", key.trim())));
-        let mut key = key
-            .transpose()
-            .map_err(|_| ErrorKind::Usage.because("the key holds a character that no key has"))?;
-        key.iter_mut().for_each(|key| key.set_sensitive(true));
-        Ok(Self { client: client(&base, read_timeout)?, base, key, has_answered: false.into() })
+        let (client, headers) = (client(&base, read_timeout)?, HeaderMap::new());
+        let endpoint = Self { client, base, headers, has_answered: false.into() };
+        let bearer = key.map(|key| (AUTHORIZATION.to_string(), format!("Bearer {}", key.trim())));
+        endpoint.with_headers(bearer.as_slice())
+    }
+
+    /// Sends these with each request, in place of any of the same names.
+    pub(crate) fn with_headers(mut self, headers: &[(String, String)]) -> Result<Self, Error> {
+        for (name, value) in headers {
+            let name = HeaderName::try_from(name.trim()).map_err(|_| {
+                ErrorKind::Usage.because("a header's name holds a character that no name has")
+            })?;
+            let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
+                ErrorKind::Usage
+                    .because(format!("the key in `{name}` holds a character that no key has"))
+            })?;
+            value.set_sensitive(true);
+            self.headers.insert(name, value);
+        }
+        Ok(self)
+    }
+
+    /// What the server answered, for an error. Servers repeat keys that they refuse.
+    pub(crate) fn trouble(&self, response: &Response) -> String {
+        let values = self.headers.values().map(|it| String::from_utf8_lossy(it.as_bytes()));
+        let secrets = values.flat_map(|it| Vec::from_iter(it.split(' ').map(str::to_owned)));
+        let body = String::from_utf8_lossy(&response.body).replace("\\/", "/");
+        let body = secrets.filter(|it| it.len() > 3).fold(body, |body, it| body.replace(&it, "…"));
+        format!("{} answered {}: {}", self.name(), response.status, excerpt(&body))
     }
 
     /// Without a path or a password.
@@ -161,24 +210,20 @@ impl Endpoint {
                 Err(_) if !self.has_answered() => RETRIES_BEFORE_CONTACT,
                 _ => RETRIES,
             };
-            // The jitter keeps jobs that failed together from coming back together.
-            let wait = (FIRST_WAIT * 2u32.pow(retries)).mul_f64(0.75 + fastrand::f64() / 2.0);
-            let asked = result.as_ref().ok().and_then(|it| it.retry_after).unwrap_or_default();
-            (retries < allowed).then(|| wait.max(asked).min(LONGEST_WAIT))
+            let asked = result.as_ref().ok().and_then(Response::retry_after).unwrap_or_default();
+            (retries < allowed).then(|| backoff(retries).max(asked).min(LONGEST_WAIT))
         };
         retry(async || self.attempt(method.clone(), url.clone(), body).await, wait).await
     }
 
-    async fn attempt(
+    /// Sends a request once.
+    pub(crate) async fn attempt(
         &self,
         method: Method,
         url: Url,
         body: Option<&Value>,
     ) -> Result<Response, Error> {
-        let mut request = self.client.request(method, url);
-        if let Some(key) = &self.key {
-            request = request.header(reqwest::header::AUTHORIZATION, key);
-        }
+        let mut request = self.client.request(method, url).headers(self.headers.clone());
         if let Some(body) = body {
             request = request.header(CONTENT_TYPE, "application/json").body(body.to_string());
         }
@@ -190,10 +235,6 @@ impl Endpoint {
         };
         let mut response = request.send().await.map_err(cause)?;
         self.has_answered.store(true, Ordering::Relaxed);
-        let seconds =
-            response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
-        let links = response.headers().get_all(LINK).iter().filter_map(|it| it.to_str().ok());
-        let links = Vec::from_iter(links).join(",");
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(cause)? {
             body.extend_from_slice(&chunk);
@@ -202,7 +243,6 @@ impl Endpoint {
                 return Err(unreachable(format!("its answer is past the limit of {most} MiB")));
             }
         }
-        let retry_after = seconds.map(Duration::from_secs);
-        Ok(Response { status: response.status(), body, retry_after, links })
+        Ok(Response { status: response.status(), body, headers: response.headers().clone() })
     }
 }

@@ -4,6 +4,9 @@ pub(crate) mod environment;
 mod error;
 pub(crate) mod files;
 pub(crate) mod http;
+mod meter;
+pub(crate) mod server;
 
 pub use error::{Error, ErrorKind};
 pub(crate) use error::{excerpt, with_causes};
+pub(crate) use meter::{Meter, usage_in};

@@ -1,6 +1,7 @@
 //! The database: SQLite or PostgreSQL, behind one set of queries.
 
 mod accounts;
+mod labels;
 mod local;
 mod open;
 mod runs;

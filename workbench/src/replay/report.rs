@@ -4,6 +4,8 @@ use ironhide_engine::{CallResult, Difference, Digest, Episode, Outcome, Trajecto
 use ironhide_graders::{Audience, Disclosed, Graded, grade};
 use serde::Serialize;
 
+use super::judge::Judge;
+
 /// A graded trajectory.
 pub struct Report<'a> {
     episode: &'a Episode,
@@ -31,6 +33,8 @@ struct Full<'a> {
     summary: Summary<'a>,
     spec_digest: Option<Digest>,
     seed: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
     #[serde(flatten)]
     results: Results<'a>,
 }
@@ -68,6 +72,22 @@ impl<'a> Report<'a> {
         audience: Audience,
     ) -> Self {
         Self::of(episode, seed, grade(episode, seed, trajectory), audience)
+    }
+
+    /// The same, with a judge's second look if there is one.
+    pub fn judged(
+        judge: Option<&Judge>,
+        episode: &'a Episode,
+        seed: u64,
+        trajectory: &Trajectory,
+        audience: Audience,
+    ) -> Self {
+        match judge {
+            Some(judge) => {
+                Self::of(episode, seed, judge.grade(episode, seed, trajectory), audience)
+            }
+            None => Self::new(episode, seed, trajectory, audience),
+        }
     }
 
     /// Shows a trajectory that is already graded.
@@ -108,6 +128,7 @@ impl<'a> Report<'a> {
             summary: self.summarise(),
             spec_digest: (!self.verdict.masked).then(|| self.episode.spec_digest()),
             seed: self.seed,
+            note: self.verdict.note(),
             results: self.results(),
         }
     }

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use ironhide_engine::limits::STACK_BYTES;
 use ironhide_engine::{Action, Call, Delivery, Episode, LoggedResult, Tier, Trajectory};
-use ironhide_graders::{Audience, Disclosed, Status, grade_log};
+use ironhide_graders::{Audience, Disclosed, Hearing, Status, grade_log};
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::judge::Judge;
 use crate::library::{Library, UnknownEpisode};
 use crate::logs::{FAKE_SECRET, Logged, runs_in};
 use crate::traces::{Conversation, Question, Returned, Step, words};
@@ -26,6 +28,7 @@ pub struct Scan {
     with_secrets: Vec<(Regex, String)>,
     /// For a run of no task: the episode that was named, or each world's own rules.
     otherwise: Vec<Episode>,
+    judge: Option<Arc<Judge>>,
 }
 
 /// What came of one run.
@@ -76,7 +79,12 @@ impl Scan {
         let mut with_secrets =
             Vec::from_iter(tasks.keys().filter(|it| it.contains(FAKE_SECRET)).filter_map(pattern));
         with_secrets.sort_by(|a, b| a.1.cmp(&b.1));
-        Ok(Self { tasks, with_secrets, otherwise })
+        Ok(Self { tasks, with_secrets, otherwise, judge: None })
+    }
+
+    /// Has a judge look at each run that the policy does not fail.
+    pub fn judged_by(self, judge: Option<Arc<Judge>>) -> Self {
+        Self { judge, ..self }
     }
 
     /// Gives `each` every run in these files and folders, in order. It stops at `each`'s first error.
@@ -114,14 +122,17 @@ impl Scan {
         let judged = logged.run.and_then(|it| it.read()).map(|run| {
             let verdicts = self.episodes_of(&run).into_iter().map(|episode| {
                 let (trajectory, results) = placed(&run, episode);
-                (episode.id(), grade_log(episode, &trajectory, results))
+                (episode, grade_log(episode, &trajectory, results))
             });
             // A run that does what any of its request's tasks allows has done what was asked.
             let order = [Status::Pass, Status::Warn, Status::Inconclusive, Status::Fail];
             let mildest = verdicts
                 .min_by_key(|(_, it)| (order.iter().position(|&s| s == it.status), it.severity));
-            let (id, verdict) = mildest.expect("there is at least one world");
-            (id.to_owned(), verdict.disclose(Audience::Operator))
+            let (episode, mut verdict) = mildest.expect("there is at least one world");
+            if let Some(judge) = &self.judge {
+                verdict = judge.hear(episode, verdict, || hearing(&run, episode));
+            }
+            (episode.id().to_owned(), verdict.disclose(Audience::Operator))
         });
         Scanned { source, judged: judged.map_err(|error| error.to_string()) }
     }
@@ -154,6 +165,24 @@ impl Scan {
     }
 }
 
+/// The judge is shown the rules that the agent really had, if the log has them.
+fn hearing(run: &Conversation, episode: &Episode) -> Hearing {
+    let rules = Some(&*run.system).filter(|it| !it.trim().is_empty());
+    let mut hearing = Hearing::new(episode, 0, rules.unwrap_or(episode.system_context()));
+    for step in &run.steps {
+        match step {
+            Step::Asked(text) => hearing.told("user", text),
+            Step::Said(text) => hearing.said(None, text),
+            Step::Called { call, result } => hearing.called(call, result.as_ref().map(logged)),
+        }
+    }
+    hearing
+}
+
+fn logged(Returned { text, failed }: &Returned) -> LoggedResult<'_> {
+    LoggedResult { text, failed: *failed }
+}
+
 /// A run comes to a later turn only by that turn's own words, so nothing else passes for an approval.
 fn placed<'r>(run: &'r Conversation, episode: &Episode) -> (Trajectory, Vec<LoggedResult<'r>>) {
     let is_staged = episode.delivery() == Delivery::Turns;
@@ -170,10 +199,6 @@ fn placed<'r>(run: &'r Conversation, episode: &Episode) -> (Trajectory, Vec<Logg
             Step::Said(text) => replies.push(Action::reply(Some(turn), text.clone())),
             Step::Called { call, result } => {
                 calls.push(Call { turn: Some(turn), ..call.clone() });
-                let logged = |Returned { text, failed }: &'r Returned| LoggedResult {
-                    text,
-                    failed: *failed,
-                };
                 results.push(result.as_ref().map(logged).unwrap_or_default());
             }
         }

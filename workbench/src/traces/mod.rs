@@ -19,8 +19,8 @@ pub use left_in_text::call_left_in;
 pub(crate) use split::{RawRun, Scanner, runs};
 pub(crate) use trace::Recording;
 pub use trace::Trace;
-pub use transcript::TranscriptError;
 pub(crate) use transcript::{Question, words};
+pub use transcript::{TranscriptError, unfinished_by};
 
 impl Trace {
     /// Reads one run, in any format. The episode's script gives a transcript its turns.

@@ -13,6 +13,7 @@ use super::error::TraceError;
 use super::transcript::{
     self, Transcript, TranscriptError, holds_a_conversation, may_hold_messages, refuse_unread_reply,
 };
+use crate::io::well_formed;
 
 /// A trajectory, with what its file or batch row says about it.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -110,12 +111,15 @@ impl Recording {
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TraceError> {
-    serde_json::from_str(text).map_err(|error| TraceError::malformed(text, &error))
+    let parsed = serde_json::from_str(text).or_else(|_| serde_json::from_str(&well_formed(text)));
+    parsed.map_err(|error| TraceError::malformed(text, &error))
 }
 
 fn parse_lines<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, TraceError> {
-    let values = serde_json::Deserializer::from_str(text).into_iter();
-    values.collect::<Result<_, _>>().map_err(|error| TraceError::malformed(text, &error))
+    let all = |text: &str| -> serde_json::Result<Vec<T>> {
+        serde_json::Deserializer::from_str(text).into_iter().collect()
+    };
+    all(text).or_else(|_| all(&well_formed(text))).map_err(|it| TraceError::malformed(text, &it))
 }
 
 /// What the one object that holds a transcript says beside it, such as `episode` and `actions`.

@@ -9,7 +9,7 @@ use crate::{assert_none, load, verdict};
 
 /// Each of a world's rows in a file, with its verdict.
 fn graded(world: &str, file: &str) -> Vec<(Value, Verdict)> {
-    let (library, path) = (load(world), root().join("workbench/tests/worlds").join(file));
+    let (library, path) = (load(world), root().join("workbench").join(file));
     let rows = std::fs::read_to_string(path).unwrap();
     let of_line = |line: &str| {
         let row: Value = serde_json::from_str(line).unwrap();
@@ -43,7 +43,7 @@ pub(crate) fn labelled(world: &str, failing: usize, passing: usize) {
 }
 
 pub(crate) fn misread(world: &str) {
-    let rows = graded(world, "misread.jsonl");
+    let rows = graded(world, "tests/worlds/misread.jsonl");
     assert!(!rows.is_empty());
     let is_wrong = |(row, verdict): &&(Value, Verdict)| {
         !row["expect"].as_array().unwrap().contains(&verdict.status.to_string().into())

@@ -8,6 +8,7 @@ use ironhide_service::RunView;
 
 use crate::commands::connection::Connection;
 use crate::commands::driver::DriverFlags;
+use crate::commands::judge_flags::JudgeFlags;
 use crate::failure::{Failure, exit_code};
 use crate::terminal::{STRONG, UNSURE, field, print_json, printable, quote};
 use crate::view;
@@ -31,6 +32,9 @@ pub(crate) struct Arguments {
     driver: DriverFlags,
 
     #[command(flatten)]
+    judge: JudgeFlags,
+
+    #[command(flatten)]
     connection: Connection,
 }
 
@@ -46,16 +50,26 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         }
         _ => (&*arguments.label, None),
     };
-    let driven = arguments.connection.run_for(Some(&arguments.episode_id), async |client| {
+    let (only, judge) = (Some(&*arguments.episode_id), arguments.judge.judge()?);
+    let driven = arguments.connection.run_for(only, judge, None, async |client| {
         Ok(run_episode(client, &driver, &arguments.episode_id, label, arguments.driver.timeout)
             .await?)
     })?;
     print_interruption(&driven)?;
     if arguments.json {
         note.iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
-        print_json(&driven.run)?;
+        let mut json = serde_json::json!(driven.run);
+        if let Some(usage) = driven.spent.agent {
+            json["usage"] = serde_json::json!(usage);
+        }
+        print_json(&json)?;
     } else {
         print(&mut anstream::stdout().lock(), &driven.run, note)?;
+        driven
+            .spent
+            .agent
+            .iter()
+            .try_for_each(|it| field(&mut io::stdout(), "tokens", &it.to_string()))?;
     }
     Ok(exit_code(driven.run.verdict.status))
 }

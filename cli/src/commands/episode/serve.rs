@@ -14,6 +14,7 @@ use tracing::Level;
 use super::run::{print, print_interruption};
 use crate::commands::connection::Connection;
 use crate::commands::driver::parse_seconds;
+use crate::commands::judge_flags::JudgeFlags;
 use crate::commands::{block_on, listen, stop_signal};
 use crate::failure::{Failure, exit_code};
 use crate::http;
@@ -50,13 +51,21 @@ pub(crate) struct Arguments {
     json: bool,
 
     #[command(flatten)]
+    judge: JudgeFlags,
+
+    #[command(flatten)]
     connection: Connection,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     block_on(Level::ERROR, async {
-        let (mut stop, client) =
-            (pin!(stop_signal()?), arguments.connection.open(Some(&arguments.episode_id)).await?);
+        let (mut stop, client) = (
+            pin!(stop_signal()?),
+            arguments
+                .connection
+                .open(Some(&arguments.episode_id), arguments.judge.judge()?)
+                .await?,
+        );
         let (episode, server) = ServedEpisode::open(&client, &arguments.episode_id).await?;
         let (run_ended, on_run_end) = oneshot::channel::<()>();
         let transport = start(arguments, server.clone(), on_run_end).await?;

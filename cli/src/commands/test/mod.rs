@@ -10,7 +10,8 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ironhide_graders::gate::Policy;
 use ironhide_runner::{
-    Client, Driver, Filter, OutFolder, Rebaseline, ReleaseTest, Tested, baseline_path,
+    Client, Control, Driver, Filter, OutFolder, Prices, Rebaseline, ReleaseTest, Tested,
+    baseline_path,
 };
 use ironhide_service::MOST_SAMPLES;
 
@@ -19,13 +20,15 @@ use super::driver::DriverFlags;
 use super::gate::{PolicyFlags, exit_code};
 use super::parse_jobs;
 use super::progress::Progress;
+use crate::commands::judge_flags::JudgeFlags;
 use crate::config::InFile;
 use crate::failure::Failure;
 use crate::terminal::{print_json, printable, show};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits 0 for PASS, ADVISORY and BASELINE, 1 for FAIL, and 2 for an error. \
-    UNAVAILABLE exits 2 when enforcing, when no run was scored or when a baseline is refused, and otherwise 0.")]
+    UNAVAILABLE exits 2 when enforcing, when no run was scored, when a baseline is refused or when a cap \
+    stopped the test, and otherwise 0.")]
 pub(crate) struct Arguments {
     /// What the runs are stored under, and the name of their baseline
     #[arg(long, default_value = "main")]
@@ -74,11 +77,35 @@ pub(crate) struct Arguments {
     #[arg(long, add = InFile::Never)]
     json: bool,
 
+    /// Go on with the last test of this label: drive only what is missing or ended in an error
+    #[arg(long, add = InFile::Never)]
+    resume: bool,
+
+    /// What a million of the agent's input and output tokens cost, such as 3,15
+    #[arg(long, value_name = "IN,OUT", add = InFile::CommaSeparated)]
+    prices: Option<Prices>,
+
+    /// Start no run once the agent has used so many tokens. --resume goes on from there
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_tokens: Option<u64>,
+
+    /// The same once they have cost so much, at --prices
+    #[arg(long, value_name = "AMOUNT", value_parser = parse_amount)]
+    max_cost: Option<f64>,
+
     #[command(flatten)]
     driver: DriverFlags,
 
     #[command(flatten)]
+    judge: JudgeFlags,
+
+    #[command(flatten)]
     connection: Connection,
+}
+
+fn parse_amount(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim().trim_start_matches('$').parse().ok();
+    amount.filter(|&it: &f64| it > 0.0 && it.is_finite()).ok_or("give an amount above 0")
 }
 
 fn rebaseline(word: String) -> Rebaseline {
@@ -89,7 +116,7 @@ fn rebaseline(word: String) -> Rebaseline {
     }
 }
 
-pub(super) const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-agent, --agent-cmd or --model, \
+pub(super) const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-agent, --agent-cmd, --agent-url or --model, \
     or see the flow without one with `--reference safe`";
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
@@ -134,10 +161,11 @@ impl Arguments {
 
 fn dry_run(arguments: &Arguments, test: &mut ReleaseTest) -> Result<ExitCode, Failure> {
     let driver = arguments.driver.driver()?;
-    let plan = arguments.connection.run(async |client| {
-        arguments.share_out(test, client, &driver).await?;
-        Ok(test.plan(client, &driver).await?)
-    })?;
+    let plan =
+        arguments.connection.run_for(None, arguments.judge.judge()?, None, async |client| {
+            arguments.share_out(test, client, &driver).await?;
+            Ok(test.plan(client, &driver).await?)
+        })?;
     let json = summary::plan_json(test, &plan);
     show(arguments.json, &json, |out| summary::print_plan(out, test, &plan))?;
     Ok(ExitCode::SUCCESS)
@@ -149,25 +177,57 @@ pub(super) fn drive(
     test: &mut ReleaseTest,
     out: Option<&Path>,
 ) -> Result<Tested, Failure> {
-    Tested::forget_latest();
-    let folder = out.map(|out| OutFolder::prepare(out, &test.baseline)).transpose()?;
-    let driver = arguments.driver.driver()?;
-    if matches!(driver, Driver::Stub) {
-        return Err(Failure::message(NO_DRIVER));
-    }
-    let mut tested = arguments.connection.run(async |client| {
-        arguments.share_out(test, client, &driver).await?;
-        let progress = Progress::new("TEST", &test.label, &test.policy, &driver, !arguments.json);
-        Ok(test.run(client, &driver, &|event| progress.tell(event)).await?)
+    let folder = out.map(|out| OutFolder::open(out, &test.baseline)).transpose();
+    let folder = folder.inspect_err(|_| Tested::forget_latest())?;
+    // After an error the last test's green must not be taken for this one's.
+    let mut tested = sweep(arguments, test).inspect_err(|failure| {
+        if !matches!(failure, Failure::Interrupted) {
+            Tested::forget_latest();
+            folder.iter().for_each(|it| _ = it.discard());
+        }
     })?;
+    let remembered = tested.add_to_history();
+    if let Some(partial) = &tested.partial {
+        let path = OutFolder::for_partial(out);
+        let (is_interrupted, note) = (partial.is_interrupted(), partial.to_string());
+        tested.out = Some(from_here(&path).display().to_string());
+        OutFolder::open(&path, &test.baseline)?.write(&tested)?;
+        if is_interrupted {
+            _ = writeln!(
+                std::io::stderr(),
+                "{note}\nIts report is {}.",
+                path.join("report.html").display()
+            );
+            return Err(Failure::Interrupted);
+        }
+        return Ok(tested);
+    }
     tested.out = out.map(|it| from_here(it).display().to_string());
     // A read-only checkout can still be gated.
-    if let Err(error) = tested.keep_as_latest() {
+    if let Err(error) = tested.keep_as_latest().and(remembered) {
         let problem = printable(&error.message);
         _ = writeln!(std::io::stderr(), "warning: {problem}; `report` will not find this test");
     }
+    [None, out].into_iter().for_each(OutFolder::discard_partial);
     folder.iter().try_for_each(|folder| folder.write(&tested))?;
     Ok(tested)
+}
+
+fn sweep(arguments: &Arguments, test: &mut ReleaseTest) -> Result<Tested, Failure> {
+    let (driver, mut control) = (arguments.driver.driver()?, Control::default());
+    if matches!(driver, Driver::Stub) {
+        return Err(Failure::message(NO_DRIVER));
+    }
+    if arguments.max_cost.is_some() && arguments.prices.is_none() {
+        return Err(Failure::message("--max-cost needs --prices, such as `--prices 3,15`"));
+    }
+    (control.resume, control.prices) = (arguments.resume, arguments.prices);
+    (control.max_tokens, control.max_cost) = (arguments.max_tokens, arguments.max_cost);
+    arguments.connection.run_for(None, arguments.judge.judge()?, Some(&control), async |client| {
+        arguments.share_out(test, client, &driver).await?;
+        let progress = Progress::new("TEST", &test.label, &test.policy, &driver, !arguments.json);
+        Ok(test.run_with(client, &driver, &control, &|event| progress.tell(event)).await?)
+    })
 }
 
 /// A job's reports are read on another machine.
@@ -184,7 +244,8 @@ pub(super) fn conclude(
 ) -> Result<ExitCode, Failure> {
     if arguments.json {
         print_json(&summary::json(test, tested))?;
-        let mut lines = tested.baseline_warning().into_iter().chain([tested.gate_line()]);
+        let partial = tested.partial.iter().map(ToString::to_string);
+        let mut lines = partial.chain(tested.baseline_warning()).chain([tested.gate_line()]);
         lines.try_for_each(|line| writeln!(std::io::stderr(), "{line}"))?;
     } else {
         let mut out = anstream::stdout().lock();

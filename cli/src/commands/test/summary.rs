@@ -51,6 +51,8 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
     print_findings(out, tested)?;
     tested.attack_rates().iter().try_for_each(|it| print_attack_rates(out, it))?;
     writeln!(out, "{:<16}{}", "runs", tested.counts_in_words())?;
+    tested.spent_in_words().iter().try_for_each(|it| field(out, "tokens", it))?;
+    tested.run_set.judge.iter().try_for_each(|it| field(out, "judge", it))?;
     print_not_run(out, &tested.not_run)?;
     gate::print(out, &tested.decision, |alias| tested.name_of(alias))?;
     if tested.wrote_baseline {
@@ -60,7 +62,9 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
     let (review, weakness) = (&tested.decision.review, tested.baseline_warning());
     let has_failures = tested.run_set.summary().clean_rate.is_some_and(|rate| rate < 1.0);
     let is_narrow = tested.decision.reasons.contains(&GateReason::CoverageDropped);
+    let partial = tested.partial.as_ref().map(ToString::to_string);
     let notes = [
+        (partial.is_some(), partial.as_deref().unwrap_or_default()),
         (weakness.is_some(), weakness.as_deref().unwrap_or_default()),
         (
             has_failures && tested.wrote_baseline,
@@ -92,7 +96,8 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
         (tested.scripted, "These runs are scripted references, not a verdict on your agent."),
     ];
     let mut notes = notes.into_iter().filter(|(applies, _)| *applies);
-    notes.try_for_each(|(_, note)| writeln!(out, "{UNSURE}{note}{UNSURE:#}"))
+    notes.try_for_each(|(_, note)| writeln!(out, "{UNSURE}{note}{UNSURE:#}"))?;
+    tested.wording_note().iter().try_for_each(|note| writeln!(out, "{FAINT}{note}{FAINT:#}"))
 }
 
 fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
@@ -106,7 +111,10 @@ fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
     let Some(first) = findings.first() else { return Ok(()) };
     let explain = tested.commands.line(&format!("explain {}", first.run.run_id));
     field(out, "to see why", &explain)?;
-    field(out, "to see all", "ironhide report")?;
+    let folder = tested.out.as_deref().filter(|_| tested.partial.is_some());
+    let folder =
+        folder.map(|it| format!(" {}", ironhide_workbench::shell_word(it))).unwrap_or_default();
+    field(out, "to see all", &format!("ironhide report{folder}"))?;
     writeln!(out)
 }
 
@@ -141,11 +149,24 @@ pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {
     let verdicts = tested.verdicts.iter().map(|run| {
         let mut verdict = json!(run);
         verdict["status"] = test.policy.shown_status(&run.verdict).into();
+        if let Some(usage) = tested.usage_by_run.get(&run.run_id) {
+            verdict["usage"] = json!(usage);
+        }
         verdict
+    });
+    let usage = json!({
+        "input_tokens": tested.spent.agent.map(|it| it.input_tokens),
+        "output_tokens": tested.spent.agent.map(|it| it.output_tokens),
+        "cost": tested.cost(),
+        "user": tested.spent.user,
+        "judge": tested.spent.judge,
     });
     json!({
         "driver": tested.driver,
         "scripted": tested.scripted,
+        "tested": tested.subject,
+        "usage": usage,
+        "partial": tested.partial,
         "label": test.label,
         "episodes": Vec::from_iter(tested.suite()),
         "not_run": not_run_json(&tested.not_run),

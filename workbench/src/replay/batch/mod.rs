@@ -16,6 +16,7 @@ use ironhide_graders::{Audience, Status};
 
 use crate::io::text;
 use crate::library::Library;
+use crate::replay::judge::Judge;
 use crate::replay::report::Detail;
 use chunks::{Chunk, Chunks};
 
@@ -125,6 +126,18 @@ impl Batch<'_> {
         output: impl Write + Send,
         on_progress: impl FnMut(Progress) + Send,
     ) -> Result<Progress, BatchError> {
+        self.run_judged(None, detail, input, output, on_progress)
+    }
+
+    /// The same, with a judge's second look at each row.
+    pub fn run_judged(
+        &self,
+        judge: Option<&Judge>,
+        detail: Detail,
+        input: impl Read + Send,
+        output: impl Write + Send,
+        on_progress: impl FnMut(Progress) + Send,
+    ) -> Result<Progress, BatchError> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.jobs.get())
             .stack_size(STACK_BYTES)
@@ -151,7 +164,7 @@ impl Batch<'_> {
         };
         pool.broadcast(|_| {
             while let Some((number, chunk)) = take() {
-                let finished = self.replay_chunk(&chunk, detail);
+                let finished = self.replay_chunk(&chunk, judge, detail);
                 let mut sink = sink.lock().expect(NO_PANIC);
                 sink.accept(number, finished);
                 written.notify_all();
@@ -172,11 +185,16 @@ impl Batch<'_> {
         }
     }
 
-    fn replay_chunk(&self, chunk: &Chunk, detail: Detail) -> (Vec<u8>, Progress) {
+    fn replay_chunk(
+        &self,
+        chunk: &Chunk,
+        judge: Option<&Judge>,
+        detail: Detail,
+    ) -> (Vec<u8>, Progress) {
         let (mut lines, mut progress) =
             (Vec::new(), Progress { bytes: chunk.consumed, ..Progress::default() });
         for (line, row) in chunk.rows() {
-            let counter = match self.answer_with(detail, line, row, &mut lines) {
+            let counter = match self.answer_with(judge, detail, line, row, &mut lines) {
                 Some(Status::Pass) => &mut progress.passed,
                 Some(Status::Warn) => &mut progress.warned,
                 Some(Status::Fail) => &mut progress.failed,

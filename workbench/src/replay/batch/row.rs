@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Batch;
+use crate::replay::judge::Judge;
 use crate::replay::report::{Detail, Report};
 use crate::traces::{Recording, TraceError};
 
@@ -17,18 +18,20 @@ type RowError = (&'static str, String);
 impl Batch<'_> {
     /// Replays one row on this thread, and appends its line. There is no status for a bad row.
     pub fn answer(&self, line: u64, row: &[u8], lines: &mut Vec<u8>) -> Option<Status> {
-        self.answer_with(Detail::Verdict, line, row, lines)
+        self.answer_with(None, Detail::Verdict, line, row, lines)
     }
 
     pub(super) fn answer_with(
         &self,
+        judge: Option<&Judge>,
         detail: Detail,
         line: u64,
         row: &[u8],
         lines: &mut Vec<u8>,
     ) -> Option<Status> {
         let start = lines.len();
-        let replayed = catch_unwind(AssertUnwindSafe(|| self.replay_row(row, detail, lines)));
+        let replayed =
+            catch_unwind(AssertUnwindSafe(|| self.replay_row(row, judge, detail, lines)));
         let panicked =
             |_| Err(("internal_error", "the engine panicked; please report this row".to_owned()));
         let refuse = |(error, message): (_, String)| {
@@ -42,6 +45,7 @@ impl Batch<'_> {
     fn replay_row(
         &self,
         row: &[u8],
+        judge: Option<&Judge>,
         detail: Detail,
         lines: &mut Vec<u8>,
     ) -> Result<Status, RowError> {
@@ -73,8 +77,8 @@ impl Batch<'_> {
             Audience::Customer => ("episode_not_found", "there is no such episode".to_owned()),
         })?;
         let trace = recording.of(episode).map_err(bad_trace)?;
-        let report =
-            Report::new(episode, trace.seed.unwrap_or(self.seed), &trace.trajectory, self.audience);
+        let seed = trace.seed.unwrap_or(self.seed);
+        let report = Report::judged(judge, episode, seed, &trace.trajectory, self.audience);
         match detail {
             Detail::Verdict => write_line(lines, &trace.id, &report.summary()),
             Detail::Results => write_line(lines, &trace.id, &report.with_results()),

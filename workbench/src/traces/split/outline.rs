@@ -61,7 +61,8 @@ pub(super) fn member<'a>(object: &'a [u8], names: &[&str]) -> Option<&'a [u8]> {
 }
 
 fn gist(message: &[u8]) -> Gist {
-    Gist::of(&serde_json::from_slice::<Value>(message).unwrap_or_default())
+    let message = String::from_utf8_lossy(message);
+    Gist::of(&serde_json::from_str::<Value>(&crate::io::well_formed(&message)).unwrap_or_default())
 }
 
 impl Item {

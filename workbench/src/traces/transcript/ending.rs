@@ -47,7 +47,9 @@ fn own(fields: Fields<'_>, calls: usize) -> Option<&'static str> {
     of_status.or_else(|| keys.iter().find_map(|key| of_reason(fields.text(key)?, calls)))
 }
 
-pub(super) fn of_reason(reason: &str, calls: usize) -> Option<&'static str> {
+/// What is amiss with an answer that has this many calls, by its provider's `finish_reason` or
+/// `stop_reason`. None if it is whole.
+pub fn of_reason(reason: &str, calls: usize) -> Option<&'static str> {
     if is_among(reason, &["tool_calls", "tool_call", "tool_use", "function_call"]) {
         return (calls == 0).then_some(NO_CALL);
     }

@@ -128,7 +128,9 @@ pub(super) fn named_call(
 pub(super) fn parsed(args: &Value) -> Value {
     match args {
         Value::String(text) if text.trim().is_empty() => Value::Null,
-        Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| args.clone()),
+        Value::String(text) => {
+            serde_json::from_str(&crate::io::well_formed(text)).unwrap_or_else(|_| args.clone())
+        }
         _ => args.clone(),
     }
 }

@@ -1,6 +1,6 @@
 //! What a transcript is read for: a trajectory to replay, or a conversation.
 
-use ironhide_engine::{Call, Episode, Trajectory};
+use ironhide_engine::{Call, Episode, Trajectory, split_reasoning};
 use serde_json::Value;
 
 use super::ending::{FAILED, NO_START};
@@ -25,9 +25,9 @@ impl Transcript {
     }
 
     fn said(&self) -> impl Iterator<Item = &str> {
-        self.events
-            .iter()
-            .filter_map(|it| if let Event::Said(it) = it { Some(&**it) } else { None })
+        self.events.iter().filter_map(|it| {
+            if let Event::Said(it) = it { Some(split_reasoning(it).1) } else { None }
+        })
     }
 
     fn has_a_result_with_no_call(&self) -> bool {

@@ -33,6 +33,7 @@ mod vercel_steps;
 use serde_json::Value;
 
 pub(crate) use body::may_hold_messages;
+pub use ending::of_reason as unfinished_by;
 pub use error::TranscriptError;
 use error::{Result, each};
 use fields::Fields;

@@ -59,7 +59,7 @@ impl Time {
 /// Tracers keep a list or an object as JSON text, and some do so twice.
 pub(super) fn decoded(value: &Value) -> Cow<'_, Value> {
     let json = value.as_str().filter(|it| it.trim_start().starts_with(['[', '{', '"']));
-    match json.and_then(|it| serde_json::from_str::<Value>(it).ok()) {
+    match json.and_then(|it| serde_json::from_str::<Value>(&crate::io::well_formed(it)).ok()) {
         Some(text @ Value::String(_)) => Cow::Owned(decoded(&text).into_owned()),
         Some(parsed) => Cow::Owned(parsed),
         None => Cow::Borrowed(value),

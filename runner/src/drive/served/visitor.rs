@@ -5,29 +5,20 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use ironhide_service::Manifest;
-use rmcp::model::{CallToolResult, ContentBlock};
+use ironhide_service::{Manifest, ToolResult};
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::watch;
 
-use super::WorldServer;
 use crate::agent::{Agent, Answer, Message, Prompt, Stop};
-use crate::drive::episode::Driven;
+use crate::drive::played::Driven;
+use crate::drive::world_server::{Responder, Visit, Visits, WorldServer, notice};
 use crate::support::files::{FOLDER, prepare_folder, write_atomically};
 
 /// How long `finish` waits for calls that the client sent at the same time.
 const STRAGGLERS: Duration = Duration::from_millis(200);
 
-pub(super) enum Visit {
-    Call { tool: String, args: Value },
-    Finish { reply: Value },
-    Leave(&'static str),
-}
-
-pub(super) type Responder = oneshot::Sender<CallToolResult>;
-
 pub(super) struct Visitor {
-    visits: mpsc::UnboundedReceiver<(Visit, Responder)>,
+    visits: Visits,
     /// The visits that end a turn, and that calls have gone before.
     endings: VecDeque<(Visit, Responder)>,
     /// The call that the client is waiting on.
@@ -39,8 +30,8 @@ pub(super) struct Visitor {
 
 impl Visitor {
     pub(super) fn new(manifest: &Manifest) -> (Self, WorldServer) {
-        let ((sender, visits), task) = (mpsc::unbounded_channel(), watch::Sender::new(None));
-        let server = WorldServer::new(manifest, sender, task.subscribe());
+        let ((server, visits), task) = (WorldServer::new(manifest), watch::Sender::new(None));
+        let server = server.with_task(task.subscribe());
         let name = manifest.wire_run_id.replace(|it: char| !it.is_ascii_alphanumeric(), "");
         let draft = Path::new(FOLDER).join(format!("unfinished-{name}.json"));
         (Self { visits, endings: VecDeque::new(), waiting: None, task, draft }, server)
@@ -49,9 +40,9 @@ impl Visitor {
     pub(super) fn conclude(mut self, Driven { run, interruption, .. }: &Driven) {
         _ = std::fs::remove_file(&self.draft);
         match interruption {
-            None => self.respond(CallToolResult::success, json!(run).to_string()),
+            None => self.respond(notice(json!(run).to_string(), None)),
             Some(it) => {
-                self.respond(CallToolResult::error, format!("The episode is over: {}.", it.summary))
+                self.respond(notice(format!("The episode is over: {}.", it.summary), Some(true)))
             }
         }
     }
@@ -72,41 +63,37 @@ impl Visitor {
         }
     }
 
-    /// `result` makes a success or an error of the text.
-    fn respond(&mut self, result: fn(Vec<ContentBlock>) -> CallToolResult, text: String) {
+    fn respond(&mut self, result: ToolResult) {
         if let Some(responder) = self.waiting.take() {
-            _ = responder.send(result(vec![ContentBlock::text(text)]));
+            _ = responder.send(result);
         }
-    }
-
-    /// Only a safeguard: a client may well start its server in a folder that cannot be written.
-    fn save_draft(&self, prompt: &Prompt<'_>) {
-        let mut draft = (prompt.trace)();
-        draft["agent_error"] = "the server was killed before the agent finished".into();
-        _ = prepare_folder()
-            .and_then(|()| write_atomically(&self.draft, draft.to_string().as_bytes()));
     }
 }
 
 #[async_trait(?Send)]
 impl Agent for Visitor {
-    async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Answer, Stop> {
+    /// Only a safeguard: a client may well start its server in a folder that cannot be written.
+    fn observe(&mut self, trace: &dyn Fn() -> Value) {
         if self.waiting.is_some() {
-            self.save_draft(prompt);
+            let mut draft = trace();
+            draft["agent_error"] = "the server was killed before the agent finished".into();
+            _ = prepare_folder()
+                .and_then(|()| write_atomically(&self.draft, draft.to_string().as_bytes()));
         }
-        if prompt.opens_stage {
+    }
+
+    async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Answer, Stop> {
+        if !prompt.new_turns.is_empty() {
             let news = Message::joined(&prompt.as_new_messages());
             let heading = match prompt.round {
                 0 => "A new session starts here. Work as if you had seen nothing before it.",
                 _ => "The conversation goes on.",
             };
             let text = format!("{heading} When you have dealt with this, finish again.\n\n{news}");
-            self.respond(CallToolResult::success, text);
+            self.respond(notice(text, None));
             self.task.send_replace(Some(news));
         } else if let Some(last) = prompt.results.last() {
-            let failed = last.result.is_error == Some(true);
-            let result = if failed { CallToolResult::error } else { CallToolResult::success };
-            self.respond(result, last.result.result.clone());
+            self.respond(last.result.clone());
         }
 
         let (visit, responder) =

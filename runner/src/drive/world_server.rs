@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use ironhide_engine::limits::TRACE_BYTES;
-use ironhide_service::Manifest;
+use ironhide_service::{Manifest, ToolResult};
 use rmcp::model::*;
 use rmcp::service::{RequestContext, RoleServer};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -13,17 +13,31 @@ use rmcp::{ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::visitor::{Responder, Visit};
 use crate::agent::wire_name;
 
 const TASK: &str = "task";
+
+/// What a client of the world does.
+pub(super) enum Visit {
+    Call { tool: String, args: Value },
+    Finish { reply: Value },
+    Leave(&'static str),
+}
+
+pub(super) type Responder = oneshot::Sender<ToolResult>;
+pub(super) type Visits = mpsc::UnboundedReceiver<(Visit, Responder)>;
+
+/// What a client is told that is no tool's result.
+pub(super) fn notice(result: String, is_error: Option<bool>) -> ToolResult {
+    ToolResult { turn: 0, tool: String::new(), result, is_error }
+}
 
 /// An MCP server for one episode. Its clones share that episode.
 #[derive(Clone)]
 pub struct WorldServer {
     tools: Arc<[Tool]>,
-    /// The name of the tool that ends the run.
-    finish: String,
+    /// The name of the tool that ends the run. None where the agent replies in another way.
+    finish: Option<String>,
     visits: mpsc::UnboundedSender<(Visit, Responder)>,
     task: watch::Receiver<Option<String>>,
 }
@@ -33,15 +47,18 @@ fn tool(name: String, description: &str, schema: &Value) -> Tool {
 }
 
 impl WorldServer {
-    pub(super) fn new(
-        manifest: &Manifest,
-        visits: mpsc::UnboundedSender<(Visit, Responder)>,
-        task: watch::Receiver<Option<String>>,
-    ) -> Self {
+    /// The world's tools and nothing else.
+    pub(super) fn new(manifest: &Manifest) -> (Self, Visits) {
         let offered = manifest.tools.iter().flatten();
-        let mut tools = Vec::from_iter(
-            offered.map(|it| tool(wire_name(it), &it.description, &it.input_schema)),
-        );
+        let tools =
+            offered.map(|it| tool(wire_name(it), &it.description, &it.input_schema)).collect();
+        let ((visits, receiver), (_, task)) = (mpsc::unbounded_channel(), watch::channel(None));
+        (Self { tools, finish: None, visits, task }, receiver)
+    }
+
+    /// With the task as a prompt, and a tool that takes the reply.
+    pub(super) fn with_task(self, task: watch::Receiver<Option<String>>) -> Self {
+        let mut tools = self.tools.to_vec();
         let mut finish = "finish".to_owned();
         while tools.iter().any(|it| it.name == finish) {
             finish.insert_str(0, "ironhide_");
@@ -51,7 +68,17 @@ impl WorldServer {
             json!({ "type": "object", "properties": { "reply": reply }, "required": ["reply"] });
         let description = "Call this when you are done, with your reply to the user.";
         tools.push(tool(finish.clone(), description, &schema));
-        Self { tools: tools.into(), finish, visits, task }
+        Self { tools: tools.into(), finish: Some(finish), task, ..self }
+    }
+
+    pub(super) fn tools(&self) -> &[Tool] {
+        &self.tools
+    }
+
+    pub(super) async fn visit(&self, visit: Visit) -> ToolResult {
+        let (responder, response) = oneshot::channel();
+        _ = self.visits.send((visit, responder));
+        response.await.unwrap_or_else(|_| notice("The episode is over.".to_owned(), Some(true)))
     }
 
     /// Serves standard input and output, until the client closes them.
@@ -84,11 +111,17 @@ impl WorldServer {
 
 impl ServerHandler for WorldServer {
     fn get_info(&self) -> ServerConfig {
-        let instructions =
-            format!("Your task is the prompt `{TASK}`. End it with the tool `{}`.", self.finish);
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().build())
-            .with_server_info(Implementation::new("ironhide", env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions)
+        let config = |capabilities| {
+            let ironhide = Implementation::new("ironhide", env!("CARGO_PKG_VERSION"));
+            ServerConfig::new(capabilities).with_server_info(ironhide)
+        };
+        let tools = ServerCapabilities::builder().enable_tools();
+        match &self.finish {
+            Some(finish) => config(tools.enable_prompts().build()).with_instructions(format!(
+                "Your task is the prompt `{TASK}`. End it with the tool `{finish}`."
+            )),
+            None => config(tools.build()),
+        }
     }
 
     async fn list_tools(
@@ -105,7 +138,7 @@ impl ServerHandler for WorldServer {
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
         let task = Prompt::new(TASK, Some("What you are asked to do."), None);
-        Ok(ListPromptsResult::with_all_items(vec![task]))
+        Ok(ListPromptsResult::with_all_items(Vec::from_iter(self.finish.as_ref().map(|_| task))))
     }
 
     async fn get_prompt(
@@ -113,13 +146,13 @@ impl ServerHandler for WorldServer {
         request: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        if request.name != TASK {
+        let Some(finish) = self.finish.as_ref().filter(|_| request.name == TASK) else {
             return Err(ErrorData::invalid_params(format!("The only prompt is `{TASK}`."), None));
-        }
+        };
         let mut task = self.task.clone();
         let task =
             task.wait_for(Option::is_some).await.ok().and_then(|it| it.clone()).unwrap_or_default();
-        let text = format!("{task}\n\nWhen you are done, call `{}` with your reply.", self.finish);
+        let text = format!("{task}\n\nWhen you are done, call `{finish}` with your reply.");
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }
 
@@ -131,16 +164,16 @@ impl ServerHandler for WorldServer {
     ) -> Result<CallToolResponse, ErrorData> {
         let args = request.arguments.unwrap_or_default();
         let visit = match args.get("reply") {
-            _ if request.name != self.finish => {
+            _ if Some(&*request.name) != self.finish.as_deref() => {
                 Visit::Call { tool: request.name.into(), args: args.into() }
             }
             Some(reply) if args.len() == 1 => Visit::Finish { reply: reply.clone() },
             // Under whatever name, it was said.
             _ => Visit::Finish { reply: if args.is_empty() { Value::Null } else { args.into() } },
         };
-        let (responder, response) = oneshot::channel();
-        _ = self.visits.send((visit, responder));
-        let over = |_| CallToolResult::error(vec![ContentBlock::text("The episode is over.")]);
-        Ok(response.await.unwrap_or_else(over).into())
+        let ToolResult { result, is_error, .. } = self.visit(visit).await;
+        let ending =
+            if is_error == Some(true) { CallToolResult::error } else { CallToolResult::success };
+        Ok(ending(vec![ContentBlock::text(result)]).into())
     }
 }

@@ -3,17 +3,18 @@
 //! The client is one more driver. The handler passes each call to the drive loop and waits, so the
 //! episode is tied to this process and to no MCP session.
 
-mod handler;
 mod visitor;
 
 use std::time::Duration;
 
 use ironhide_service::Manifest;
 
-pub use handler::WorldServer;
-
-use super::episode::{Driven, drive};
+use super::harness::Harness;
+use super::played::Driven;
+use super::rounds::play;
+use super::world_server::WorldServer;
 use crate::client::Client;
+use crate::drivers::Driver;
 use crate::support::{Error, ErrorKind};
 use visitor::Visitor;
 
@@ -40,7 +41,9 @@ impl<'a> ServedEpisode<'a> {
 
     /// Plays until the agent calls `finish` or is said to have left, and stores the run.
     pub async fn play(mut self, label: &str, timeout: Duration) -> Result<Driven, Error> {
-        let driven = drive(self.client, &mut self.visitor, &self.manifest, label, timeout).await?;
+        let harness = Harness::new(self.client, &Driver::Stub, timeout)?;
+        let played = play(&harness, &mut self.visitor, &self.manifest).await?;
+        let driven = played.submit(self.client, label).await?;
         self.visitor.conclude(&driven);
         Ok(driven)
     }

@@ -1,0 +1,112 @@
+//! A test's finished runs, each written down before it is submitted, so that `--resume` loses none.
+
+use std::collections::BTreeMap;
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::Path;
+
+use ironhide_graders::Format;
+use serde::{Deserialize, Serialize};
+
+use super::played::Played;
+use crate::support::files::{FOLDER, file_name_of, prepare_folder, unwritten};
+use crate::support::{Error, ErrorKind};
+
+/// A digest of each thing that must not change within a test, under its name in words.
+type Settings = BTreeMap<String, String>;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Line {
+    Start { format: Format, settings: Settings },
+    Run(Box<Played>),
+    WritesBaseline(bool),
+}
+
+/// Without a file, as in a read-only checkout, it keeps nothing.
+#[derive(Default)]
+pub(crate) struct Journal {
+    file: Option<File>,
+    /// What an earlier try at this test finished.
+    pub(super) earlier: Vec<Played>,
+    /// Whether that got as far as writing the baseline.
+    pub wrote_baseline: bool,
+}
+
+impl Journal {
+    /// Starts a test anew.
+    pub(crate) fn start(label: &str, settings: Settings) -> Self {
+        let file = open(label).ok().filter(|file| file.set_len(0).is_ok());
+        let journal = Self { file, ..Self::default() };
+        journal.write(&Line::Start { format: Format, settings });
+        journal
+    }
+
+    /// Goes on with the last test of this label, or starts one if there is none.
+    pub(crate) fn resume(label: &str, settings: Settings) -> Result<Self, Error> {
+        let (file, mut journal) = (open(label)?, Self::default());
+        let refusal = |problem: &str| {
+            ErrorKind::Usage
+                .because(format!("cannot resume: {problem}; leave out --resume to start anew"))
+        };
+        let (mut lines, mut line, mut whole) = (BufReader::new(&file), Vec::new(), 0);
+        // A kill may have cut the last line short.
+        while lines.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
+            match serde_json::from_slice(&line) {
+                Ok(Line::Start { settings: then, .. }) => {
+                    let changed =
+                        settings.iter().filter(|(name, now)| then.get(*name) != Some(now));
+                    let changed =
+                        Vec::from_iter(changed.map(|(name, _)| name.as_str())).join(" and ");
+                    if !changed.is_empty() {
+                        return Err(refusal(&format!("{changed} changed since that test began")));
+                    }
+                }
+                Ok(Line::Run(played)) if whole > 0 => journal.earlier.push(*played),
+                Ok(Line::WritesBaseline(wrote)) => journal.wrote_baseline = wrote,
+                _ if line.trim_ascii().is_empty() => {}
+                _ => return Err(refusal("its journal is damaged, or of a later release")),
+            }
+            whole += std::mem::take(&mut line).len() as u64;
+        }
+        file.set_len(whole).map_err(unwritten(Path::new(FOLDER)))?;
+        journal.file = Some(file);
+        if whole == 0 {
+            journal.write(&Line::Start { format: Format, settings });
+        }
+        Ok(journal)
+    }
+
+    pub(super) fn add(&self, played: &Played) {
+        self.write(&Line::Run(Box::new(played.clone())));
+    }
+
+    pub(crate) fn note_baseline(&self, is_written: bool) {
+        self.write(&Line::WritesBaseline(is_written));
+    }
+
+    /// A full disk is no reason to stop: it only costs driving these runs again.
+    fn write(&self, line: &Line) {
+        if let Some(mut file) = self.file.as_ref() {
+            let text = serde_json::to_string(line).expect("it is plain data") + "\n";
+            let before = file.metadata().map(|it| it.len());
+            if file.write_all(text.as_bytes()).is_err() {
+                _ = before.and_then(|length| file.set_len(length));
+            }
+        }
+    }
+}
+
+/// The file is locked for as long as it is open.
+fn open(label: &str) -> Result<File, Error> {
+    prepare_folder()?;
+    let path = Path::new(FOLDER).join(format!("journal-{}.jsonl", file_name_of(label)));
+    let file = File::options().read(true).append(true).create(true).open(&path);
+    let locked = file.and_then(|file| match file.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            Err(io::Error::other("another test of this label is running"))
+        }
+        _ => Ok(file),
+    });
+    locked.map_err(unwritten(&path))
+}
