@@ -27,6 +27,10 @@ pub struct RunAccess {
     pub(crate) run: Run,
 }
 
+fn unauthorized() -> Error {
+    ErrorCode::Unauthorized.because("Send a valid key as `Authorization: Bearer <key>`.")
+}
+
 pub(crate) fn owner_key_required() -> Error {
     ErrorCode::OwnerKeyRequired.because("This takes the account's owner key, not an agent's.")
 }
@@ -37,6 +41,15 @@ pub(crate) fn agent_not_found() -> Error {
 
 pub(crate) fn run_not_found() -> Error {
     ErrorCode::RunNotFound.because("This key has no run with that id.")
+}
+
+/// Names the caller in each line that this request logs. Only ids from the database get there.
+fn log_as(account_id: &str, agent_id: Option<&str>) {
+    let span = tracing::Span::current();
+    span.record("account", tracing::field::display(account_id));
+    if let Some(agent_id) = agent_id {
+        span.record("agent", tracing::field::display(agent_id));
+    }
 }
 
 impl AgentAccess {
@@ -61,8 +74,8 @@ impl Service {
     /// Requires an owner key.
     pub async fn as_owner(&self, key: &str) -> Result<OwnerAccess, Error> {
         match self.holder(&KeyHash::of(key)).await? {
-            Holder::Owner { account_id } => Ok(OwnerAccess { account_id }),
-            Holder::Agent => Err(owner_key_required()),
+            Holder { account_id, agent_id: None } => Ok(OwnerAccess { account_id }),
+            Holder { .. } => Err(owner_key_required()),
         }
     }
 
@@ -70,6 +83,7 @@ impl Service {
     pub async fn as_agent(&self, key: &str, agent_id: &str) -> Result<AgentAccess, Error> {
         let key = KeyHash::of(key);
         if let Some(agent) = self.store.agent_for(&key, agent_id).await? {
+            log_as(&agent.account_id, Some(&agent.id));
             return Ok(AgentAccess(agent));
         }
         self.holder(&key).await.and(Err(agent_not_found()))
@@ -78,12 +92,14 @@ impl Service {
     /// Requires a key that reaches this run's agent.
     pub async fn as_reader_of(&self, key: &str, run_id: &str) -> Result<RunAccess, Error> {
         let key = KeyHash::of(key);
-        self.holder(&key).await?;
+        let holder = self.store.holder(&key).await?.ok_or_else(unauthorized)?;
         if let Some(run) = self.store.run(run_id).await?
             && let Some(agent) = self.store.agent_for(&key, &run.agent_id).await?
         {
+            log_as(&agent.account_id, Some(&agent.id));
             return Ok(RunAccess { agent, run });
         }
+        log_as(&holder.account_id, holder.agent_id.as_deref());
         Err(run_not_found())
     }
 
@@ -102,9 +118,8 @@ impl Service {
     }
 
     async fn holder(&self, key: &KeyHash) -> Result<Holder, Error> {
-        let unknown = || {
-            ErrorCode::Unauthorized.because("Send a valid key as `Authorization: Bearer <key>`.")
-        };
-        self.store.holder(key).await?.ok_or_else(unknown)
+        let holder = self.store.holder(key).await?.ok_or_else(unauthorized)?;
+        log_as(&holder.account_id, holder.agent_id.as_deref());
+        Ok(holder)
     }
 }

@@ -1,5 +1,8 @@
 //! What only the operator can do. It needs the database, and no key.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::body::checked_name;
@@ -17,6 +20,19 @@ pub struct NewOwnerKey {
     pub account_id: String,
     /// The key.
     pub owner_key: String,
+}
+
+/// The runs that are older than some age.
+#[derive(Debug, Serialize)]
+pub struct Pruned {
+    /// How many there are.
+    pub runs: u64,
+    /// They were stored at this time or before.
+    pub until: String,
+}
+
+fn ago(age: Duration) -> String {
+    crate::stamp(Timestamp::now().checked_sub(age).unwrap_or_default().max(Timestamp::UNIX_EPOCH))
 }
 
 fn found(exists: bool, code: ErrorCode, what: &str, id: &str) -> Result<(), Error> {
@@ -50,6 +66,18 @@ impl Admin<'_> {
     pub async fn delete_account(&self, account_id: &str) -> Result<(), Error> {
         let exists = self.0.delete_account(account_id).await?;
         found(exists, ErrorCode::AccountNotFound, "account", account_id)
+    }
+
+    /// Deletes every account's runs of this age or more, a few at a time.
+    pub async fn prune(&self, age: Duration) -> Result<Pruned, Error> {
+        let until = ago(age);
+        Ok(Pruned { runs: self.0.delete_runs_until(&until).await?, until })
+    }
+
+    /// What [`Admin::prune`] would delete.
+    pub async fn would_prune(&self, age: Duration) -> Result<Pruned, Error> {
+        let until = ago(age);
+        Ok(Pruned { runs: self.0.count_runs_until(&until).await?, until })
     }
 
     /// Puts an agent on a contract, the retired one included, and resets its verification.

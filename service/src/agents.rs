@@ -90,6 +90,13 @@ pub struct AgentWithKey {
     pub api_key: String,
 }
 
+/// What was deleted.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Deleted {
+    /// Its id.
+    pub deleted: String,
+}
+
 impl AgentAccess {
     /// The agent.
     pub fn view(self) -> AgentView {
@@ -151,6 +158,15 @@ impl Service {
     ) -> Result<AgentView, Error> {
         agent.verified = self.store.stamp_verified(&agent.id, &agent.contract_version).await?;
         Ok(agent.into())
+    }
+
+    /// Deletes an agent with its runs. It takes the owner's key.
+    pub async fn delete_agent(&self, AgentAccess(agent): AgentAccess) -> Result<Deleted, Error> {
+        if !agent.by_owner {
+            return Err(owner_key_required());
+        }
+        let existed = self.store.delete_agent(&agent.id).await?;
+        existed.then_some(Deleted { deleted: agent.id }).ok_or_else(agent_not_found)
     }
 
     /// Replaces an agent's key. It takes the owner's, so that a leaked key cannot lock them out.

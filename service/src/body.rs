@@ -3,6 +3,7 @@
 use ironhide_engine::closest;
 use ironhide_engine::limits::NESTING;
 use ironhide_workbench::{brief, without_bom};
+use memchr::memchr2;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -21,6 +22,12 @@ pub(crate) const QUOTED_CHARS: usize = 400;
 pub trait Request: Sized {
     /// Reads it. An empty body is an empty object.
     fn parse(body: &[u8]) -> Result<Self, Error>;
+
+    /// About how many bytes of memory it takes to grade, beyond those that it took to parse.
+    #[doc(hidden)]
+    fn grading_weight(&self) -> usize {
+        0
+    }
 }
 
 /// The body as text, if it is not nested past the limit. `too_deep` is the code for that.
@@ -39,21 +46,29 @@ pub(crate) fn text(body: &[u8], too_deep: ErrorCode) -> Result<&str, Error> {
 
 /// serde_json skips a value that nobody asked for at any depth, so its own limit is not enough.
 fn nests_past(json: &str, most: usize) -> bool {
-    let (mut bytes, mut depth) = (json.bytes(), 0usize);
-    while let Some(byte) = bytes.next() {
-        match byte {
+    let mut depth = 0usize;
+    for piece in pieces(json.as_bytes()) {
+        match piece[0] {
             b'[' | b'{' if depth == most => return true,
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
-            b'"' => {
-                while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(b'\\') {
-                    bytes.next();
-                }
-            }
             _ => {}
         }
     }
     false
+}
+
+/// Each string of JSON text with its quotes, and each byte between them. It need not be valid.
+pub(crate) fn pieces(mut json: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let (mut end, mut is_open) = (1, *json.first()? == b'"');
+        while is_open && end < json.len() {
+            end = memchr2(b'"', b'\\', &json[end..]).map_or(json.len(), |at| end + at + 1);
+            is_open = json[end - 1] == b'\\';
+            end += usize::from(is_open);
+        }
+        json.split_off(..end.min(json.len()))
+    })
 }
 
 pub(crate) fn not_json(error: &serde_json::Error) -> Error {

@@ -41,7 +41,7 @@ pub enum ErrorCode {
     AgentNotVerified,
     /// The run has no tool calls to replay.
     NotReplayable,
-    /// The body is past the limit.
+    /// The body is past the limit on its size, or on the memory that it would take.
     BodyTooLarge,
     /// The body has no `episode_id`.
     MissingEpisodeId,
@@ -105,6 +105,12 @@ pub(crate) fn in_words(error: &sqlx::Error) -> String {
         // All that SQLite says when there is no room for its files.
         sqlx::Error::Database(error) if error.message() == "disk I/O error" => {
             "disk I/O error; the disk may be full".to_owned()
+        }
+        // The driver always sends it.
+        sqlx::Error::Database(error)
+            if error.message().ends_with("parameter: extra_float_digits") =>
+        {
+            format!("{}; add it to PgBouncer's `ignore_startup_parameters`", error.message())
         }
         sqlx::Error::Database(error) => error.message().to_owned(),
         sqlx::Error::Io(error) => error.to_string(),

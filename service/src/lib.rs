@@ -31,6 +31,9 @@ mod collect;
 mod episodes;
 mod error;
 mod gate;
+mod health;
+mod history;
+mod intake;
 mod manifest;
 mod pool;
 mod regrade;
@@ -40,6 +43,7 @@ mod secrets;
 mod store;
 mod submission;
 mod suite;
+mod weight;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -50,13 +54,16 @@ use ironhide_graders::Audience;
 use ironhide_workbench::Library;
 
 pub use access::{AgentAccess, KeyAccess, OwnerAccess, RunAccess, VerifiedAgent};
-pub use admin::{Admin, NewOwnerKey};
-pub use agents::{AgentChange, AgentList, AgentWithKey, ConnectionAnswer, Registration};
+pub use admin::{Admin, NewOwnerKey, Pruned};
+pub use agents::{AgentChange, AgentList, AgentWithKey, ConnectionAnswer, Deleted, Registration};
 pub use body::Request;
 pub use collect::{CollectRequest, Collection, MOST_RUNS, MOST_SAMPLES};
 pub use episodes::{CaseView, EpisodeList, EpisodeView, ManifestRequest, Step, ToolResult};
 pub use error::{Error, ErrorCode, StartError};
 pub use gate::{GateAnswer, GateRequest};
+pub use health::Load;
+pub use history::{RunPage, RunQuery};
+pub use intake::{Intake, Share};
 pub use manifest::{Manifest, Shown, ToolView, TurnView};
 pub use regrade::{Change, Regraded, Standing};
 pub use repro::{Determinism, OpenedRun, Repro};
@@ -138,5 +145,10 @@ impl Service {
 
 /// The present, to the second.
 fn now() -> String {
-    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S+00:00").to_string()
+    stamp(jiff::Timestamp::now())
+}
+
+/// A time as it is stored, which sorts as text.
+fn stamp(time: jiff::Timestamp) -> String {
+    time.strftime("%Y-%m-%dT%H:%M:%S+00:00").to_string()
 }

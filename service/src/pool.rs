@@ -28,16 +28,23 @@ impl Pool {
         Ok(Self(sender))
     }
 
+    /// How many jobs wait for a thread.
+    pub(crate) fn queued(&self) -> usize {
+        self.0.len()
+    }
+
     /// Runs `work` on a replay thread, or refuses at once if the queue is full.
     pub(crate) async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Error> {
         let (sender, receiver) = oneshot::channel();
+        // What the work logs belongs to the caller's request.
+        let span = tracing::Span::current();
         let job = move || {
             // The caller may have left while this waited.
             if !sender.is_closed() {
-                _ = sender.send(work());
+                _ = sender.send(span.in_scope(work));
             }
         };
         let busy = |_| ErrorCode::Busy.because("The server is at capacity; try again shortly.");

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Subcommand;
-use ironhide_service::{AccountView, Admin, ContractVersion, Error, NewOwnerKey};
+use ironhide_service::{AccountView, Admin, ContractVersion, Error, NewOwnerKey, Pruned};
 use serde_json::{Value, json};
 
 use super::{DatabaseFlag, block_on};
@@ -32,6 +33,17 @@ enum Subject {
     /// Change what a customer cannot about an agent
     #[command(subcommand)]
     Agent(AgentCommand),
+    /// Delete the old runs of every account. This cannot be undone
+    Prune {
+        /// An age in hours, days or weeks, such as 12h, 90d or 26w
+        #[arg(long, value_name = "AGE", value_parser = parse_age)]
+        older_than: Duration,
+        /// Count the runs, and delete nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Make the tables or bring them up to date, for servers whose role may not
+    Migrate,
 }
 
 #[derive(Subcommand)]
@@ -57,9 +69,22 @@ enum AgentCommand {
     PinContract { agent_id: String, version: ContractVersion },
 }
 
+/// There is no `m`: whoever meant months would lose all but the last minutes.
+fn parse_age(text: &str) -> Result<Duration, &'static str> {
+    let text = text.trim().to_ascii_lowercase();
+    let age = [('h', 1), ('d', 24), ('w', 7 * 24)].into_iter().find_map(|(unit, hours)| {
+        let count: u32 = text.strip_suffix(unit)?.parse().ok()?;
+        Some(Duration::from_hours(u64::from(count) * hours))
+    });
+    age.ok_or("give a whole number of hours, days or weeks, such as 12h, 90d or 26w")
+}
+
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let (value, text) = block_on(tracing::Level::INFO, async {
-        let creates = matches!(arguments.subject, Subject::Account(AccountCommand::Create { .. }));
+        let creates = matches!(
+            arguments.subject,
+            Subject::Account(AccountCommand::Create { .. }) | Subject::Migrate
+        );
         let flag = &arguments.database;
         let (_, store) = if creates { flag.open().await? } else { flag.open_existing().await? };
         let done = perform(Admin(&store), &arguments.subject).await;
@@ -99,6 +124,19 @@ async fn perform(admin: Admin<'_>, subject: &Subject) -> Result<(Value, String),
             let version = version.as_str();
             let text = format!("{agent_id} is on contract {version}, and must be verified again.");
             (json!({ "agent_id": agent_id, "contract_version": version, "verified": false }), text)
+        }
+        &Subject::Prune { older_than, dry_run } => {
+            let (Pruned { runs, until }, verb) = if dry_run {
+                (admin.would_prune(older_than).await?, "Would delete")
+            } else {
+                (admin.prune(older_than).await?, "Deleted")
+            };
+            let text = format!("{verb} {} stored up to {until}.", counted(runs as usize, "run"));
+            (json!({ "runs": runs, "until": until, "dry_run": dry_run }), text)
+        }
+        // Opening it has done the work.
+        Subject::Migrate => {
+            (json!({ "up_to_date": true }), "The database is up to date.".to_owned())
         }
     })
 }

@@ -6,14 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::TypedValueParser;
-use ironhide_service::{Service, Settings};
-use tokio::sync::Semaphore;
+use ironhide_service::{Intake, Service, Settings};
 
 use super::{
     Cases, DatabaseFlag, Worlds, block_on, jobs_or_cores, listen, parse_jobs, stop_signal,
 };
 use crate::failure::Failure;
-use crate::http::{self, App};
+use crate::http;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -48,6 +47,9 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    // The allocator asks for pages of 2 MiB, which are mostly empty in a server's many threads.
+    #[cfg(target_os = "linux")]
+    let _ = nix::sys::prctl::set_thp_disable(true);
     let library = arguments.cases.add_to(arguments.worlds.load(None)?)?;
     block_on(tracing::Level::INFO, async {
         let stop = stop_signal()?;
@@ -61,13 +63,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             queue: NonZeroUsize::new(arguments.queue).expect("clap checks it"),
         };
         let service = Arc::new(Service::new(library, store, settings).map_err(Failure::message)?);
+        let intake = Intake::start().map_err(Failure::message)?;
         tracing::info!("serving {episodes} episodes from {database}, on http://{address}");
-        let app = App {
-            service: service.clone(),
-            client_timeout: Duration::from_secs(arguments.client_timeout),
-            large_bodies: Arc::new(Semaphore::new(settings.jobs.get())),
-        };
-        http::serve(listener, app.client_timeout, http::router(app), stop).await;
+        let patience = Duration::from_secs(arguments.client_timeout);
+        http::serve_api(listener, service.clone(), intake, patience, stop).await;
         service.close().await;
         Ok(ExitCode::SUCCESS)
     })

@@ -3,8 +3,8 @@
 use axum::Json;
 use axum::extract::State;
 use ironhide_service::{
-    AgentAccess, AgentChange, AgentList, AgentView, AgentWithKey, ConnectionAnswer, KeyAccess,
-    Manifest, OwnerAccess, Registration,
+    AgentAccess, AgentChange, AgentList, AgentView, AgentWithKey, ConnectionAnswer, Deleted,
+    KeyAccess, Manifest, OwnerAccess, Registration,
 };
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -15,7 +15,7 @@ use super::{Answer, App};
 pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(register, list_agents))
-        .routes(routes!(show_agent, change_agent))
+        .routes(routes!(show_agent, change_agent, delete_agent))
         .routes(routes!(connection_test, verify))
         .routes(routes!(replace_key))
 }
@@ -54,6 +54,13 @@ async fn change_agent(
     Body(change): Body<AgentChange>,
 ) -> Answer<AgentView> {
     Ok(Json(app.service.change_agent(agent, change).await?))
+}
+
+/// Delete an agent with its runs. Takes the owner key.
+#[utoipa::path(delete, path = "/agents/{agent_id}", params(("agent_id" = String, Path)),
+    responses((status = OK, body = Deleted, description = "The agent is gone, and its key no longer works.")))]
+async fn delete_agent(State(app): State<App>, Key(agent): Key<AgentAccess>) -> Answer<Deleted> {
+    Ok(Json(app.service.delete_agent(agent).await?))
 }
 
 /// Pull the connection test.

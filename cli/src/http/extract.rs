@@ -1,5 +1,6 @@
 //! Taking a request apart. The key is checked before the body is read.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
@@ -8,17 +9,12 @@ use axum::http::header::{AUTHORIZATION, CONNECTION};
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Body as _;
-use ironhide_engine::limits::TRACE_BYTES;
-use ironhide_service::{AgentAccess, ErrorCode, KeyAccess, OwnerAccess, RunAccess, VerifiedAgent};
-use tokio::sync::OwnedSemaphorePermit;
+use ironhide_service::{AgentAccess, KeyAccess, OwnerAccess, RunAccess, Share, VerifiedAgent};
 
 use super::App;
 use super::refusal::Refusal;
-
-/// Parsing a larger body would hold up the thread's other requests, and can take much memory.
-const SMALL_BODY: usize = 64 * 1024;
+use super::slots::Slot;
 
 /// Proof of who is calling.
 pub(super) struct Key<T>(pub T);
@@ -26,17 +22,20 @@ pub(super) struct Key<T>(pub T);
 /// A JSON body, whatever its content type says.
 pub(super) struct Body<T>(pub T);
 
-/// Set once a request's body has been read to its end. It holds a large one's turn until the answer.
-#[derive(Clone, Default)]
-struct BodyRead(Arc<OnceLock<Option<OwnedSemaphorePermit>>>);
+#[derive(Default)]
+struct BodyState {
+    is_read: AtomicBool,
+    /// Held until the request is answered.
+    memory: OnceLock<Share>,
+}
 
 /// hyper closes a connection whose request was not read to the end, without saying so. A client
 /// that is not told sends its next request down it, and loses that.
 pub(super) async fn announce_close(mut request: Request, next: Next) -> Response {
-    let (has_body, read) = (!request.body().is_end_stream(), BodyRead::default());
-    request.extensions_mut().insert(read.clone());
+    let (has_body, state) = (!request.body().is_end_stream(), Arc::<BodyState>::default());
+    request.extensions_mut().insert(state.clone());
     let mut response = next.run(request).await;
-    if has_body && read.0.get().is_none() {
+    if has_body && !state.is_read.load(Relaxed) {
         response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     }
     response
@@ -96,35 +95,17 @@ impl FromRequestParts<App> for Key<RunAccess> {
     }
 }
 
-impl<T: ironhide_service::Request> FromRequest<App> for Body<T> {
+impl<T: ironhide_service::Request + Send + 'static> FromRequest<App> for Body<T> {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, app: &App) -> Result<Self, Refusal> {
-        let too_large = || {
-            ErrorCode::BodyTooLarge
-                .because(format!("The body is past the limit of {} MiB.", TRACE_BYTES >> 20))
-        };
         let (Parts { extensions, .. }, body) = request.into_parts();
-        if body.size_hint().lower() > TRACE_BYTES as u64 {
-            return Err(too_large().into());
-        }
-        let read = Limited::new(body, TRACE_BYTES).collect();
-        let bytes = match tokio::time::timeout(app.client_timeout, read).await {
-            Ok(Ok(collected)) => collected.to_bytes(),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => return Err(too_large().into()),
-            Ok(Err(_)) => return Err(ErrorCode::BadJson.because("The body was cut short.").into()),
-            Err(_) => {
-                let message = format!("The body did not arrive within {:?}.", app.client_timeout);
-                return Err(ErrorCode::RequestTimeout.because(message).into());
-            }
-        };
-        let is_large = bytes.len() > SMALL_BODY;
-        let turn =
-            if is_large { app.large_bodies.clone().acquire_owned().await.ok() } else { None };
-        if let Some(BodyRead(read)) = extensions.get() {
-            _ = read.set(turn);
-        }
-        let parse = || T::parse(&bytes);
-        Ok(Self(if is_large { tokio::task::block_in_place(parse) } else { parse() }?))
+        let slot: &Arc<Slot> = extensions.get().expect("its connection adds it");
+        let state: &Arc<BodyState> = extensions.get().expect("`announce_close` adds it");
+        let (bytes, _room) = app.receiver.receive(body, slot).await?;
+        state.is_read.store(true, Relaxed);
+        let (parsed, share) = app.intake.parse(bytes).await?;
+        _ = state.memory.set(share);
+        Ok(Self(parsed))
     }
 }

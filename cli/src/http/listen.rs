@@ -8,17 +8,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use hyper::Request;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
-/// More wait in the system's backlog. It leaves room under the usual limit of 1,024 open files.
-const CONNECTIONS: usize = 900;
+use super::slots::{Slot, Slots};
 
 /// How long requests in progress get to finish once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(20);
@@ -33,17 +35,32 @@ pub(crate) async fn serve(
     router: Router,
     stop: impl Future<Output = ()>,
 ) {
-    let (stopping, slots, mut stop) =
-        (watch::Sender::new(()), Arc::new(Semaphore::new(CONNECTIONS)), pin!(stop));
+    serve_with(listener, &Slots::new(), http1::Builder::new(), patience, router, stop).await;
+}
+
+/// The same, for a caller that watches the connections and has settings of its own for them.
+pub(super) async fn serve_with(
+    listener: TcpListener,
+    slots: &Slots,
+    mut http: http1::Builder,
+    patience: Duration,
+    router: Router,
+    stop: impl Future<Output = ()>,
+) {
+    http.timer(TokioTimer::new()).header_read_timeout(patience);
+    let (stopping, mut stop) = (watch::Sender::new(()), pin!(stop));
     loop {
-        let next = async { (slots.clone().acquire_owned().await, listener.accept().await) };
+        let next = async { io::Result::Ok((listener.accept().await?.0, slots.take().await)) };
         match tokio::select! { next = next => next, () = &mut stop => break } {
-            (slot, Ok((stream, _))) => {
-                let served = connection(stream, router.clone(), patience, stopping.subscribe());
-                tokio::spawn(async move { (served.await, slot) });
+            Ok((stream, slot)) => {
+                let (http, router, stopping) = (http.clone(), router.clone(), stopping.subscribe());
+                tokio::spawn(async move {
+                    let served = connection(stream, &slot, http, router, patience, stopping);
+                    tokio::select! { biased; () = served => {}, () = slot.evicted() => {} }
+                });
             }
             // Such as too many open files, which only time mends.
-            (_, Err(error)) => {
+            Err(error) => {
                 tracing::warn!("cannot accept a connection: {error}");
                 sleep(Duration::from_millis(100)).await;
             }
@@ -60,19 +77,24 @@ pub(crate) async fn serve(
 /// A client's mistakes and departures are its own business, so errors here are dropped.
 async fn connection(
     mut stream: TcpStream,
+    slot: &Arc<Slot>,
+    http: http1::Builder,
     router: Router,
     patience: Duration,
     mut stopping: watch::Receiver<()>,
 ) {
     _ = stream.set_nodelay(true);
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(|mut request: Request<Incoming>| {
+        slot.works();
+        request.extensions_mut().insert(slot.clone());
+        let (answer, slot) = (router.call(request), slot.clone());
+        async move { answer.await.inspect(|_| slot.waits()) }
+    });
     {
         let mut timed = TimeoutStream::new(&mut stream);
         timed.set_write_timeout(Some(patience));
-        let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(patience);
-        let mut served = pin!(
-            http.serve_connection(TokioIo::new(Box::pin(timed)), TowerToHyperService::new(router))
-        );
+        let mut served = pin!(http.serve_connection(TokioIo::new(Box::pin(timed)), service));
         if tokio::select! { _ = served.as_mut() => false, _ = stopping.changed() => true } {
             served.as_mut().graceful_shutdown();
             _ = served.await;

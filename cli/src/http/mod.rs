@@ -1,42 +1,39 @@
 //! The HTTP front end: each route reads a request, calls one use case, and writes its answer.
 
 mod agents;
+mod app;
 mod ci;
 mod extract;
 mod listen;
+mod metrics;
+mod monitoring;
+mod receive;
 mod refusal;
 mod runs;
+mod slots;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use axum::extract::{MatchedPath, Request};
 use axum::http::header::CONTENT_TYPE;
-use axum::middleware::{self, Next};
-use axum::response::Response;
 use axum::routing::get;
-use axum::{Json, Router};
-use ironhide_service::{ErrorCode, Service};
-use tokio::sync::Semaphore;
+use axum::{Router, middleware};
+use hyper::server::conn::http1;
+use ironhide_service::{ErrorCode, Intake, Service};
+use tokio::net::TcpListener;
+use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::{OpenApi, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
+use app::{Answer, App, Shared};
 pub(crate) use listen::{serve, stop_signal};
+use metrics::Requests;
+use receive::Receiver;
 use refusal::Refusal;
+use slots::Slots;
 
-/// What every handler is given.
-#[derive(Clone)]
-pub(crate) struct App {
-    pub service: Arc<Service>,
-    /// How long a client may take over a request's head, over its body, and to accept a write.
-    pub client_timeout: Duration,
-    /// Turns at working on a large body, which once parsed can be a hundred times its size.
-    pub large_bodies: Arc<Semaphore>,
-}
-
-type Answer<T> = Result<Json<T>, Refusal>;
+/// The most that a connection buffers, and so the longest head. hyper's own is 400 KB.
+const BUFFER: usize = 32 * 1024;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -46,8 +43,25 @@ type Answer<T> = Result<Json<T>, Refusal>;
 )]
 struct Api;
 
-pub(crate) fn router(app: App) -> Router {
-    let routes = OpenApiRouter::with_openapi(Api::openapi()).routes(routes!(healthz));
+/// Serves until `stop`. A client has `patience` for a request's head, for its body, and to read.
+pub(crate) async fn serve_api(
+    listener: TcpListener,
+    service: Arc<Service>,
+    intake: Intake,
+    patience: Duration,
+    stop: impl Future<Output = ()>,
+) {
+    let (slots, receiver) = (Slots::new(), Receiver::new(patience));
+    let app = Arc::new(Shared { service, slots, receiver, intake, requests: Requests::default() });
+    let mut http = http1::Builder::new();
+    // A request outlives a client that hangs up. If it were dropped, its share of the memory would
+    // be given to another while its replay went on.
+    http.half_close(true).max_buf_size(BUFFER).max_header_size(BUFFER);
+    listen::serve_with(listener, &app.slots, http, patience, router(app.clone()), stop).await;
+}
+
+fn router(app: App) -> Router {
+    let routes = OpenApiRouter::with_openapi(Api::openapi()).merge(monitoring::routes());
     let (router, mut api) =
         routes.merge(agents::routes()).merge(ci::routes()).merge(runs::routes()).split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -64,29 +78,6 @@ pub(crate) fn router(app: App) -> Router {
             Refusal(ErrorCode::MethodNotAllowed.because(no_method))
         })
         .layer(middleware::from_fn(extract::announce_close))
-        .layer(middleware::from_fn(log))
+        .layer(middleware::from_fn_with_state(app.clone(), monitoring::observe))
         .with_state(app)
-}
-
-/// Logs the route's pattern and not the path, into which a client may have pasted anything.
-async fn log(request: Request, next: Next) -> Response {
-    let (start, route) = (Instant::now(), request.extensions().get::<MatchedPath>().cloned());
-    let method =
-        ["GET", "POST", "PATCH", "HEAD"].into_iter().find(|&known| request.method() == known);
-    let response = next.run(request).await;
-    let (method, route) = (method.unwrap_or("-"), route.as_ref().map_or("-", MatchedPath::as_str));
-    tracing::info!("{method} {route} {} {:.1?}", response.status().as_u16(), start.elapsed());
-    response
-}
-
-#[derive(serde::Serialize, ToSchema)]
-struct Health {
-    /// Always `ok`.
-    status: &'static str,
-}
-
-/// Whether the server is up. The database is not asked.
-#[utoipa::path(get, path = "/healthz", security(()), responses((status = OK, body = Health, description = "It is.")))]
-async fn healthz() -> Json<Health> {
-    Json(Health { status: "ok" })
 }

@@ -53,8 +53,9 @@ impl IntoResponse for Refusal {
 /// Adds the error responses, which all have one shape, to every operation that takes a key.
 pub(super) fn document(api: &mut OpenApi) {
     let paths = api.paths.paths.values_mut();
-    let operations =
-        paths.flat_map(|path| [&mut path.get, &mut path.post, &mut path.patch]).flatten();
+    let operations = paths
+        .flat_map(|path| [&mut path.get, &mut path.post, &mut path.patch, &mut path.delete])
+        .flatten();
     for operation in operations.filter(|operation| operation.security.is_none()) {
         for (statuses, description) in [
             ("4XX", "The request was refused. `error` is the code, and `message` says what to do."),

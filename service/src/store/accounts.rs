@@ -10,6 +10,7 @@ use crate::secrets::{KeyHash, Secret};
 /// An agent, as a key reached it.
 pub(crate) struct Agent {
     pub id: String,
+    pub account_id: String,
     pub name: String,
     pub contract_version: String,
     pub verified: bool,
@@ -83,29 +84,33 @@ pub struct AccountView {
 }
 
 /// Whose a key is.
-pub(crate) enum Holder {
-    Owner { account_id: String },
-    Agent,
+pub(crate) struct Holder {
+    pub account_id: String,
+    /// None for the owner's.
+    pub agent_id: Option<String>,
 }
 
 impl Store {
     pub(crate) async fn holder(&self, key: &KeyHash) -> sqlx::Result<Option<Holder>> {
-        const SQL: &str = "SELECT id, 'owner' FROM accounts WHERE key_hash = $1 \
-            UNION ALL SELECT account_id, 'agent' FROM agents WHERE key_hash = $1";
+        const SQL: &str = "SELECT id, '' FROM accounts WHERE key_hash = $1 \
+            UNION ALL SELECT account_id, id FROM agents WHERE key_hash = $1";
         let row: Option<(String, String)> = self.read(SQL, &[key.as_str()]).await?.pop();
-        let Some((account_id, kind)) = row else { return Ok(None) };
-        Ok(Some(if kind == "owner" { Holder::Owner { account_id } } else { Holder::Agent }))
+        let holder = |(account_id, id): (_, String)| Holder {
+            account_id,
+            agent_id: (!id.is_empty()).then_some(id),
+        };
+        Ok(row.map(holder))
     }
 
     /// The agent, if the key is its own or its account's.
     pub(crate) async fn agent_for(&self, key: &KeyHash, id: &str) -> sqlx::Result<Option<Agent>> {
         // Every step runs this. Without the cast, SQLite plans the join anew for each id bound.
-        const SQL: &str = "SELECT agents.name, contract_version, verified, secret, accounts.key_hash \
+        const SQL: &str = "SELECT account_id, agents.name, contract_version, verified, secret, accounts.key_hash \
             FROM agents JOIN accounts ON accounts.id = account_id \
             WHERE agents.id = CAST($1 AS TEXT) AND (agents.key_hash = $2 OR accounts.key_hash = $2)";
-        let row: Option<(String, String, i64, String, String)> =
+        let row: Option<(String, String, String, i64, String, String)> =
             self.read(SQL, &[id, key.as_str()]).await?.pop();
-        let Some((name, contract_version, verified, secret, owner_hash)) = row else {
+        let Some((account_id, name, contract_version, verified, secret, owner_hash)) = row else {
             return Ok(None);
         };
         let secret = Secret::from_hex(&secret)
@@ -113,6 +118,7 @@ impl Store {
         let by_owner = owner_hash == key.as_str();
         Ok(Some(Agent {
             id: id.to_owned(),
+            account_id,
             name,
             contract_version,
             verified: verified != 0,
@@ -146,10 +152,10 @@ impl Store {
     }
 
     pub(crate) async fn accounts(&self) -> sqlx::Result<Vec<AccountView>> {
-        const SQL: &str = "SELECT accounts.id, accounts.name, accounts.created_at, \
-                COUNT(agents.id), CAST(COALESCE(SUM(run_count), 0) AS BIGINT) \
-            FROM accounts LEFT JOIN agents ON account_id = accounts.id \
-            GROUP BY accounts.id ORDER BY accounts.created_at, accounts.id";
+        const SQL: &str = "SELECT id, name, created_at, \
+                (SELECT COUNT(*) FROM agents WHERE account_id = accounts.id), \
+                (SELECT COUNT(*) FROM agents JOIN runs ON agent_id = agents.id WHERE account_id = accounts.id) \
+            FROM accounts ORDER BY created_at, id";
         let view = |(account_id, name, created_at, agents, runs)| AccountView {
             account_id,
             name,
@@ -162,17 +168,6 @@ impl Store {
 
     pub(crate) async fn set_owner_key(&self, id: &str, key: &KeyHash) -> sqlx::Result<bool> {
         self.write("UPDATE accounts SET key_hash = $2 WHERE id = $1", &[id, key.as_str()]).await
-    }
-
-    /// Its agents and their runs go with it. They may be millions, so there is no deadline.
-    pub(crate) async fn delete_account(&self, id: &str) -> sqlx::Result<bool> {
-        let delete = sqlx::query("DELETE FROM accounts WHERE id = $1").bind(id);
-        let deleted = delete.execute(&self.pool).await?.rows_affected() > 0;
-        if self.writer.is_some() {
-            // Otherwise old pages would stay readable in SQLite's log.
-            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.pool).await?;
-        }
-        Ok(deleted)
     }
 
     pub(crate) async fn insert_agent(

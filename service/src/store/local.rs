@@ -25,6 +25,7 @@ impl Store {
         let row = self.read(SQL, &[AGENT]).await?.pop();
         Ok(row.map(|(name, contract_version, verified): (_, _, i64)| Agent {
             id: AGENT.to_owned(),
+            account_id: ACCOUNT.to_owned(),
             name,
             contract_version,
             verified: verified != 0,

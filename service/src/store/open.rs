@@ -1,68 +1,26 @@
-//! Opening a database, and bringing its schema up to date.
+//! Opening a database.
 
 use std::error::Error;
 use std::fs::{self, File, OpenOptions};
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
-use std::{fmt, io};
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, ConnectOptions, Connection, Executor, SqlStr};
+use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor, Row};
+use tokio::sync::Mutex;
 use url::Url;
 
-use super::{PATIENCE, Store};
+use super::{Database, PATIENCE, Store, migrate};
 use crate::StartError;
 use crate::error::in_words;
-
-/// In order. One that has been released never changes, since its checksum is stored.
-const MIGRATIONS: &[(&str, &str)] = &[(
-    "accounts, agents and runs",
-    include_str!("../../migrations/0001_accounts_agents_runs.sql"),
-)];
 
 /// A run is on disk before it is answered, and what is deleted is overwritten.
 const PRAGMAS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
     PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;";
 
 const CONNECTIONS: u32 = 8;
-
-/// Where the data is kept.
-#[derive(Clone)]
-pub enum Database {
-    /// A file, made on first use.
-    Sqlite(PathBuf),
-    /// A database that exists already, which any number of servers may share.
-    Postgres(Url),
-}
-
-impl FromStr for Database {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
-            Some("postgres" | "postgresql") => {
-                text.parse().map(Self::Postgres).map_err(|_| "the database's URL is not valid")
-            }
-            None if !text.is_empty() => Ok(Self::Sqlite(text.into())),
-            _ => Err("the database is a SQLite file's path, or a postgres:// URL"),
-        }
-    }
-}
-
-/// Without the password, which may be in the query too.
-impl fmt::Display for Database {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sqlite(path) => path.display().fmt(f),
-            Self::Postgres(url) => write!(
-                f,
-                "postgres://{}",
-                &url[url::Position::BeforeHost..url::Position::AfterPath]
-            ),
-        }
-    }
-}
 
 impl Store {
     /// Opens a database, making or migrating its tables. Several processes may do so at once.
@@ -76,68 +34,87 @@ impl Store {
 
     async fn try_open(database: &Database) -> Result<Self, Box<dyn Error>> {
         sqlx::any::install_default_drivers();
-        let (url, lock) = match database {
-            Database::Postgres(url) => (url.clone(), None),
-            Database::Sqlite(path) => prepare_file(path).map(|(url, lock)| (url, Some(lock)))?,
-        };
-        let is_sqlite = lock.is_some();
-        // A statement's log line would show what was bound to it.
-        let options = AnyConnectOptions::from_url(&url)?.disable_statement_logging();
-
-        // Not through the pool, which would retry a refused connection and then hide the cause.
-        let mut connection = tokio::time::timeout(2 * PATIENCE, options.connect())
-            .await
-            .map_err(|_| "it does not answer")??;
-        configure(&mut connection, is_sqlite).await?;
-        if !is_sqlite {
-            require_unicode(&mut connection).await?;
-        }
-        migrator().run(&mut connection).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => {
-                "a later release has migrated it; use that release".into()
+        let behind_pooler = Arc::new(AtomicBool::new(false));
+        let pool = AnyPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(PATIENCE);
+        let (pool, writer) = match database {
+            Database::Sqlite(path) => (open_sqlite(path, pool).await?, Some(Mutex::default())),
+            Database::Postgres(url) => {
+                (open_postgres(url, pool, behind_pooler.clone()).await?, None)
             }
-            MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => error.into(),
-            other => Box::<dyn Error>::from(other),
-        })?;
-        connection.close().await?;
-        drop(lock);
-
-        let pool = AnyPoolOptions::new()
-            .max_connections(CONNECTIONS)
-            .acquire_timeout(PATIENCE)
-            // A file does not hang up.
-            .test_before_acquire(!is_sqlite)
-            .after_connect(move |connection, _| Box::pin(configure(connection, is_sqlite)))
-            .connect_lazy_with(options);
-        Ok(Self { pool, writer: is_sqlite.then(Default::default) })
+        };
+        Ok(Self { pool, writer, behind_pooler, stored: Default::default() })
     }
 }
 
-async fn configure(connection: &mut AnyConnection, is_sqlite: bool) -> sqlx::Result<()> {
-    if is_sqlite {
-        connection.execute(PRAGMAS).await?;
-    }
-    Ok(())
+async fn open_sqlite(path: &Path, pool: AnyPoolOptions) -> Result<AnyPool, Box<dyn Error>> {
+    let (url, _lock) = prepare_file(path)?;
+    let mut connection = connect(&url).await?;
+    connection.execute(PRAGMAS).await?;
+    migrate::sqlite(&mut connection).await?;
+    connection.close().await?;
+
+    // A file does not hang up.
+    let pool = pool.test_before_acquire(false).after_connect(|connection, _| {
+        Box::pin(async move { connection.execute(PRAGMAS).await.map(drop) })
+    });
+    Ok(pool.connect_lazy_with(options(&url)?))
+}
+
+async fn open_postgres(
+    url: &Url,
+    pool: AnyPoolOptions,
+    behind_pooler: Arc<AtomicBool>,
+) -> Result<AnyPool, Box<dyn Error>> {
+    // The migrator would leave named statements behind in a pooler's session.
+    let mut uncached = url.clone();
+    uncached.query_pairs_mut().append_pair("statement-cache-capacity", "0");
+    let mut connection = connect(&uncached).await?;
+    require_unicode(&mut connection).await?;
+    migrate::postgres(&mut connection).await?;
+    connection.close().await?;
+
+    let pool = pool.after_connect(move |connection, _| {
+        let behind_pooler = behind_pooler.clone();
+        Box::pin(async move {
+            behind_pooler.fetch_or(!has_own_session(connection).await?, Ordering::Release);
+            Ok(())
+        })
+    });
+    // Or each connection would keep room for the largest submit that it has carried.
+    let pool = pool.after_release(|connection, _| {
+        connection.shrink_buffers();
+        Box::pin(async { Ok(true) })
+    });
+    Ok(pool.connect_lazy_with(options(url)?))
+}
+
+fn options(url: &Url) -> sqlx::Result<AnyConnectOptions> {
+    // A statement's log line would show what was bound to it.
+    Ok(AnyConnectOptions::from_url(url)?.disable_statement_logging())
+}
+
+/// Not through the pool, which would retry a refused connection and then hide the cause.
+async fn connect(url: &Url) -> Result<AnyConnection, Box<dyn Error>> {
+    let connected = tokio::time::timeout(2 * PATIENCE, options(url)?.connect()).await;
+    Ok(connected.map_err(|_| "it does not answer")??)
+}
+
+/// The driver sends this setting as it connects. A pooler opens sessions with settings of its own.
+async fn has_own_session(connection: &mut AnyConnection) -> sqlx::Result<bool> {
+    const SQL: &str = "SELECT 1 FROM pg_settings \
+        WHERE name = 'extra_float_digits' AND setting = '2' AND source = 'client'";
+    Ok(!connection.fetch_all(SQL).await?.is_empty())
 }
 
 /// In another encoding, a run with a letter that it lacks could never be stored.
 async fn require_unicode(connection: &mut AnyConnection) -> Result<(), Box<dyn Error>> {
-    let encoding: String = sqlx::query_scalar("SELECT current_setting('server_encoding')")
-        .fetch_one(connection)
-        .await?;
-    match encoding.as_str() {
+    // As plain text, which unlike a prepared statement is safe behind a pooler.
+    let row = connection.fetch_one("SELECT current_setting('server_encoding')").await?;
+    match row.try_get::<String, _>(0)?.as_str() {
         // The second keeps bytes as they come.
         "UTF8" | "SQL_ASCII" => Ok(()),
         other => Err(format!("its encoding is {other}, and must be UTF8").into()),
     }
-}
-
-fn migrator() -> Migrator {
-    let migration = |(version, &(description, sql)): (i64, &(&'static str, &'static str))| {
-        let (sql, without_transaction) = (SqlStr::from_static(sql), false);
-        Migration::new(version, description.into(), MigrationType::Simple, sql, without_transaction)
-    };
-    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect())
 }
 
 /// Makes the file if need be, and gives its URL and a lock to migrate under: sqlx takes none here.

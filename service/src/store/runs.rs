@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
+use std::sync::atomic::Ordering::Relaxed;
 
+use ironhide_graders::{Status, Verdict};
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
@@ -10,6 +12,9 @@ use super::{Store, in_time};
 
 /// How many runs one query names.
 const AT_ONCE: usize = 100;
+
+/// In the order of [`Store::stored`].
+const STATUSES: [Status; 4] = [Status::Pass, Status::Warn, Status::Fail, Status::Inconclusive];
 
 /// A stored run, without the submission, which may be megabytes.
 pub(crate) struct Run {
@@ -28,7 +33,7 @@ pub(crate) struct Run {
 
 macro_rules! select_runs {
     ($condition:literal) => {
-        concat!("SELECT id, agent_id, label, episode, spec_digest, digest, seed, created_at, verdict FROM runs WHERE ", $condition)
+        concat!("SELECT id, agent_id, number, label, episode, spec_digest, digest, seed, created_at, verdict FROM runs WHERE ", $condition)
     };
 }
 
@@ -45,6 +50,15 @@ impl FromRow<'_, AnyRow> for Run {
             created_at: row.try_get("created_at")?,
             verdict: row.try_get("verdict")?,
         })
+    }
+}
+
+/// A run, after its place among its agent's.
+struct Numbered(i64, Run);
+
+impl FromRow<'_, AnyRow> for Numbered {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        Ok(Self(row.try_get("number")?, Run::from_row(row)?))
     }
 }
 
@@ -83,18 +97,28 @@ impl Store {
         let store = async {
             let _turn = self.turn_to_write().await;
             let mut transaction = self.pool.begin().await?;
+            let keep = !self.is_behind_pooler();
             // This locks the agent's row, so its submits take turns across servers.
-            sqlx::query(COUNT).bind(agent_id).execute(&mut *transaction).await?;
-            match insert.execute(&mut *transaction).await?.rows_affected() {
+            sqlx::query(COUNT).persistent(keep).bind(agent_id).execute(&mut *transaction).await?;
+            match insert.persistent(keep).execute(&mut *transaction).await?.rows_affected() {
                 0 => transaction.rollback().await.map(|()| false),
                 _ => transaction.commit().await.map(|()| true),
             }
         };
         if in_time(store).await? {
+            let status = Verdict::from_record(&run.verdict).ok().map(|it| it.status);
+            if let Some(place) = STATUSES.iter().position(|&it| Some(it) == status) {
+                self.stored[place].fetch_add(1, Relaxed);
+            }
             return Ok(Some(run));
         }
         let earlier = select_runs!("agent_id = $1 AND request_key = $2");
         Ok(self.read(earlier, &[agent_id, request_key]).await?.pop())
+    }
+
+    /// How many runs this process has stored.
+    pub(crate) fn runs_stored(&self) -> [(Status, u64); 4] {
+        std::array::from_fn(|place| (STATUSES[place], self.stored[place].load(Relaxed)))
     }
 
     pub(crate) async fn run(&self, id: &str) -> sqlx::Result<Option<Run>> {
@@ -120,6 +144,29 @@ impl Store {
     pub(crate) async fn submission(&self, run_id: &str) -> sqlx::Result<Option<String>> {
         let row = self.read("SELECT submission FROM runs WHERE id = $1", &[run_id]).await?.pop();
         Ok(row.map(|(text,)| text))
+    }
+
+    /// The size of a run's submission, which is not read. 0 if there is none.
+    pub(crate) async fn submission_bytes(&self, run_id: &str) -> sqlx::Result<usize> {
+        const SQL: &str = "SELECT CAST(octet_length(submission) AS BIGINT) FROM runs WHERE id = $1";
+        Ok(self.read(SQL, &[run_id]).await?.pop().map_or(0, |(bytes,): (i64,)| bytes as usize))
+    }
+
+    /// An agent's runs whose number is lower, each after its number. The latest first.
+    pub(crate) async fn runs_below(
+        &self,
+        agent_id: &str,
+        label: Option<&str>,
+        number: i64,
+        most: usize,
+    ) -> sqlx::Result<Vec<(i64, Run)>> {
+        let sql = select_runs!(
+            "agent_id = $1 AND number < CAST($2 AS BIGINT) AND (label = $3 OR $3 = '') \
+            ORDER BY number DESC LIMIT CAST($4 AS BIGINT)"
+        );
+        let (number, most) = (number.to_string(), most.to_string());
+        let rows = self.read(sql, &[agent_id, &number, label.unwrap_or_default(), &most]).await?;
+        Ok(rows.into_iter().map(|Numbered(number, run)| (number, run)).collect())
     }
 
     /// The next runs in order of id, of any agent.

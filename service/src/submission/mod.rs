@@ -1,5 +1,6 @@
 //! The body of a step or a submit.
 
+mod canonical;
 mod schema;
 
 use std::fmt;
@@ -10,7 +11,8 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 use crate::body::{self, QUOTED_CHARS, Request, checked_name, invalid, required_alias};
-use crate::{Error, ErrorCode};
+use crate::{Error, ErrorCode, weight};
+use canonical::canonical;
 
 /// The label of a run that was submitted without one.
 pub(crate) const DEFAULT_LABEL: &str = "run";
@@ -56,6 +58,10 @@ impl Request for Submission {
             text: text.to_owned(),
         })
     }
+
+    fn grading_weight(&self) -> usize {
+        weight::of_grading(&self.trajectory)
+    }
 }
 
 impl Submission {
@@ -64,11 +70,10 @@ impl Submission {
     pub(crate) fn request_key(&self) -> Option<String> {
         self.wire_run_id.as_ref()?;
         // A field that is ignored may hold what no `Value` can, such as 1e999.
-        let canonical = serde_json::from_str::<Value>(&self.text).map(|mut body| {
-            body.sort_all_objects();
-            body.to_string()
-        });
-        Some(blake3::hash(canonical.as_ref().unwrap_or(&self.text).as_bytes()).to_hex().to_string())
+        let canonical = canonical(&self.text);
+        Some(
+            blake3::hash(canonical.as_deref().unwrap_or(self.text.as_bytes())).to_hex().to_string(),
+        )
     }
 }
 

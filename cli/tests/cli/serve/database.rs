@@ -13,7 +13,7 @@ pub(crate) struct Database {
     /// What `--database` takes.
     pub name: String,
     pub folder: TempDir,
-    port: Option<u16>,
+    pub port: Option<u16>,
 }
 
 impl Database {

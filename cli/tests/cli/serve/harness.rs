@@ -67,13 +67,15 @@ impl Server {
         Self::spawn(database, command(&format!("serve --listen 127.0.0.1:0 {flags}")))
     }
 
-    pub(crate) fn spawn(database: &Database, mut serve: Command) -> Self {
+    pub(crate) fn spawn(database: &Database, serve: Command) -> Self {
+        Self::spawn_on(&database.name, serve)
+    }
+
+    /// `database` is what `--database` takes.
+    pub(crate) fn spawn_on(database: &str, mut serve: Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        let child = serve
-            .env("IRONHIDE_DATABASE", &database.name)
-            .stderr(log.reopen().unwrap())
-            .spawn()
-            .unwrap();
+        let child =
+            serve.env("IRONHIDE_DATABASE", database).stderr(log.reopen().unwrap()).spawn().unwrap();
         let http =
             ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
         let mut server = Self { child, log, address: String::new(), http };
@@ -86,6 +88,12 @@ impl Server {
 
     pub(crate) fn log(&self) -> String {
         fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    pub(crate) fn metrics(&self) -> String {
+        let answer = self.http.get(format!("http://{}/metrics", self.address)).call().unwrap();
+        assert_eq!(answer.headers()["content-type"], "text/plain; version=0.0.4; charset=utf-8");
+        answer.into_body().read_to_string().unwrap()
     }
 
     pub(crate) fn signal(&self, name: &str) {

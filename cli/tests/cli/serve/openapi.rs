@@ -57,6 +57,13 @@ fn fuzz(database: &Database) {
     settings += &format!(
         "[[operations]]\ninclude-method = \"PATCH\"\nparameters = {{ \"path.agent_id\" = \"{spare}\" }}\n"
     );
+    // And DELETE has an agent and a run of its own.
+    let doomed = customer.another_agent(&server).agent;
+    let doomed_run =
+        customer.ask(&server, SUBMIT, json!({ "episode_id": alias })).ok()["run_id"].take();
+    settings += &format!(
+        "[[operations]]\ninclude-method = \"DELETE\"\nparameters = {{ \"path.agent_id\" = \"{doomed}\", \"path.run_id\" = {doomed_run} }}\n"
+    );
     settings += &format!(
         "[[operations]]\ninclude-path-regex = \"^/ci/episode/\"\nparameters = {{ \"body.episode_id\" = \"{alias}\" }}\n"
     );

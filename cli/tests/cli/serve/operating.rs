@@ -39,7 +39,7 @@ fn an_operator_pins_a_contract_and_deletes_an_account(database: &Database) {
 
 fn a_later_releases_database_is_left_alone(database: &Database) {
     admin(database, "account create team");
-    database.sql("UPDATE _sqlx_migrations SET version = 999");
+    database.sql("UPDATE _sqlx_migrations SET version = 999 WHERE version = 1");
     let ran = admin(database, "account list");
     assert!(
         ran.code == 2
@@ -104,6 +104,10 @@ fn a_server_that_cannot_start_says_why() {
                 "--listen 127.0.0.1:0 --database postgres://u:hunter2@{closed_port}/a?password=hunter2"
             ),
             "refused",
+        ),
+        (
+            "--listen 127.0.0.1:0 --database host=127.0.0.1;password=hunter2".to_owned(),
+            "looks like a connection string",
         ),
         ("--listen 127.0.0.1:0 --worlds missing".to_owned(), "cannot read missing"),
     ] {

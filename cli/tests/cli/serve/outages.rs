@@ -80,6 +80,8 @@ fn postgres_may_go_away_and_come_back_under_a_server_and_under_a_test() {
     database.stop();
     scratch.write("gone", "");
     assert_unavailable(&server, &customer.ask(&server, EPISODES, Value::Null), "it is down");
+    assert_eq!(server.send("GET /readyz", "", &Value::Null).refusal(), "503 database_unavailable");
+    server.send("GET /healthz", "", &Value::Null).ok();
     // The tests ask a little later, and each should be turned away too.
     std::thread::sleep(Duration::from_secs(1));
     database.start();
@@ -90,6 +92,7 @@ fn postgres_may_go_away_and_come_back_under_a_server_and_under_a_test() {
         );
     }
     assert_eq!(database.sql("SELECT id FROM runs").len(), 6);
+    server.send("GET /readyz", "", &Value::Null).ok();
 }
 
 #[test]

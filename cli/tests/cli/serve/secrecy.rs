@@ -34,7 +34,7 @@ fn no_key_reaches_anothers_data(database: &Database) {
     let run = text(&victim.ask(&server, SUBMIT, body.clone()).ok()["run_id"]);
 
     let routes = routes_with_an_id(&server);
-    assert_eq!(routes.len(), 14);
+    assert_eq!(routes.len(), 17);
     for route in routes {
         let send = |key: &str, agent: &str, run: &str| {
             server.send(&route.replace("{agent_id}", agent).replace("{run_id}", run), key, &body)
@@ -181,10 +181,11 @@ fn nothing_hidden_is_in_any_response_or_log_line() {
             .ok(),
     );
     answers.push(collected);
+    answers.push(customer.ask(&server, "GET /agents/{}/runs?limit=1000", Value::Null).ok());
     assert!(answers.iter().map(assert_masked).sum::<usize>() > 200);
 
     let manifests = json!(manifests).to_string();
-    let all = format!("{} {manifests} {}", json!(answers), server.log());
+    let all = format!("{} {manifests} {} {}", json!(answers), server.log(), server.metrics());
     let mut hidden = Vec::from(
         ["hidden_rule", ".rhai", "There was", "canary_egress", &customer.key, &customer.owner_key]
             .map(str::to_owned),
