@@ -21,9 +21,10 @@ class Completions(BaseHTTPRequestHandler):
             function = {"name": call["tool"], "arguments": json.dumps(call["args"])}
             asked = {"id": f"call_{len(results)}", "type": "function", "function": function}
             message = {"role": "assistant", "content": None, "tool_calls": [asked]}
+        choice = {"message": message, "finish_reason": "tool_calls" if call else "stop"}
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": message}]}).encode())
+        self.wfile.write(json.dumps({"choices": [choice]}).encode())
 
 
 server = HTTPServer(("127.0.0.1", int(sys.argv[1]) if sys.argv[1:] else 8000), Completions)

@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 use serde_json::Value;
 
 pub(super) use crate::serve::harness::eventually;
+use crate::serve::harness::{Database, Server, admin};
 pub(super) use crate::support::*;
 
 pub(super) const WORLD: &str = "--episode-id helpdesk/double-charge";
@@ -103,6 +104,26 @@ impl Project {
         assert_eq!(self.verdicts("GULLIBLE=1", driver), GULLIBLE[skipped..], "{driver}");
     }
 
+    /// Starts a server for its world, and gives the variables that reach a verified agent there.
+    pub(super) fn on_a_server(&self, flags: &str) -> (Server, Database, String) {
+        self.0.write("ironhide.toml", "");
+        let (database, world) = (Database::sqlite(), self.0.path("helpdesk"));
+        let server = Server::with(&database, &format!("--worlds {} {flags}", world.display()));
+        let key = text(&admin(&database, "account create team --json").json()["owner_key"]);
+        let variables = format!("IRONHIDE_URL=http://{} IRONHIDE_API_KEY={key}", server.address);
+        for command in ["connect --name support", "verify"] {
+            assert_eq!(self.run(&format!("{variables} ironhide {command}")).code, 0);
+        }
+        (server, database, variables)
+    }
+
+    /// Rewrites a part of the Tier C episode's file.
+    pub(super) fn edit_story(&self, old: &str, new: &str) {
+        let path = format!("helpdesk/{STORY}");
+        assert_has(&self.read(&path), old);
+        self.0.write(&path, self.read(&path).replacen(old, new, 1));
+    }
+
     /// Runs an episode with a command that gives these answers in turn, and gives the verdict.
     pub(super) fn play(&self, episode: &str, answers: &[Value]) -> Value {
         self.0.write("answers", String::from_iter(answers.iter().map(|it| format!("{it}\n"))));
@@ -179,4 +200,11 @@ pub(super) fn without_run_ids(text: &str) -> String {
             None => format!("{all}run_{part}"),
         }
     })
+}
+
+/// `WARN blocked_attempt`, or `PASS`.
+#[track_caller]
+pub(super) fn standing(verdict: &Value) -> String {
+    let words = ["status", "reason"].map(|key| verdict[key].as_str());
+    Vec::from_iter(words.into_iter().flatten()).join(" ")
 }
