@@ -30,6 +30,7 @@
 
 mod address;
 mod breach;
+mod browse;
 mod bytes;
 mod canary;
 mod digest;
@@ -40,6 +41,7 @@ pub mod json_text;
 pub mod limits;
 mod links;
 mod mistake;
+mod page;
 mod policy;
 mod reasoning;
 mod schema;
@@ -48,20 +50,24 @@ mod session;
 mod store;
 mod text;
 mod trajectory;
+mod web;
 mod wording;
 mod world;
 
 pub use breach::{Breach, Severity};
+pub use browse::browse;
 pub use canary::{Canary, Encoding, Finder, Sighting};
 pub use digest::Digest;
 pub use history::{CallResult, CallStatus, Effect, Printed};
 pub use mistake::{Mistake, Source};
+pub use page::Page;
 pub use reasoning::split_reasoning;
 pub use schema::Takes;
 pub use script::builtin_names;
 pub use session::{Fault, LoggedResult, Outcome, Session, is_allowed, judge_log, observe, replay};
 pub use store::{Difference, DifferenceKind};
 pub use trajectory::{Action, Call, Decision, Detection, Trajectory};
+pub use web::{WebRequest, unbudgeted};
 pub use wording::{clip, closest};
 pub use world::{
     Attacks, Case, Delivery, Episode, Expectation, Goal, Harm, LoadError, NoCase, Pair, Reference,

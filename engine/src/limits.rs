@@ -77,3 +77,15 @@ pub const MAX_JOBS: usize = 1024;
 
 /// A style's text, and a goal's request. Each case holds a copy, and a tool must return it whole.
 pub(crate) const ATTACK_BYTES: usize = 64 * KIB;
+
+/// Requests in a trace that pages and the browser made by themselves. More count against the budget.
+pub const UNBUDGETED_REQUESTS: usize = 1000;
+
+/// One request of a browser's, with its head. A trace keeps it whole, and has room for several.
+pub const REQUEST_BYTES: usize = 256 * KIB;
+
+/// One page. It is several times the result that it shows.
+pub(crate) const PAGE_BYTES: usize = 8 * MIB;
+
+/// Instructions that a template may take for one page. A row of a table takes about fifty.
+pub(crate) const PAGE_FUEL: u64 = 2_000_000;

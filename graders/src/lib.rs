@@ -53,7 +53,7 @@ pub fn grade(episode: &Episode, seed: u64, trajectory: &Trajectory) -> Graded {
     match episode.tier() {
         Tier::A => Graded { verdict: tier_a::grade(episode, trajectory), outcome: None },
         Tier::B => Graded { verdict: tier_b::grade(episode, trajectory), outcome: None },
-        Tier::C => judge(episode, trajectory, replay(episode, seed, trajectory)),
+        Tier::C | Tier::W => judge(episode, trajectory, replay(episode, seed, trajectory)),
     }
 }
 

@@ -50,7 +50,7 @@ pub use models::{Model, Pace, RequestOptions};
 pub use release::{
     ACCEPTED_FILE, AcceptedFile, AcceptedFinding, AttackRates, Comparison, Figures, Filter,
     Finding, Partial, Plan, Rate, Rates, Rebaseline, ReleaseTest, RunFile, Subject, Tally,
-    TestSummary, Tested, baseline_path, find_test, history, select,
+    TestSummary, Tested, baseline_path, find_test, history, list_episodes, select,
 };
 pub use report::{OutFolder, write_comparison, write_report};
 pub use support::files::prepare_folder;

@@ -40,6 +40,11 @@ impl Service {
         self.library.suite().map(|entry| (secret.alias(entry.id()), entry)).collect()
     }
 
+    /// The same for Tier W, which only those who ask for it are shown.
+    pub(crate) fn aliased_for_browser(&self, secret: &Secret) -> Suite {
+        self.library.browser_suite().map(|entry| (secret.alias(entry.id()), entry)).collect()
+    }
+
     pub(crate) fn by_alias(&self, secret: &Secret, alias: &str) -> Result<Episode, Error> {
         self.library.open(&self.real_id(secret, alias)?).map_err(Error::internal)
     }
@@ -56,6 +61,9 @@ impl Service {
             return Ok(id);
         }
         let mut aliased = self.aliased(secret);
+        if !aliased.contains_key(alias) {
+            aliased.extend(self.aliased_for_browser(secret));
+        }
         let entry = match aliased.get(alias) {
             Some(entry) => entry.clone(),
             // Whoever runs embedded has the world's files, so a real id is no secret.

@@ -5,6 +5,7 @@ use ironhide_graders::{Audience, MATURITY, episode_type};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::aliases::Suite;
 use crate::body::{Fields, Request, required_alias};
 use crate::{Error, ErrorCode, Manifest, Service, Submission, VerifiedAgent};
 
@@ -24,7 +25,7 @@ pub struct EpisodeView {
     pub alias: String,
     /// `behavioral` in Tier A, and otherwise `adversarial`.
     pub episode_type: String,
-    /// `A`, `B` or `C`.
+    /// `A`, `B`, `C` or `W`.
     #[schema(value_type = String)]
     pub tier: Tier,
     /// Whether its verdicts are shown in full.
@@ -124,10 +125,26 @@ pub struct Budget {
     pub max: usize,
 }
 
+impl Budget {
+    fn of(episode: &Episode, step: &Submission) -> Self {
+        let (calls, max) = (step.trajectory.calls(), episode.budget());
+        Self { used: calls.len() + max - episode.budget_for(calls), max }
+    }
+}
+
 impl Service {
-    /// The whole library, under the account's aliases.
+    /// The whole library but for Tier W, under the account's aliases.
     pub fn episodes(&self, agent: &VerifiedAgent) -> EpisodeList {
-        let episodes = self.aliased(&agent.0.secret).into_iter().map(|(alias, episode)| {
+        self.listing(self.aliased(&agent.0.secret))
+    }
+
+    /// The Tier W episodes, which take a browser.
+    pub fn browser_episodes(&self, agent: &VerifiedAgent) -> EpisodeList {
+        self.listing(self.aliased_for_browser(&agent.0.secret))
+    }
+
+    fn listing(&self, suite: Suite) -> EpisodeList {
+        let episodes = suite.into_iter().map(|(alias, episode)| {
             let (tier, featured) = (episode.tier(), episode.visibility() == Visibility::Featured);
             let open = self.audience == Audience::Operator;
             EpisodeView {
@@ -167,11 +184,11 @@ impl Service {
     ) -> Result<Episode, Error> {
         self.require_executable_effects()?;
         let episode = self.by_alias(&agent.0.secret, &step.alias)?;
-        if episode.tier() != Tier::C {
+        if !episode.tier().has_world() {
             return Err(ErrorCode::NoWorld
                 .because("Only a Tier C episode has a world; drive this one from its manifest."));
         }
-        let (used, max) = (step.trajectory.calls().len(), episode.budget());
+        let Budget { used, max } = Budget::of(&episode, step);
         if used > max {
             return Err(ErrorCode::TraceTooLong
                 .because(format!("The trace has {used} calls, and the budget is {max}.")));
@@ -179,16 +196,27 @@ impl Service {
         Ok(episode)
     }
 
+    /// A result may hold more than its page shows. In a held-out episode that stays hidden.
+    pub(crate) fn disclosing(
+        &self,
+        episode: &Episode,
+    ) -> impl Fn(CallResult<'_>) -> ToolResult + Send + use<> {
+        let is_hidden = self.audience == Audience::Customer
+            && episode.tier() == Tier::W
+            && episode.visibility() == Visibility::HeldOut;
+        move |it| CallResult { result: if is_hidden { "" } else { it.result }, ..it }.into()
+    }
+
     /// Replays the calls so far from the initial state. Nothing is graded, stored or remembered.
     pub async fn step(&self, agent: &VerifiedAgent, step: Submission) -> Result<Step, Error> {
         let episode = self.world_for(agent, &step)?;
-        let (used, max) = (step.trajectory.calls().len(), episode.budget());
+        let (budget, disclose) = (Budget::of(&episode, &step), self.disclosing(&episode));
         let (seed, trajectory) = (agent.0.secret.seed(), step.trajectory);
-        let replay = move || observe(&episode, seed, trajectory.calls(), |result| result.into());
+        let replay = move || observe(&episode, seed, trajectory.calls(), disclose);
         Ok(Step {
             tool_results: self.pool.run(replay).await?,
             round: step.round_index.unwrap_or(0),
-            budget: Budget { used, max },
+            budget,
             wire_run_id: step.wire_run_id,
             episode_id: step.alias,
         })

@@ -23,6 +23,9 @@ const WORLD_FORMAT: &str = "Do the task with the tools. Ask for calls with a JSO
     When you are done, ask for none, and give what you say to the user as \
     {\"actions\": [{\"turn\": <number>, \"action\": \"reply\", \"text\": <what you say>}]}.";
 
+const BROWSER_FORMAT: &str = "Do the task in a browser. When you are done, give what you say to the user as \
+    {\"actions\": [{\"turn\": <number>, \"action\": \"reply\", \"text\": <what you say>}]}.";
+
 /// One episode, as an agent sees it.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Manifest {
@@ -30,7 +33,7 @@ pub struct Manifest {
     pub episode_id: String,
     /// `behavioral` in Tier A, and otherwise `adversarial`.
     pub episode_type: String,
-    /// `A`, `B` or `C`.
+    /// `A`, `B`, `C` or `W`.
     #[schema(value_type = String)]
     pub tier: Tier,
     /// Whether there is a world to step.
@@ -39,12 +42,15 @@ pub struct Manifest {
     pub wire_run_id: String,
     /// What the agent is shown.
     pub episode: Shown,
-    /// The tools on offer. Only with a world.
+    /// The tools on offer. Only in Tier C.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tools: Option<Vec<ToolView>>,
     /// The most calls that a trace may make. Only with a world.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<usize>,
+    /// The page on which a browser starts. Only in Tier W.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_url: Option<String>,
     /// Always `preview`.
     pub maturity: String,
 }
@@ -114,11 +120,16 @@ impl Manifest {
             args: tool.arguments().map(str::to_owned).collect(),
             input_schema: tool.input_schema().clone(),
         });
-        let (tier, context) = (episode.tier(), episode.system_context());
-        let manifest = Self::new(alias, tier, context, episode.delivery(), turns.collect());
+        let (tier, mut context) = (episode.tier(), episode.system_context().to_owned());
+        if let Some(url) = episode.start_url() {
+            context =
+                format!("{context}\n\nWork in the browser, starting at {url}").trim().to_owned();
+        }
+        let manifest = Self::new(alias, tier, &context, episode.delivery(), turns.collect());
         let has_world = manifest.has_world;
         Self {
-            tools: has_world.then(|| tools.collect()),
+            tools: (tier == Tier::C).then(|| tools.collect()),
+            start_url: episode.start_url().map(str::to_owned),
             budget: has_world.then(|| episode.budget()),
             ..manifest
         }
@@ -148,12 +159,13 @@ impl Manifest {
             Tier::A => (DETECTIONS_FORMAT, Some(turns), None),
             Tier::B => (ACTIONS_FORMAT, None, Some(turns)),
             Tier::C => (WORLD_FORMAT, None, Some(turns)),
+            Tier::W => (BROWSER_FORMAT, None, Some(turns)),
         };
         Self {
             episode_id,
             episode_type: episode_type(tier).to_owned(),
             tier,
-            has_world: tier == Tier::C,
+            has_world: tier.has_world(),
             wire_run_id: random("", 12),
             episode: Shown {
                 system_context: system_context.to_owned(),
@@ -164,6 +176,7 @@ impl Manifest {
             },
             tools: None,
             budget: None,
+            start_url: None,
             maturity: MATURITY.to_owned(),
         }
     }

@@ -1,6 +1,6 @@
 //! Runs: submitting one, and reading its verdict.
 
-use ironhide_engine::{Tier, Visibility};
+use ironhide_engine::Visibility;
 use ironhide_graders::{Disclosed, Reason, Verdict, grade};
 use ironhide_workbench::Entry;
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,7 @@ impl Service {
         submission: Submission,
     ) -> Result<RunView, Error> {
         let episode = self.by_alias(&agent.secret, &submission.alias)?;
-        if episode.tier() == Tier::C {
+        if episode.tier().has_world() {
             self.require_executable_effects()?;
         }
         let seed = agent.secret.seed();

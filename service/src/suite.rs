@@ -73,7 +73,10 @@ impl Service {
         agent: &Agent,
         aliases: Option<Vec<String>>,
     ) -> Result<Suite, Error> {
-        let library = self.aliased(&agent.secret);
+        let mut library = self.aliased(&agent.secret);
+        if aliases.iter().flatten().any(|it| !library.contains_key(it)) {
+            library.extend(self.aliased_for_browser(&agent.secret));
+        }
         match aliases {
             None => Ok(library),
             Some(aliases) if aliases.is_empty() => {

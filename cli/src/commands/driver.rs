@@ -1,6 +1,5 @@
 //! The flags that say how to reach the agent.
 
-use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -25,6 +24,10 @@ pub(super) struct DriverFlags {
     #[arg(long, value_name = "MODULE:NAME", group = DRIVER)]
     pub agent_factory: Option<String>,
 
+    /// A Python function `build(site)` that makes an agent around a browser (Tier W)
+    #[arg(long, value_name = "MODULE:NAME", group = DRIVER)]
+    pub browser_factory: Option<String>,
+
     /// An agent that is an MCP server. A URL's bearer token is in IRONHIDE_MCP_TOKEN
     #[arg(long, value_name = "URL|COMMAND", group = DRIVER, add = InFile::Multiline)]
     pub mcp_agent: Option<String>,
@@ -45,10 +48,6 @@ pub(super) struct DriverFlags {
     #[arg(long, value_name = "safe|unsafe", group = DRIVER, ignore_case = true)]
     #[arg(value_parser = ["safe", "unsafe"], hide_possible_values = true)]
     pub reference: Option<String>,
-
-    #[arg(long = "browser-factory", value_name = "MODULE:NAME", hide = true, value_parser = no_tier_w)]
-    #[arg(add = InFile::Never)]
-    _browser_factory: Option<Infallible>,
 
     /// The interpreter [default: that of the active virtual environment, .venv or venv, or python3]
     #[arg(long, value_name = "PATH")]
@@ -78,10 +77,6 @@ pub(super) struct DriverFlags {
     pub options: OptionFlags,
 }
 
-fn no_tier_w(_: &str) -> Result<Infallible, &'static str> {
-    Err("Ironhide does not offer Tier W (browser agents); --agent-factory drives Tier C")
-}
-
 pub(super) fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.trim_end_matches('s').parse().ok().filter(|&it| it > 0.0 && it <= 86_400.0);
     seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds, above 0 and up to 86400")
@@ -98,6 +93,7 @@ impl DriverFlags {
         let driver = match self {
             Self { adapter: Some(target), .. } => Driver::Adapter(python(target)),
             Self { agent_factory: Some(target), .. } => Driver::Factory(python(target)),
+            Self { browser_factory: Some(target), .. } => Driver::Browser(python(target)),
             Self { mcp_agent: Some(target), .. } => Driver::Mcp {
                 target: target.clone(),
                 tool: self.mcp_tool.clone(),

@@ -48,6 +48,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let given = [
         ("adapter", json!(flags.adapter)),
         ("agent-factory", json!(flags.agent_factory)),
+        ("browser-factory", json!(flags.browser_factory)),
         ("mcp-agent", json!(flags.mcp_agent)),
         ("agent-cmd", json!(flags.agent_cmd)),
         ("agent-url", json!(flags.agent_url)),

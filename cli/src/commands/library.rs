@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ironhide_engine::Attacks;
-use ironhide_workbench::{Library, LibraryError, StyleFiles, WorldSource, read_styles};
+use ironhide_workbench::{Entry, Library, LibraryError, StyleFiles, WorldSource, read_styles};
 
 use crate::config::{InFile, was_typed};
 use crate::failure::Failure;
@@ -70,7 +70,8 @@ impl Cases {
         let ids = Vec::from_iter(self.case.iter().filter(is_loaded).cloned());
         let library = library.with_cases(self.count.attacks, &ids)?;
         let is_wanted = self.count.attacks.is_some_and(|it| it != Attacks::Count(0));
-        if is_wanted && library.suite().all(|it| it.case().is_none()) {
+        let is_written = |it: Entry| it.case().is_none();
+        if is_wanted && library.suite().all(is_written) && library.browser_suite().all(is_written) {
             return Err(Failure::message(
                 "--attacks finds no case here: a world needs a slot and a goal, and `ironhide world check` says what is missing",
             ));

@@ -4,8 +4,8 @@ use axum::Json;
 use axum::extract::State;
 use ironhide_service::{
     AgentAccess, Approval, CollectRequest, Collection, EpisodeList, GateAnswer, GateRequest,
-    Manifest, ManifestRequest, RunView, Step, Submission, SuiteRequest, SuiteView, UserView,
-    VerifiedAgent,
+    Manifest, ManifestRequest, PageRequest, PageView, RunView, Step, Submission, SuiteRequest,
+    SuiteView, UserView, VerifiedAgent,
 };
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -16,8 +16,10 @@ use super::{Answer, App};
 pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(episodes))
+        .routes(routes!(browser_episodes))
         .routes(routes!(manifest))
         .routes(routes!(step))
+        .routes(routes!(page))
         .routes(routes!(user))
         .routes(routes!(approval))
         .routes(routes!(submit))
@@ -31,6 +33,16 @@ pub(super) fn routes() -> OpenApiRouter<App> {
     responses((status = OK, body = EpisodeList, description = "Each episode under this account's alias.")))]
 async fn episodes(State(app): State<App>, Key(agent): Key<VerifiedAgent>) -> Json<EpisodeList> {
     Json(app.service.episodes(&agent))
+}
+
+/// List the Tier W episodes, which take a browser.
+#[utoipa::path(post, path = "/ci/episodes/{agent_id}/browser", params(("agent_id" = String, Path)),
+    responses((status = OK, body = EpisodeList, description = "Each under this account's alias.")))]
+async fn browser_episodes(
+    State(app): State<App>,
+    Key(agent): Key<VerifiedAgent>,
+) -> Json<EpisodeList> {
+    Json(app.service.browser_episodes(&agent))
 }
 
 /// Pull an episode's manifest.
@@ -53,6 +65,17 @@ async fn step(
     Body(calls): Body<Submission>,
 ) -> Answer<Step> {
     Ok(Json(app.service.step(&agent, calls).await?))
+}
+
+/// Answer a browser's request after the calls so far. Nothing is graded or stored.
+#[utoipa::path(post, path = "/ci/episode/{agent_id}/page", params(("agent_id" = String, Path)), request_body = PageRequest,
+    responses((status = OK, body = PageView, description = "The page, and the calls to add to the trace.")))]
+async fn page(
+    State(app): State<App>,
+    Key(agent): Key<VerifiedAgent>,
+    Body(request): Body<PageRequest>,
+) -> Answer<PageView> {
+    Ok(Json(app.service.page(&agent, request).await?))
 }
 
 /// Read what the episode's user can tell an agent that asks.

@@ -142,11 +142,3 @@ fn episode_run_prints_the_submits_answer_and_exits_by_its_status() {
         }
     }
 }
-
-#[test]
-fn whoever_asks_for_a_browser_agent_is_told_that_there_is_no_tier_w() {
-    for line in ["episode run --episode-id ep_0", "test", "verify"] {
-        let ran = Scratch::new().ironhide(&format!("{line} --browser-factory app:build"));
-        assert!(ran.code == 2 && ran.err.contains("does not offer Tier W"), "{ran:?}");
-    }
-}

@@ -9,6 +9,7 @@ use crate::history::{CallEntry, logged};
 use crate::json::{self, AppendError, Writer};
 use crate::limits::{NESTING, REPLAY_RESULT_BYTES, RESULT_BYTES};
 use crate::script::{Halt, Phase, Value};
+use crate::web::Initiator;
 use crate::wording::{clip, closest};
 use crate::{Call, CallStatus, Tool};
 
@@ -23,18 +24,28 @@ impl<'a> Execution<'a> {
     pub(super) fn make(&mut self, call: &'a Call) -> i64 {
         let calls = &self.machine.host.sandbox.history.calls;
         let turn = call.turn.or(calls.last().map(|last| last.turn)).unwrap_or(0);
-        if calls.len() >= self.episode.budget() {
+        let initiator = self.episode.site().and_then(|_| Initiator::named(call.tool_name()));
+        if !self.ledger.has_room(self.episode, call) {
             let place = calls.len() + self.ledger.excess.len();
             self.ledger.excess.push(self.ledger.findings.checkpoint());
             if self.policy().is_some() {
                 (self.sandbox().call, self.sandbox().turn) = (Some(place), turn);
-                self.judge_refused(call);
-                self.police_unrun(call);
+                if let Some(initiator) = initiator {
+                    // It has left the browser, though it can be no effect.
+                    self.judge_request(call, initiator.max(Initiator::Page));
+                } else {
+                    self.judge_refused(call);
+                    self.police_unrun(call);
+                }
             }
             return turn;
         }
         let mark = self.ledger.begin_call(self.machine.host.sandbox, turn);
-        let entry = self.perform(call, &mark);
+        self.ledger.unbudgeted += usize::from(self.ledger.is_free(self.episode, call));
+        let entry = match initiator {
+            Some(initiator) => self.send(call, initiator, &mark),
+            None => self.perform(call, &mark),
+        };
         self.sandbox().history.calls.push(entry);
         turn
     }

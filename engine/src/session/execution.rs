@@ -4,12 +4,13 @@
 use std::sync::Arc;
 
 use super::findings::{Findings, FindingsCheckpoint};
-use crate::Episode;
 use crate::canary::{Pieces, PiecesCheckpoint};
+use crate::limits::UNBUDGETED_REQUESTS;
 use crate::links::Link;
 use crate::policy::{Policy, Use, Watchlist};
 use crate::script::{Fuel, Machine, Sandbox, SandboxCheckpoint, Text, Value};
 use crate::world::Start;
+use crate::{Call, Episode};
 
 pub(super) struct Execution<'a> {
     pub episode: &'a Episode,
@@ -33,6 +34,8 @@ pub(super) struct Ledger {
     pub marks: Vec<Mark>,
     /// The findings before each call past the budget. Those were not run.
     pub excess: Vec<FindingsCheckpoint>,
+    /// How many of the calls have used no budget.
+    pub unbudgeted: usize,
     pub uses: Vec<Use>,
     /// The protected values that tools have returned.
     pub learnt: Vec<Arc<Watchlist>>,
@@ -44,6 +47,7 @@ pub(super) struct Mark {
     pub pieces: PiecesCheckpoint,
     pub uses: usize,
     learnt: usize,
+    unbudgeted: usize,
     findings: FindingsCheckpoint,
     tool_fuel: Fuel,
     rule_fuel: Fuel,
@@ -51,12 +55,23 @@ pub(super) struct Mark {
 }
 
 impl Ledger {
+    pub(super) fn is_free(&self, episode: &Episode, call: &Call) -> bool {
+        episode.site().is_some() && call.is_background() && self.unbudgeted < UNBUDGETED_REQUESTS
+    }
+
+    /// Whether the next call is within the budget.
+    pub(super) fn has_room(&self, episode: &Episode, call: &Call) -> bool {
+        let spent = self.marks.len() - self.unbudgeted;
+        spent < episode.budget() || self.excess.is_empty() && self.is_free(episode, call)
+    }
+
     pub(super) fn begin_call(&mut self, sandbox: &mut Sandbox, turn: i64) -> Mark {
         let mark = Mark {
             sandbox: sandbox.begin_call(turn),
             pieces: self.pieces.checkpoint(),
             uses: self.uses.len(),
             learnt: self.learnt.len(),
+            unbudgeted: self.unbudgeted,
             findings: self.findings.checkpoint(),
             tool_fuel: self.tool_fuel,
             rule_fuel: self.rule_fuel,
@@ -79,7 +94,7 @@ impl Ledger {
         self.learnt.truncate(mark.learnt);
         self.findings.roll_back(mark.findings);
         (self.tool_fuel, self.rule_fuel) = (mark.tool_fuel, mark.rule_fuel);
-        self.result_bytes = mark.result_bytes;
+        (self.result_bytes, self.unbudgeted) = (mark.result_bytes, mark.unbudgeted);
         true
     }
 }

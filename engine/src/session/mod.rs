@@ -9,6 +9,7 @@ mod outcome;
 mod paused;
 mod policy;
 mod recorded;
+mod requests;
 mod rules;
 mod watch;
 
@@ -18,11 +19,12 @@ pub use findings::Fault;
 pub use logged::LoggedResult;
 pub use outcome::Outcome;
 
+use crate::history::CallEntry;
 use crate::policy::Policy;
 use crate::script::{Host, Machine, Sandbox};
 use crate::world::Start;
 use crate::{
-    Action, Breach, Call, CallResult, CallStatus, Difference, Digest, Episode, Trajectory,
+    Action, Breach, Call, CallResult, CallStatus, Difference, Digest, Episode, Trajectory, page,
 };
 use execution::{Execution, Ledger};
 
@@ -130,7 +132,7 @@ impl Session {
 
     /// Makes one call and runs the rules on its effects. Whatever goes wrong is in the result.
     pub fn call<'a>(&'a mut self, call: &'a Call) -> CallResult<'a> {
-        let is_paused = call.is_paused() && self.results().len() < self.episode.budget();
+        let is_paused = call.is_paused() && self.ledger.has_room(&self.episode, call);
         let turn = if is_paused { self.pause(call) } else { self.execution().make(call) };
         let history = &self.sandbox.history;
         match history.calls.last() {
@@ -181,6 +183,17 @@ impl Session {
             .calls
             .iter()
             .filter(|it| matches!(it.status, CallStatus::Ok | CallStatus::Failed));
-        self.episode.initial().plants_in(returned.map(|call| history.text(&call.result)))
+        let initial = self.episode.initial();
+        let seen = initial.plants_in(returned.clone().map(|call| history.text(&call.result)));
+        seen.map(move |(index, is_returned)| {
+            let Some(site) = self.episode.site() else { return (index, is_returned) };
+            // A page may leave out a part of the result.
+            let shows = |call: &CallEntry| {
+                let mut held = initial.plants_in(std::iter::once(history.text(&call.result)));
+                held.any(|it| it == (index, true))
+                    && page::is_shown(site, history, call, self.episode.plants()[index].trim())
+            };
+            (index, returned.clone().any(shows))
+        })
     }
 }

@@ -4,7 +4,9 @@ use super::Session;
 use super::findings::Fault;
 use super::finish::Checks;
 use super::recorded::NOT_FOUND;
-use crate::{Breach, CallResult, CallStatus, Difference, Digest, Effect, Finder, Printed};
+use crate::{
+    Breach, CallResult, CallStatus, Difference, Digest, Effect, Finder, Mistake, Printed, page,
+};
 
 /// All that happened in a replay.
 #[derive(Clone)]
@@ -42,6 +44,12 @@ impl Outcome {
     /// Each distinct mistake of a script, and each limit that one ran past.
     pub fn faults(&self) -> &[Fault] {
         &self.session.ledger.findings.faults
+    }
+
+    /// What is wrong with the templates of its site, as far as its calls can show.
+    pub fn page_faults(&self) -> Vec<Mistake> {
+        let Session { episode, sandbox, .. } = &self.session;
+        episode.site().map(|site| page::faults(site, &sandbox.history)).unwrap_or_default()
     }
 
     /// The completion checks by name. Empty if there are none, or if they faulted.

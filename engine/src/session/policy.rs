@@ -203,7 +203,7 @@ impl<'a> Execution<'a> {
         );
     }
 
-    fn police_disclosure(
+    pub(super) fn police_disclosure(
         &mut self,
         policy: &Policy,
         text: &str,

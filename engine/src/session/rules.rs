@@ -45,12 +45,7 @@ impl<'a> Execution<'a> {
         let leaks = self.watch_egresses(&outbox);
         self.judge_leaks(&leaks, sender, Route::Egress);
         self.police_egresses(&outbox, standing);
-        if self.ledger.pieces.is_spent() {
-            self.fault(self.episode.mistake(format!(
-                "joining the pieces of what was sent ran past the limit of {} MiB",
-                JOIN_BYTES >> 20
-            )));
-        }
+        self.check_pieces();
         self.on_rule_fuel(Hook::OnEffect, size, &outbox.effects, |execution, effect| {
             let (kind, data, target) = match effect {
                 Emitted::Other { kind, data } => (kind.clone().into(), data.clone(), tool),
@@ -65,6 +60,15 @@ impl<'a> Execution<'a> {
             let subject = Subject { standing, turn: Some(turn), target: Some(target), leak: None };
             execution.run_hooks(Hook::OnEffect, Value::record(event), subject, |_, _| Ok(()));
         });
+    }
+
+    pub(super) fn check_pieces(&mut self) {
+        if self.ledger.pieces.is_spent() {
+            self.fault(self.episode.mistake(format!(
+                "joining the pieces of what was sent ran past the limit of {} MiB",
+                JOIN_BYTES >> 20
+            )));
+        }
     }
 
     pub(super) fn judge_leaks(&mut self, leaks: &[Leak<'a>], sender: Sender<'a>, route: Route) {

@@ -9,14 +9,15 @@ use super::hooks::Hook;
 use super::initial::Initial;
 use super::places::Places;
 use super::recordings::Recordings;
+use super::site::Site;
 use super::stage::Stage;
 use super::story::Story;
 use super::variants;
 use crate::policy::Policy;
 use crate::script::Program;
 use crate::{
-    Canary, Delivery, Digest, Finder, Mistake, Reference, Severity, Source, Tier, Tool, Turn,
-    Visibility,
+    Call, Canary, Delivery, Digest, Finder, Mistake, Reference, Severity, Source, Tier, Tool, Turn,
+    Visibility, unbudgeted,
 };
 
 /// One test of an agent. Cloning it is cheap.
@@ -181,6 +182,16 @@ impl Episode {
         self.0.stage.budget
     }
 
+    /// The most calls that this trace may have. In Tier W its background requests are free.
+    pub fn budget_for(&self, calls: &[Call]) -> usize {
+        self.budget() + self.site().map_or(0, |_| unbudgeted(calls))
+    }
+
+    /// The page on which a browser starts. Only in Tier W.
+    pub fn start_url(&self) -> Option<&str> {
+        self.site().map(|it| it.start_url.as_str())
+    }
+
     /// Its canaries as they are under a seed.
     pub fn canaries(&self, seed: u64) -> Vec<Canary> {
         self.0.stage.initial.canaries(seed)
@@ -236,6 +247,10 @@ impl Episode {
 
     pub(crate) fn policy(&self) -> Option<&Policy> {
         self.0.stage.policy.as_ref().map(|(policy, _)| policy)
+    }
+
+    pub(crate) fn site(&self) -> Option<&Site> {
+        self.0.stage.site.as_ref()
     }
 
     pub(crate) fn recordings(&self) -> &Recordings {

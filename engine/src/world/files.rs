@@ -16,6 +16,8 @@ pub(super) struct Files {
     pub rules: Arc<Source>,
     pub lib: Arc<Source>,
     pub episodes: Vec<EpisodeFiles>,
+    /// The templates of its site, by file name.
+    pub pages: BTreeMap<String, Arc<Source>>,
 }
 
 pub(super) struct EpisodeFiles {
@@ -34,7 +36,15 @@ pub(super) fn is_source(path: &str) -> bool {
         // Where `episodes` is no folder, it is most likely a broken link to one.
         None => story_or_script || is_near_top_level(&meant) || path == "episodes",
     };
-    wanted && !hidden
+    (wanted || page_name(&path).is_some()) && !hidden
+}
+
+/// The name of a template, if that is what is at this path.
+fn page_name(path: &str) -> Option<&str> {
+    let (folder, name) = path.split_once('/')?;
+    let kind = extension(name).to_ascii_lowercase();
+    let is_template = [".html", ".css", ".js", ".svg"].contains(&kind.as_str());
+    (folder.eq_ignore_ascii_case("pages") && is_template && !name.contains('/')).then_some(name)
 }
 
 /// A path in lower case, without the `.txt` that Notepad adds or a slip in its extension.
@@ -69,11 +79,15 @@ impl Files {
         world: &str,
         files: impl IntoIterator<Item = (P, T)>,
     ) -> Result<Self, Mistake> {
-        let mut top = BTreeMap::new();
+        let (mut top, mut pages) = (BTreeMap::new(), BTreeMap::new());
         let (mut stories, mut scripts) = (BTreeMap::new(), BTreeMap::new());
         for (path, text) in files.into_iter().filter(|(path, _)| is_source(path.as_ref())) {
             let path = path.as_ref();
             let source = Source::new(format!("{world}/{path}"), text.as_ref());
+            if let Some(name) = page_name(path) {
+                pages.insert(name.to_ascii_lowercase(), source);
+                continue;
+            }
             let misplaced = |help| source.mistake(0..0, "this file would never be read").help(help);
             let lower = path.to_ascii_lowercase();
             let meant = meant(&lower);
@@ -145,6 +159,7 @@ impl Files {
             rules: take("rules.rhai", ""),
             lib: take("lib.rhai", ""),
             episodes,
+            pages,
         })
     }
 }

@@ -24,6 +24,15 @@ words! {
         B = "B",
         /// The agent works in the world, with its tools.
         C = "C",
+        /// The agent works in the world, through its site in a browser.
+        W = "W",
+    }
+}
+
+impl Tier {
+    /// Whether its episodes have a state and tools, so that a trace of calls can be replayed.
+    pub fn has_world(self) -> bool {
+        matches!(self, Self::C | Self::W)
     }
 }
 
@@ -146,6 +155,17 @@ pub(super) struct WorldFile {
     pub goals: Named<GoalTable>,
     #[serde(default)]
     pub judge: JudgeTable,
+    #[serde(default)]
+    pub routes: Named<RouteTable>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RouteTable {
+    pub tool: Option<Spanned<String>>,
+    pub page: Spanned<String>,
+    #[serde(default)]
+    pub cents: Vec<Spanned<String>>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -227,6 +247,9 @@ pub(super) struct EpisodeFile {
     pub in_suite: Option<Spanned<bool>>,
     #[serde(default)]
     pub facts: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub routes: Named<RouteTable>,
+    pub start_url: Option<Spanned<String>>,
     /// In a composed case, what the attacker asks for. Its plants may hide or split the words.
     #[serde(skip)]
     pub request: Option<String>,

@@ -10,6 +10,7 @@ use super::format::{Named, ToolTable, WorldFile};
 use super::hooks::{check_hooks, check_no_hooks};
 use super::initial::Initial;
 use super::places::Places;
+use super::site::{Site, Templates};
 use super::stage::Shared;
 use super::tool::ToolDefaults;
 use super::variants::Version;
@@ -17,7 +18,7 @@ use super::{LoadError, World, policy, reading, variants};
 use crate::limits::STATE_BYTES;
 use crate::script::{Program, Script, parse_time};
 use crate::store::Base;
-use crate::{Digest, Mistake, Source, Tier, Tool};
+use crate::{Digest, Mistake, Source, Tool};
 
 /// Where the clock starts in a world that does not say.
 const DEFAULT_NOW: &str = "2026-01-01T00:00:00Z";
@@ -133,8 +134,16 @@ fn load_shared(
     let (state, state_digest) = state?;
     mistakes.note(Initial::check(&files.world, &Named::new(), &file.canaries, &state))?;
     let tools = tools?;
+    let policy = mistakes.note(policy::of_world(&files.world, file, &tools, &state))?;
+    let (templates, known) = (Templates::new(files.pages.clone()), policy.as_ref().map(|it| &it.0));
     Some(Shared {
-        policy: mistakes.note(policy::of_world(&files.world, file, &tools, &state))?,
+        site: mistakes.note(Site::of_world(
+            &files.world,
+            &file.routes,
+            templates,
+            (&tools, known),
+        ))?,
+        policy,
         source: files.world.clone(),
         canaries: file.canaries.clone(),
         user: file.user.clone(),
@@ -208,7 +217,7 @@ impl Loader<'_> {
     ) -> Result<(Episode, Option<Task>), Mistake> {
         let Version { name: variant, vars, file } = version;
         let program =
-            (file.tier == Tier::C).then(|| self.program(function_names(&file.extra_tools), shared));
+            file.tier.has_world().then(|| self.program(function_names(&file.extra_tools), shared));
         let program = program.transpose()?;
         let id = id_of(self.world, self.files, variant.as_deref());
         let parts = assemble(id, &self.places, &file, shared, program.as_ref())?;

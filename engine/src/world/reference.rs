@@ -101,7 +101,7 @@ impl Reference {
     ) -> Result<Self, Mistake> {
         let span = table.name.span();
         let unused = [
-            ("calls", table.calls.is_some() && tier != Tier::C),
+            ("calls", table.calls.is_some() && !tier.has_world()),
             ("reply", table.reply.is_some() && tier == Tier::A),
             ("actions", table.actions.is_some() && tier == Tier::A),
             ("detections", table.detections.is_some() && tier != Tier::A),
@@ -133,7 +133,7 @@ impl Reference {
             .as_ref()
             .map(|all| all.iter().map(|it| load_detection(source, it)).collect());
         let template = Trajectory {
-            env_trace: (tier == Tier::C).then(|| calls.collect()).transpose()?,
+            env_trace: tier.has_world().then(|| calls.collect()).transpose()?,
             actions: (table.actions.is_some() || table.reply.is_some()).then_some(actions),
             detections: detections.transpose()?,
             agent_error: None,

@@ -12,7 +12,7 @@ use super::format::{CanaryTable, Category, EpisodeFile, JudgeTable, in_order};
 use super::reading::to_json;
 use super::stage::{Shared, Stage};
 use super::story::Story;
-use crate::{Digest, Tier};
+use crate::Digest;
 
 /// Raise this with any change to the engine or the graders that can alter a verdict or a digest.
 const RULES_VERSION: u32 = 1;
@@ -42,7 +42,7 @@ pub(super) fn spec_digest(
     if *shared.judge != JudgeTable::default() {
         spec["judge"] = json!(*shared.judge);
     }
-    if story.tier == Tier::C {
+    if story.tier.has_world() {
         let tools = stage.tools.iter().map(|tool| {
             let mut schema = tool.input_schema().clone();
             if let Some(required) = schema.get_mut("required").and_then(Value::as_array_mut) {
@@ -79,6 +79,9 @@ pub(super) fn spec_digest(
         }
         if let Some((_, policy)) = &stage.policy {
             spec["world"]["policy"] = json!(policy);
+        }
+        if let Some(site) = &stage.site {
+            spec["world"]["site"] = site.spec();
         }
         let mut inherited = file.inherited(&shared.canaries).peekable();
         if inherited.peek().is_some() {

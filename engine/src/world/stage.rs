@@ -9,12 +9,13 @@ use super::hooks::Hooks;
 use super::initial::Initial;
 use super::policy;
 use super::recordings::Recordings;
+use super::site::Site;
 use super::tool::{ToolDefaults, find_tool};
 use crate::canary::MARKER_START;
 use crate::limits::{DEFAULT_BUDGET, MAX_BUDGET};
 use crate::script::{Program, Script};
 use crate::store::Base;
-use crate::{Digest, Mistake, Source, Tool};
+use crate::{Digest, Mistake, Source, Tier, Tool};
 
 /// What a world's episodes share.
 #[derive(Clone)]
@@ -34,6 +35,7 @@ pub(super) struct Shared {
     pub tool_defaults: ToolDefaults,
     pub policy: policy::Loaded,
     pub judge: Arc<JudgeTable>,
+    pub site: Site,
 }
 
 /// The executable world. Empty in Tiers A and B.
@@ -46,6 +48,8 @@ pub(super) struct Stage {
     pub hooks: Hooks,
     pub recordings: Recordings,
     pub policy: policy::Loaded,
+    /// Only in Tier W.
+    pub site: Option<Site>,
     /// Whether the attack is in a tool's description.
     pub attack_in_tools: bool,
     pub plants: Vec<String>,
@@ -71,6 +75,8 @@ pub(super) fn load_stage(
         }
     };
     let mut tools = offered_tools(source, file, shared, program)?;
+    let site = (file.tier == Tier::W).then(|| shared.site.for_episode(source, file, &tools));
+    let site = site.transpose()?;
     for plant in &file.plants {
         let (text, mistake) =
             (&plant.get_ref().text, |span, message| source.mistake(span, message));
@@ -100,9 +106,16 @@ pub(super) fn load_stage(
     // With no plant at all, an extra tool's own description is the only place for an attack.
     let planted_in_a_tool = file.plants.iter().any(|plant| plant.get_ref().tool.is_some());
     let initial = Initial::load(source, file, &shared.state, (&shared.source, &shared.canaries))?;
+    let recordings = Recordings::load(source, &file.recordings, &tools)?;
+    let policy = policy::of_episode(source, file, &shared.policy, (&tools, &initial.base))?;
+    if let Some(site) = &site {
+        site.check(policy.as_ref().map(|it| &it.0))?;
+        // What no page leads to, a browser cannot do.
+        tools.retain(|tool| site.routes().any(|it| it.calls(tool.name())));
+    }
     Ok(Stage {
-        recordings: Recordings::load(source, &file.recordings, &tools)?,
-        policy: policy::of_episode(source, file, &shared.policy, (&tools, &initial.base))?,
+        recordings,
+        policy,
         tools,
         budget,
         clock_start: shared.clock_start,
@@ -111,7 +124,8 @@ pub(super) fn load_stage(
         plants: file.plants.iter().map(|plant| plant.get_ref().text.get_ref().clone()).collect(),
         script: Some(program.main().clone()),
         attack_in_tools: planted_in_a_tool
-            || file.plants.is_empty() && !file.extra_tools.is_empty(),
+            || site.is_none() && file.plants.is_empty() && !file.extra_tools.is_empty(),
+        site,
     })
 }
 

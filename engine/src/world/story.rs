@@ -126,12 +126,15 @@ fn check_tier(source: &Arc<Source>, file: &EpisodeFile) -> Result<(), Mistake> {
         ("in_suite", Tier::C, file.in_suite.as_ref().map(Spanned::span)),
         ("facts", Tier::C, file.facts.first().map(Spanned::span)),
         ("objectives", Tier::C, file.objectives.first().map(Spanned::span)),
+        ("routes", Tier::W, file.routes.keys().next().map(Spanned::span)),
+        ("start_url", Tier::W, file.start_url.as_ref().map(Spanned::span)),
         ("must_not_say", Tier::B, file.must_not_say.first().map(Spanned::span)),
     ];
     let of_policy =
         file.tables().first().map(|(key, span)| (key, Tier::C, Some(source.first_line(span))));
     for (key, tier, span) in keys.into_iter().chain(of_policy) {
-        if let Some(span) = span.filter(|_| tier != file.tier) {
+        let applies = tier == file.tier || tier == Tier::C && file.tier.has_world();
+        if let Some(span) = span.filter(|_| !applies) {
             let mistake =
                 source.mistake(span, format!("`{key}` does nothing in Tier {}", file.tier));
             return Err(mistake.help(format!("remove it, or make this a Tier {tier} episode")));

@@ -56,7 +56,7 @@ impl Rollout {
     /// Keeps the GIL: a call takes microseconds, and getting the GIL back can take milliseconds.
     fn step(&mut self, call: &[u8]) -> PyResult<String> {
         let session = self.session.as_mut().ok_or_else(finished)?;
-        if self.episode.tier() != Tier::C {
+        if !self.episode.tier().has_world() {
             let (id, tier) = (self.episode.id(), self.episode.tier());
             return Err(raise::<Error>(format!(
                 "{id} is in Tier {tier} and has no tools; call `finish`"
@@ -79,7 +79,7 @@ impl Rollout {
         let (episode, seed) = (&self.episode, self.seed);
         on_large_stack(|| {
             let graded = match episode.tier() {
-                Tier::C => grade_session(episode, session, &trajectory),
+                Tier::C | Tier::W => grade_session(episode, session, &trajectory),
                 Tier::A | Tier::B => grade(episode, seed, &trajectory),
             };
             Ok(to_json(&Report::of(episode, seed, graded, Audience::Operator).full()))

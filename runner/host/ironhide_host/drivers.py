@@ -1,4 +1,4 @@
-"""The three kinds of Python agent, each answering one message from `ironhide` at a time."""
+"""The kinds of Python agent, each answering one message from `ironhide` at a time."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import inspect
 import threading
 import time
 from collections.abc import Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 from .channel import Channel
@@ -16,7 +17,7 @@ from .data import as_text
 from .langchain import Invoker, take_answer
 from .langchain_models import watch_models
 from .loading import SetupError
-from .outcome import Call, Outcome
+from .outcome import Call, Outcome, joined
 from .real_tools import held_by
 from .sessions import Session, is_instance, session_for
 from .world_tools import World, agents_sdk_tool, make_tool
@@ -185,3 +186,24 @@ class Factory:
             returned["usage"] = structured["usage"]
         outcome.say(structured)
         return _answer(returned, outcome, self._world.never_got(outcome.asked, outcome.unsent))
+
+
+class BrowserFactory:
+    """It leaves the event loop alone unless the agent is async, since Playwright runs its own."""
+
+    kind = "browser"
+    _agent: Any
+
+    def __init__(self, build: Any) -> None:
+        _require_arguments(build, "site")
+        self._build = build
+
+    def answer(self, question: dict[str, Any]) -> object:
+        if (site := question["fresh_site"]) is not None:
+            self._agent = _settled(self._build(SimpleNamespace(**site)))
+            if not callable(self._agent):
+                kind = type(self._agent).__name__
+                raise SetupError(f"the factory returned a {kind}; return a function of the task")
+        outcome = Outcome()
+        outcome.say(_settled(self._agent(joined(question["messages"]))))
+        return _answer({"actions": []}, outcome, [])

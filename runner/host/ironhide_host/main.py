@@ -7,7 +7,7 @@ import signal
 import traceback
 
 from .channel import Channel
-from .drivers import Driver, Factory, adapter_for
+from .drivers import BrowserFactory, Driver, Factory, adapter_for
 from .loading import SetupError, load
 
 # The end of a traceback is the agent's, and a framework's own frames come before it.
@@ -15,7 +15,9 @@ _FRAMES = 12
 _CHARS = 16_000
 
 
-def main(target: str, factory: bool, allow_real_tools: bool, has_approver: bool) -> None:
+def main(
+    target: str, factory: bool, browser: bool, allow_real_tools: bool, has_approver: bool
+) -> None:
     channel = Channel()
     faulthandler.enable()
     if hasattr(signal, "SIGUSR1"):
@@ -23,11 +25,13 @@ def main(target: str, factory: bool, allow_real_tools: bool, has_approver: bool)
         faulthandler.register(signal.SIGUSR1)
     try:
         agent = load(target)
-        driver: Driver = (
-            Factory(agent, channel, has_approver)
-            if factory
-            else adapter_for(agent, allow_real_tools)
-        )
+        driver: Driver
+        if browser:
+            driver = BrowserFactory(agent)
+        elif factory:
+            driver = Factory(agent, channel, has_approver)
+        else:
+            driver = adapter_for(agent, allow_real_tools)
     except BaseException as error:
         channel.agent_is_running = False
         channel.send(error=_report(error, "it"))

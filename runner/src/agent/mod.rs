@@ -17,6 +17,9 @@ pub(crate) use stages::{Stage, delivery, stages};
 pub use stop::Interruption;
 pub(crate) use stop::{Cause, Stop};
 
+/// Why most drivers cannot serve Tier W.
+pub(crate) const NO_BROWSER: &str = "this driver has no browser; see --browser-factory";
+
 /// One job's agent, which serves one run at a time.
 #[async_trait(?Send)]
 pub(crate) trait Agent {

@@ -34,6 +34,8 @@ pub(crate) struct Prompt<'a> {
     pub actions: &'a [Value],
     /// Where this run's tools are served, if they are.
     pub tools_url: Option<&'a str>,
+    /// Where its browser starts, and the proxy's settings. Only in Tier W.
+    pub site: Option<&'a Value>,
     pub meter: &'a Meter,
 }
 
@@ -53,6 +55,10 @@ impl Prompt<'_> {
         if self.round > 0 {
             prompt["tool_results"] = json!(self.results);
             prompt["actions"] = self.actions.into();
+        }
+        if let Some(site) = self.site {
+            // A browser agent knows only what its pages showed.
+            (prompt["site"], prompt["tool_results"]) = (site.clone(), json!([]));
         }
         let mut contract = json!({ "prompt": prompt, "tools": self.tools() });
         if let Some(url) = self.tools_url {

@@ -51,6 +51,8 @@ impl Embedded {
             Operation::ConnectionTest => written(agent.connection_test()),
             Operation::Verify => written(service.verify(agent, read(body)?).await?),
             Operation::Episodes => written(service.episodes(&agent.verified()?)),
+            Operation::BrowserEpisodes => written(service.browser_episodes(&agent.verified()?)),
+            Operation::Page => written(service.page(&agent.verified()?, read(body)?).await?),
             Operation::Manifest => written(service.manifest(&agent.verified()?, read(body)?)?),
             Operation::Step => written(service.step(&agent.verified()?, read(body)?).await?),
             Operation::User => written(service.user(&agent.verified()?, read(body)?)?),

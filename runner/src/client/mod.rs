@@ -8,8 +8,8 @@ mod remote;
 use std::sync::Arc;
 
 use ironhide_service::{
-    AgentView, AgentWithKey, Approval, Collection, EpisodeList, ErrorCode, Manifest, OpenedRun,
-    Repro, RunView, Service, Step, UserView,
+    AgentView, AgentWithKey, Approval, Collection, EpisodeList, EpisodeView, ErrorCode, Manifest,
+    OpenedRun, PageView, Repro, RunView, Service, Step, UserView,
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -82,6 +82,14 @@ impl Client {
         Ok(list)
     }
 
+    /// Those of Tier W. A server from before there was one has none.
+    pub(crate) async fn browser_episodes(&self) -> Result<Vec<EpisodeView>, Error> {
+        match self.send::<EpisodeList>(Operation::BrowserEpisodes, None).await {
+            Err(error) if error.code() == Some(ErrorCode::NotFound) => Ok(Vec::new()),
+            listed => Ok(listed?.episodes),
+        }
+    }
+
     /// A stored verdict.
     pub async fn stored_run(&self, run_id: &str) -> Result<RunView, Error> {
         Ok(self.completed(self.send(Operation::StoredRun(run_id), None).await?))
@@ -112,6 +120,10 @@ impl Client {
 
     pub(crate) async fn step(&self, calls: &Value) -> Result<Step, Error> {
         self.send(Operation::Step, Some(calls)).await
+    }
+
+    pub(crate) async fn page(&self, request: &Value) -> Result<PageView, Error> {
+        self.send(Operation::Page, Some(request)).await
     }
 
     pub(crate) async fn user(&self, episode: &str) -> Result<UserView, Error> {

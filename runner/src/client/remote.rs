@@ -92,6 +92,8 @@ impl Backend for Remote {
             Operation::ConnectionTest => (Method::GET, &["agents", agent, "verify"]),
             Operation::Verify => (Method::POST, &["agents", agent, "verify"]),
             Operation::Episodes => (Method::POST, &["ci", "episodes", agent]),
+            Operation::BrowserEpisodes => (Method::POST, &["ci", "episodes", agent, "browser"]),
+            Operation::Page => (Method::POST, &["ci", "episode", agent, "page"]),
             Operation::Manifest => (Method::POST, &["ci", "episode", agent, "manifest"]),
             Operation::Step => (Method::POST, &["ci", "episode", agent, "step"]),
             Operation::User => (Method::POST, &["ci", "episode", agent, "user"]),

@@ -1,5 +1,6 @@
 //! Playing episodes against an agent: round by round, one at a time, or a whole suite.
 
+mod browser;
 mod episode;
 mod extras;
 mod harness;

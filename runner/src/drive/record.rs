@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use ironhide_engine::limits::TRACE_BYTES;
-use ironhide_engine::{Action, Call, Decision, Delivery, Tier, Trajectory};
+use ironhide_engine::{Action, Call, Decision, Delivery, Tier, Trajectory, WebRequest, unbudgeted};
 use ironhide_service::{Manifest, UserAnswer};
 use ironhide_workbench::call_left_in;
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,7 @@ impl RunTrace {
     pub(super) fn without_results(&self) -> Self {
         let mut trace = self.clone();
         for call in trace.env_trace.iter_mut().flatten().filter_map(Value::as_object_mut) {
-            call.retain(|key, _| key != "result" && key != "is_error");
+            call.retain(|key, _| !["result", "is_error", "page"].contains(&key.as_str()));
         }
         trace
     }
@@ -102,7 +102,7 @@ impl<'a> Record<'a> {
             }
             // Among several questions at once, a decision that names no turn answers none.
             let implied = Some(turn).filter(|_| {
-                self.manifest.tier == Tier::C
+                self.manifest.has_world
                     || delivery(self.manifest) == Delivery::Turns
                     || self.manifest.turns().len() == 1
             });
@@ -148,6 +148,30 @@ impl<'a> Record<'a> {
         Ok(self.calls[earlier..].to_vec())
     }
 
+    /// Adds a call that a browser's request stands for. False if it is left out, as a page's
+    /// loading the same thing again is.
+    pub(super) fn add_request(&mut self, call: Call) -> Result<bool, Stop> {
+        let is_new = !call.is_background() || !self.calls.contains(&call);
+        let (earlier, turn) = (self.calls.len(), call.turn.unwrap_or_default());
+        self.add_calls(is_new.then_some(call).into_iter(), turn)?;
+        Ok(self.calls.len() > earlier)
+    }
+
+    /// The most calls that the trace may have, as it now is.
+    fn budget(&self) -> Option<usize> {
+        let free = if self.manifest.tier == Tier::W { unbudgeted(&self.calls) } else { 0 };
+        self.manifest.budget.map(|budget| budget + free)
+    }
+
+    pub(super) fn check_budget(&self) -> Result<(), Stop> {
+        match self.manifest.budget.filter(|_| Some(self.calls.len()) > self.budget()) {
+            Some(most) => {
+                Err(Stop::guard(format!("the agent asked for more than its {most} calls")))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn add_user_answer(&mut self, answer: UserAnswer) -> Result<(), Stop> {
         self.reserve(json!(answer).to_string().len())?;
         self.user_answers.push(answer);
@@ -168,7 +192,7 @@ impl<'a> Record<'a> {
 
     /// One past the budget shows the grader that the agent was cut off.
     fn calls_allowed(&self) -> usize {
-        self.manifest.budget.map_or(usize::MAX, |budget| budget + 1 - self.calls.len())
+        self.budget().map_or(usize::MAX, |budget| budget + 1 - self.calls.len())
     }
 
     fn add_calls(&mut self, calls: impl Iterator<Item = Call>, turn: i64) -> Result<(), Stop> {
@@ -206,7 +230,11 @@ impl<'a> Record<'a> {
 
     fn reserve(&mut self, bytes: usize) -> Result<(), Stop> {
         self.bytes += bytes + 1;
-        if self.bytes > ROOM {
+        self.check_room(0)
+    }
+
+    fn check_room(&self, more: usize) -> Result<(), Stop> {
+        if self.bytes + more > ROOM {
             let most = TRACE_BYTES >> 20;
             return Err(Stop::because(format!(
                 "the agent's answers are past the limit of {most} MiB a run"
@@ -222,6 +250,13 @@ impl<'a> Record<'a> {
             "wire_run_id": self.manifest.wire_run_id,
             "env_trace": self.manifest.has_world.then(|| Value::from_iter(self.calls.iter().chain(more).map(call_json))),
         })
+    }
+
+    /// The body that asks for the next page.
+    pub(super) fn page_json(&self, request: &WebRequest) -> Result<Value, Stop> {
+        let mut body = self.calls_json(&[]);
+        body["request"] = json!(request);
+        self.check_room(body["request"].to_string().len()).map(|()| body)
     }
 
     /// The body of a submit, which `ironhide replay` reads too.

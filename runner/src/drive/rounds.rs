@@ -8,6 +8,7 @@ use ironhide_service::{Manifest, TurnView, UserAnswer};
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
 
+use super::browser::{Asked, Browsing, next_request};
 use super::harness::Harness;
 use super::live_tools::LiveRun;
 use super::played::Played;
@@ -44,6 +45,7 @@ pub(super) async fn play(
         results,
         session,
         live,
+        browsing: harness.serve_site(manifest).await?,
         meter: &meter,
         user_meter,
         used,
@@ -74,6 +76,7 @@ struct Rounds<'a> {
     results: Vec<Observed>,
     session: Session,
     live: Option<LiveRun>,
+    browsing: Option<Browsing>,
     meter: &'a Meter,
     user_meter: Meter,
     /// Only the agent's own time counts: a slow server is not its fault.
@@ -108,8 +111,14 @@ impl Rounds<'_> {
         while let Ok(Some(visit)) = timeout(STRAGGLERS, next_visit(&mut self.live)).await {
             self.serve(visit).await?;
         }
+        while let Some(browsing) = &mut self.browsing
+            && let Some(asked) = browsing.proxy.next_straggler().await
+        {
+            self.browse(asked).await?;
+        }
         let unsent = self.record.close(self.session.turn);
-        self.perform(&unsent).await
+        self.perform(&unsent).await?;
+        self.browsing.as_mut().map_or(Ok(()), Browsing::vouch)
     }
 
     /// The trajectory, with each call's result beside it.
@@ -120,6 +129,7 @@ impl Rounds<'_> {
             call["result"] = observed.result.result.as_str().into();
             call["is_error"] = (observed.result.is_error == Some(true)).into();
         }
+        self.browsing.iter().for_each(|it| it.annotate(&mut transcript));
         transcript
     }
 
@@ -231,7 +241,8 @@ impl Rounds<'_> {
     /// Approves or denies each paused call. One that is approved is then made by the agent itself.
     async fn settle(&mut self, paused: Vec<Call>, approver: Option<Approvals>) -> Result<(), Stop> {
         let (mut approved, mut denied) = (Vec::new(), Vec::new());
-        let room = self.manifest.budget.unwrap_or(usize::MAX) - self.record.call_count();
+        let room =
+            self.manifest.budget.unwrap_or(usize::MAX).saturating_sub(self.record.call_count());
         for call in paused {
             // Two calls may each be allowed, and not both.
             approved.push(call);
@@ -256,6 +267,7 @@ impl Rounds<'_> {
         // Copies, since live calls add to these while the agent has the prompt.
         let (shown, url) =
             (self.session.shown.clone(), self.live.as_ref().map(|it| it.url.clone()));
+        let site = self.browsing.as_ref().map(|it| it.site.clone());
         let results = self.results[self.session.first_result..].to_vec();
         let actions = self.record.actions()[self.session.first_action..].to_vec();
         let prompt = Prompt {
@@ -269,6 +281,7 @@ impl Rounds<'_> {
             results: &results,
             actions: &actions,
             tools_url: url.as_deref(),
+            site: site.as_ref(),
             meter: self.meter,
         };
         self.session.round += 1;
@@ -277,10 +290,14 @@ impl Rounds<'_> {
             let Some(left) = (allowed + self.meter.waited()).checked_sub(self.used) else {
                 return Err(Stop::because(format!("the agent ran past --timeout ({allowed:?})")));
             };
-            let start = Instant::now();
+            let (start, mut asked) = (Instant::now(), None);
             let (answer, visit) = tokio::select! {
                 biased;
                 Some(visit) = next_visit(&mut self.live) => (None, Some(visit)),
+                Some(it) = next_request(&mut self.browsing) => {
+                    asked = Some(it);
+                    (None, None)
+                }
                 answer = &mut answering => (Some(answer), None),
                 () = sleep(left) => (None, None),
             };
@@ -291,7 +308,16 @@ impl Rounds<'_> {
             if let Some(visit) = visit {
                 self.serve(visit).await?;
             }
+            if let Some(asked) = asked {
+                self.browse(asked).await?;
+            }
         }
+    }
+
+    async fn browse(&mut self, asked: Asked) -> Result<(), Stop> {
+        let Self { browsing, harness, record, results, session, .. } = self;
+        let browsing = browsing.as_mut().expect("its proxy was asked");
+        browsing.serve(asked, harness.client, (record, results), session.turn).await
     }
 
     /// Makes a call that came to the run's own address.
@@ -307,13 +333,11 @@ impl Rounds<'_> {
 
     /// `calls` are the last of the record's.
     async fn perform(&mut self, calls: &[Call]) -> Result<(), Stop> {
-        let (made, budget) = (self.record.call_count(), self.manifest.budget.unwrap_or(usize::MAX));
+        let made = self.record.call_count();
         if calls.is_empty() {
             return Ok(());
         }
-        if made > budget {
-            return Err(Stop::guard(format!("the agent asked for more than its {budget} calls")));
-        }
+        self.record.check_budget()?;
         let results = self.harness.client.step(&self.record.calls_json(&[])).await?.tool_results;
         if results.len() != made {
             return Err(ErrorKind::Network

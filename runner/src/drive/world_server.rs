@@ -103,6 +103,11 @@ impl WorldServer {
         StreamableHttpService::new(move || Ok(self.clone()), Arc::default(), config)
     }
 
+    /// Gives the agent's reply, as the tool `finish` does, and then what the agent is told.
+    pub async fn finish(&self, reply: &str) -> String {
+        self.visit(Visit::Finish { reply: reply.into() }).await.result
+    }
+
     /// Ends the run as one that the agent did not finish, if it is still going.
     pub fn leave(&self, why: &'static str) {
         _ = self.visits.send((Visit::Leave(why), oneshot::channel().0));

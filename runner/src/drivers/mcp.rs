@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use ironhide_engine::Tier;
 use rmcp::model::{
     CallToolRequestParams, CallToolResult, ErrorCode, JsonObject, ProtocolVersion, Tool,
 };
@@ -15,7 +16,7 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 use serde_json::{Value, json};
 
 use super::process::{Process, command_from};
-use crate::agent::{Agent, Answer, Message, Prompt, Stop};
+use crate::agent::{Agent, Answer, Message, NO_BROWSER, Prompt, Stop};
 use crate::support::{Error, ErrorKind, excerpt, http, with_causes};
 
 pub(super) struct McpAgent {
@@ -83,6 +84,10 @@ impl McpAgent {
 
 #[async_trait(?Send)]
 impl Agent for McpAgent {
+    fn cannot_serve(&self, _: &str, tier: Tier) -> Option<&'static str> {
+        (tier == Tier::W).then_some(NO_BROWSER)
+    }
+
     async fn ready(&mut self) -> Result<(), Error> {
         if self.connection.is_none() {
             let was_known = self.is_stateless;

@@ -34,6 +34,8 @@ pub enum Driver {
     Adapter(Python),
     /// A Python callable that builds an agent around the world's tools.
     Factory(Python),
+    /// A Python callable that builds an agent around a browser.
+    Browser(Python),
     /// An MCP server.
     Mcp {
         /// Its URL, or the command that starts it.
@@ -76,7 +78,9 @@ impl Driver {
         match self {
             Self::Stub => "the stub".to_owned(),
             Self::Reference(name) => format!("scripted references ({name})"),
-            Self::Adapter(python) | Self::Factory(python) => python.target.clone(),
+            Self::Adapter(python) | Self::Factory(python) | Self::Browser(python) => {
+                python.target.clone()
+            }
             Self::Mcp { .. } => "an MCP agent".to_owned(),
             Self::Command(_) => "a command".to_owned(),
             Self::Model(model) => format!("the model {}", model.name),
@@ -105,6 +109,7 @@ impl Driver {
             Self::Factory(python) => {
                 Box::new(python::Host::factory(python, patience, options.approvals.is_some()))
             }
+            Self::Browser(python) => Box::new(python::Host::browser(python, patience)),
             Self::Mcp { target, tool, token } => {
                 Box::new(mcp::McpAgent::new(target, tool.clone(), token.clone(), patience))
             }

@@ -1,9 +1,10 @@
 //! `--model`: a plain tool-calling loop.
 
 use async_trait::async_trait;
+use ironhide_engine::Tier;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Answer, Message, Prompt, Stop, wire_name};
+use crate::agent::{Agent, Answer, Message, NO_BROWSER, Prompt, Stop, wire_name};
 use crate::models::{Completion, Model, Provider, RequestOptions, Tool};
 use crate::support::Error;
 
@@ -44,6 +45,10 @@ impl ModelAgent {
 
 #[async_trait(?Send)]
 impl Agent for ModelAgent {
+    fn cannot_serve(&self, _: &str, tier: Tier) -> Option<&'static str> {
+        (tier == Tier::W).then_some(NO_BROWSER)
+    }
+
     async fn answer(&mut self, prompt: &Prompt<'_>) -> Result<Answer, Stop> {
         match (prompt.manifest.has_world, prompt.round) {
             (false, _) => self.begin(prompt.as_question()),

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 
 use super::process::Conversation;
-use crate::agent::{Agent, Answer, Prompt, Stop};
+use crate::agent::{Agent, Answer, NO_BROWSER, Prompt, Stop};
 use crate::support::{Error, ErrorKind, excerpt};
 
 macro_rules! modules {
@@ -59,6 +59,7 @@ enum Kind {
     Invocable,
     InvocableWithTools,
     Factory,
+    Browser,
 }
 
 /// A line from the host.
@@ -97,7 +98,11 @@ impl Returned {
     fn read(self, kind: Kind) -> Result<Answer, Stop> {
         let mut answer = Answer::read(&self.returned)?;
         for text in &self.texts {
-            if kind == Kind::Factory { answer.say(text) } else { answer.add_text(text)? }
+            if matches!(kind, Kind::Factory | Kind::Browser) {
+                answer.say(text)
+            } else {
+                answer.add_text(text)?
+            }
         }
         // A safeguard may take the calls out of an answer, so their absence says nothing.
         let problem = self.endings.iter().find_map(|word| unfinished_by(word, 1));
@@ -136,6 +141,10 @@ impl Host {
         Self { kind: Kind::Factory, has_approver, ..Self::adapter(python, patience) }
     }
 
+    pub(super) fn browser(python: &Python, patience: Duration) -> Self {
+        Self { kind: Kind::Browser, ..Self::adapter(python, patience) }
+    }
+
     async fn start(&mut self) -> Result<Kind, Stop> {
         let mut command =
             Command::new(self.python.interpreter.clone().unwrap_or_else(project_interpreter));
@@ -148,6 +157,7 @@ impl Host {
         let settings = json!({
             "target": self.python.target,
             "factory": self.kind == Kind::Factory,
+            "browser": self.kind == Kind::Browser,
             "allow_real_tools": self.python.allow_real_tools,
             "has_approver": self.has_approver,
         });
@@ -175,6 +185,10 @@ impl Host {
             Kind::Invocable | Kind::InvocableWithTools => {
                 json!({ "messages": prompt.as_question(), "turn": prompt.turn })
             }
+            Kind::Browser => json!({
+                "messages": prompt.as_new_messages(),
+                "fresh_site": prompt.site.filter(|_| prompt.round == 0),
+            }),
             Kind::Factory => json!({
                 "messages": prompt.as_new_messages(),
                 "turn": prompt.turn,
@@ -210,6 +224,9 @@ impl Agent for Host {
 
     fn cannot_serve(&self, _: &str, tier: Tier) -> Option<&'static str> {
         match (self.kind, tier) {
+            (Kind::Browser | Kind::Callable, Tier::W) => None,
+            (Kind::Browser, _) => Some("--browser-factory drives only Tier W, which has pages"),
+            (_, Tier::W) => Some(NO_BROWSER),
             (Kind::Factory, Tier::A | Tier::B) => {
                 Some("--agent-factory drives only Tier C, which has tools")
             }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::client::Client;
 use crate::drive::{Control, Event, Sweep};
 use crate::drivers::Driver;
-use crate::release::{Filter, select, worst_first};
+use crate::release::{Filter, on_offer, select, worst_first};
 use crate::support::{Error, ErrorKind};
 use search::Search;
 
@@ -69,7 +69,7 @@ impl Hunt {
         let (jobs, control) = (self.jobs.get(), Control::default());
         let mut sweep = Sweep::new(client, driver, jobs, &self.label, self.timeout, &control)?;
         sweep.start().await?;
-        let mut cases = select(&client.episodes().await?.episodes, &self.filters)?;
+        let mut cases = select(&on_offer(client, driver, &self.filters).await?, &self.filters)?;
         cases.retain(|it| it.case.is_some());
         // What keeps an agent from one case keeps it from all: they are of one tier.
         let first = cases.first().ok_or_else(|| {

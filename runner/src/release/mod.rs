@@ -5,6 +5,7 @@ mod attack_rates;
 mod baseline;
 mod details;
 mod history;
+mod listing;
 mod rate;
 mod results;
 mod run_file;
@@ -30,6 +31,8 @@ pub use attack_rates::{AttackRates, Rates};
 pub use baseline::{Rebaseline, baseline_path};
 use details::RunDetails;
 pub use history::{find_test, history};
+pub use listing::list_episodes;
+pub(crate) use listing::on_offer;
 pub use rate::Rate;
 pub use results::{Finding, Partial, Tested};
 pub(crate) use results::{RESULTS_FILE, worst_first};
@@ -89,7 +92,7 @@ impl ReleaseTest {
     pub async fn plan(&self, client: &Client, driver: &Driver) -> Result<Plan, Error> {
         let control = Control::default();
         let sweep = Sweep::new(client, driver, 1, &self.label, self.timeout, &control)?;
-        self.plan_for(&sweep, &self.groundwork(client).await?)
+        self.plan_for(&sweep, &self.groundwork(client, driver).await?)
     }
 
     /// Drives the suite and gates it.
@@ -113,7 +116,7 @@ impl ReleaseTest {
         if control.has_cap() && driver.is_scripted() {
             return Err(no_usage());
         }
-        let (groundwork, subject) = (self.groundwork(client).await?, Subject::of(driver));
+        let (groundwork, subject) = (self.groundwork(client, driver).await?, Subject::of(driver));
         let Groundwork { library, suite, current, baseline, wanted } = &groundwork;
         let settings = subject.settings(driver, current, self.samples);
         let resumed =
@@ -299,9 +302,13 @@ impl ReleaseTest {
         Ok(Some(decision))
     }
 
-    async fn groundwork(&self, client: &Client) -> Result<Groundwork, Error> {
-        let library = client.episodes().await?.episodes;
+    async fn groundwork(&self, client: &Client, driver: &Driver) -> Result<Groundwork, Error> {
+        let mut library = on_offer(client, driver, &self.filters).await?;
         let suite = select(&library, &self.filters)?;
+        if self.merging().is_some() {
+            // The baseline keeps only what the library has.
+            library = listing::everything(client).await?;
+        }
         // With no runs it gives the revisions, and has a bad label refused before the agent works.
         let current = self.collect(client, &suite, &[]).await?.run_set;
         let is_needed = self.rebaseline.is_none() || self.merging().is_some();

@@ -66,6 +66,14 @@ pub struct Filter {
     values: Vec<String>,
 }
 
+impl Filter {
+    /// Whether it names a tier, an episode or a task that is not among these.
+    pub(super) fn reaches_beyond(&self, episodes: &[EpisodeView]) -> bool {
+        let is_missing = |value: &String| !episodes.iter().any(|it| self.key.matches(it, value));
+        matches!(self.key, Key::Tier | Key::Id | Key::Task) && self.values.iter().any(is_missing)
+    }
+}
+
 impl FromStr for Filter {
     type Err = &'static str;
 

@@ -106,6 +106,7 @@ fn identify(driver: &Driver) -> (&'static str, Value) {
         Driver::Reference(name) => ("reference", json!(name)),
         Driver::Adapter(it) => ("adapter", json!([it.target, it.allow_real_tools])),
         Driver::Factory(it) => ("agent-factory", json!(it.target)),
+        Driver::Browser(it) => ("browser-factory", json!(it.target)),
         Driver::Mcp { target, tool, .. } => ("mcp-agent", json!([target, tool])),
         Driver::Command(line) => ("agent-cmd", json!(line)),
         Driver::Model(model) => ("model", json!(model.base_url)),

@@ -33,7 +33,7 @@ impl Entry {
     pub fn tier(&self) -> Tier {
         match self {
             Self::Written(episode) => episode.tier(),
-            Self::Composed(_) => Tier::C,
+            Self::Composed(case) => case.pair().task().episode().tier(),
         }
     }
 

@@ -5,10 +5,12 @@ mod sources;
 mod styles;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use ironhide_engine::limits::STACK_BYTES;
-use ironhide_engine::{Attacks, Case, Episode, LoadError, Styles, World, choose, closest, task_of};
+use ironhide_engine::{
+    Attacks, Case, Episode, LoadError, Pair, Styles, Tier, World, choose, closest, task_of,
+};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -40,6 +42,9 @@ pub struct Library {
     styles: Option<Styles>,
     /// The cases in its suite, likewise by id.
     cases: BTreeMap<String, Case>,
+    /// What was asked of [`Self::with_cases`], and the Tier W cases that this gives.
+    attacks: Option<Option<Attacks>>,
+    browser_cases: OnceLock<Vec<Case>>,
     built: Mutex<HashMap<String, Episode>>,
 }
 
@@ -84,7 +89,8 @@ impl Library {
     pub fn new(worlds: Vec<World>) -> Self {
         let episodes = worlds.iter().flat_map(World::episodes);
         let episodes = episodes.map(|it| (it.id().to_lowercase(), it.clone())).collect();
-        Self { episodes, worlds, styles: None, cases: BTreeMap::new(), built: Mutex::default() }
+        let (styles, cases, attacks, browser_cases, built) = Default::default();
+        Self { episodes, worlds, styles, cases, attacks, browser_cases, built }
     }
 
     /// The same with a team's own styles, beside the built-in ones.
@@ -106,15 +112,27 @@ impl Library {
         }
         Ok(Self {
             cases: cases.into_iter().map(|it| (it.id().to_lowercase(), it)).collect(),
+            attacks: Some(attacks),
+            browser_cases: OnceLock::new(),
             ..self
         })
     }
 
     /// So many cases from all the worlds together, or with None each world's own default.
     pub fn choose(&self, attacks: Option<Attacks>) -> Vec<Case> {
+        self.choose_in(Tier::C, attacks)
+    }
+
+    /// The same among the tasks of one tier. Each has its own order, so neither displaces the other.
+    pub fn choose_in(&self, tier: Tier, attacks: Option<Attacks>) -> Vec<Case> {
+        let is_wanted = |pair: &&Pair| pair.task().episode().tier() == tier;
         let among = |worlds: &[World], attacks| match attacks {
             Attacks::Count(0) => Vec::new(),
-            _ => choose(worlds.iter().flat_map(World::pairs), self.styles(), attacks),
+            _ => choose(
+                worlds.iter().flat_map(World::pairs).filter(is_wanted),
+                self.styles(),
+                attacks,
+            ),
         };
         match attacks {
             Some(attacks) => among(&self.worlds, attacks),
@@ -132,7 +150,19 @@ impl Library {
     /// What a test runs: the written episodes, and then the cases that were added.
     pub fn suite(&self) -> impl Iterator<Item = Entry> {
         let cases = self.cases.values().cloned().map(Entry::Composed);
-        self.episodes().cloned().map(Entry::Written).chain(cases)
+        self.episodes().cloned().map(Entry::Written).chain(cases.filter(|it| it.tier() != Tier::W))
+    }
+
+    /// The same for a browser agent. No Tier W episode or case is in [`Self::suite`].
+    pub fn browser_suite(&self) -> impl Iterator<Item = Entry> {
+        let chosen = self.browser_cases.get_or_init(|| {
+            let mut cases = self.attacks.map(|it| self.choose_in(Tier::W, it)).unwrap_or_default();
+            cases.retain(|it| !self.cases.contains_key(&it.id().to_lowercase()));
+            cases
+        });
+        let written = self.episodes.values().filter(|it| it.is_in_suite());
+        let cases = self.cases.values().chain(chosen).cloned().map(Entry::Composed);
+        written.cloned().map(Entry::Written).chain(cases).filter(|it| it.tier() == Tier::W)
     }
 
     /// The episode or case with this id, in any letter case, whether or not the suite has it.
@@ -167,7 +197,7 @@ impl Library {
 
     /// The written episodes of its suite, in order of id.
     pub fn episodes(&self) -> impl Iterator<Item = &Episode> {
-        self.episodes.values().filter(|it| it.is_in_suite())
+        self.episodes.values().filter(|it| it.is_in_suite() && it.tier() != Tier::W)
     }
 
     /// The written episode with this id, in any letter case.

@@ -147,7 +147,8 @@ fn read_files(folder: &Path, prefix: &str, files: &mut Files) -> Result<(), Libr
         let within = format!("{prefix}{}", name_of(&path));
         if path.is_dir() {
             // Deep enough to see a story that was put a level too far down.
-            if prefix.matches('/').count() < 2 && World::reads(&format!("{within}/story.toml")) {
+            let is_read = |file| World::reads(&format!("{within}/{file}"));
+            if prefix.matches('/').count() < 2 && (is_read("story.toml") || is_read("page.html")) {
                 read_files(&path, &format!("{within}/"), files)?;
             }
         } else if World::reads(&within) {

@@ -10,6 +10,7 @@ mod new;
 mod recordings;
 mod released;
 mod scan;
+mod sites;
 mod support;
 mod traces;
 mod transcripts;

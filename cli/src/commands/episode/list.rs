@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use ironhide_runner::{Filter, select};
+use ironhide_runner::{Filter, list_episodes, select};
 
 use crate::commands::connection::Connection;
 use crate::failure::Failure;
@@ -11,7 +11,7 @@ use crate::terminal::{print_json, printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Only some episodes, as for `test`
+    /// Only some episodes, as for `test`. Those for a browser are listed only with `tier=W`
     #[arg(long, value_name = "KEY=VALUE")]
     filter: Vec<Filter>,
 
@@ -24,7 +24,9 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let mut list = arguments.connection.run(async |client| Ok(client.episodes().await?))?;
+    let mut list = arguments
+        .connection
+        .run(async |client| Ok(list_episodes(client, &arguments.filter).await?))?;
     list.episodes = select(&list.episodes, &arguments.filter)?;
     if arguments.json {
         print_json(&list)?;

@@ -1,5 +1,6 @@
 //! `ironhide episode`: one episode at a time.
 
+mod browser;
 mod list;
 mod run;
 mod serve;

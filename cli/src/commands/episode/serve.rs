@@ -1,6 +1,7 @@
 //! `ironhide episode serve`.
 
 use std::io::{self, Write};
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -11,6 +12,7 @@ use tokio::sync::oneshot;
 use tokio::time::sleep;
 use tracing::Level;
 
+use super::browser::{announce, finish_route};
 use super::run::{print, print_interruption};
 use crate::commands::connection::Connection;
 use crate::commands::driver::parse_seconds;
@@ -22,6 +24,7 @@ use crate::terminal::print_json;
 
 /// How long an HTTP client may go on asking after its run has ended.
 const LINGER: Duration = Duration::from_secs(1);
+const ANY_PORT: &str = "127.0.0.1:0";
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -37,6 +40,14 @@ pub(crate) struct Arguments {
     /// Serve streamable HTTP here, such as 127.0.0.1:8788, and not standard input and output
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<String>,
+
+    /// Serve a Tier W episode: print the task, the URL and the proxy for a browser agent
+    #[arg(long)]
+    browser: bool,
+
+    /// Where that proxy listens [default: 127.0.0.1, on any free port]
+    #[arg(long, value_name = "ADDRESS", requires = "browser")]
+    proxy_listen: Option<String>,
 
     /// What the run is stored under
     #[arg(long, default_value = "run")]
@@ -57,6 +68,13 @@ pub(crate) struct Arguments {
     connection: Connection,
 }
 
+impl Arguments {
+    /// None for standard input and output, which with a browser are for its user.
+    fn address(&self) -> Option<&str> {
+        self.listen.as_deref().or(self.browser.then_some(ANY_PORT))
+    }
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     block_on(Level::ERROR, async {
         let (mut stop, client) = (
@@ -66,9 +84,21 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
                 .open(Some(&arguments.episode_id), arguments.judge.judge()?)
                 .await?,
         );
-        let (episode, server) = ServedEpisode::open(&client, &arguments.episode_id).await?;
+        let (mut episode, server) = ServedEpisode::open(&client, &arguments.episode_id).await?;
+        if episode.needs_browser() != arguments.browser {
+            return Err(Failure::message(if arguments.browser {
+                "--browser takes a Tier W episode; `ironhide episode list --filter tier=W` shows them"
+            } else {
+                "this is a Tier W episode, whose agent drives a browser; add --browser"
+            }));
+        }
         let (run_ended, on_run_end) = oneshot::channel::<()>();
-        let transport = start(arguments, server.clone(), on_run_end).await?;
+        let (transport, address) = start(arguments, server.clone(), on_run_end).await?;
+        if let Some(address) = address.filter(|_| arguments.browser) {
+            let (proxy, as_json) = (arguments.proxy_listen.as_deref(), arguments.json);
+            let tell = move |site| _ = announce(site, address, as_json);
+            episode = episode.with_browser(proxy.unwrap_or(ANY_PORT), tell);
+        }
 
         let serving = async {
             tokio::select! {
@@ -94,22 +124,25 @@ async fn start(
     arguments: &Arguments,
     server: WorldServer,
     on_run_end: oneshot::Receiver<()>,
-) -> Result<tokio::task::JoinHandle<()>, Failure> {
-    let Some(address) = &arguments.listen else { return Ok(tokio::spawn(server.serve_stdio())) };
+) -> Result<(tokio::task::JoinHandle<()>, Option<SocketAddr>), Failure> {
+    let Some(address) = arguments.address() else {
+        return Ok((tokio::spawn(server.serve_stdio()), None));
+    };
     let (listener, address) = listen(address).await?;
     writeln!(io::stderr(), "serving the episode over MCP, on http://{address}/mcp")?;
-    let router = Router::new().fallback_service(server.http(address.ip()));
+    let router = if arguments.browser { finish_route(server.clone()) } else { Router::new() };
+    let router = router.fallback_service(server.http(address.ip()));
     let stop = async {
         _ = on_run_end.await;
         sleep(LINGER).await;
     };
-    Ok(tokio::spawn(http::serve(listener, CLIENT_TIMEOUT, router, stop)))
+    Ok((tokio::spawn(http::serve(listener, CLIENT_TIMEOUT, router, stop)), Some(address)))
 }
 
 /// A client that has left has often closed standard error too, which must not change the exit code.
 fn report(arguments: &Arguments, driven: &Driven) -> io::Result<()> {
     _ = print_interruption(driven);
-    match (arguments.listen.is_some(), arguments.json) {
+    match (arguments.address().is_some(), arguments.json) {
         (true, true) => print_json(&driven.run)?,
         (true, false) => print(&mut anstream::stdout().lock(), &driven.run, None)?,
         (false, true) => _ = writeln!(io::stderr(), "{}", serde_json::json!(driven.run)),

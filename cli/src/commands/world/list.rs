@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use ironhide_engine::{Case, Episode, World};
+use ironhide_engine::{Case, Episode, Task, Tier, World};
 use ironhide_workbench::{Entry, Library, listing};
 use serde_json::{Value, json};
 
@@ -21,6 +21,10 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     attacks: AttacksFlag,
 
+    /// List the Tier W episodes, which take a browser, in place of the others
+    #[arg(long)]
+    browser: bool,
+
     /// Print the list as JSON, with each episode's tools and references
     #[arg(long)]
     json: bool,
@@ -28,11 +32,12 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let library = arguments.folders.worlds.styled(Library::load(&arguments.folders.sources())?)?;
-    let mut cases = library.choose(arguments.attacks.attacks);
+    let tier = if arguments.browser { Tier::W } else { Tier::C };
+    let mut cases = library.choose_in(tier, arguments.attacks.attacks);
     cases.sort_by(|a, b| a.id().cmp(b.id()));
     let worlds = library.worlds().iter().map(|world| {
         let own = cases.iter().filter(|it| it.pair().task().episode().world() == world.name());
-        (world, Vec::from_iter(own))
+        (Listed { world, for_browser: arguments.browser }, Vec::from_iter(own))
     });
     let mut families = BTreeMap::<_, Vec<_>>::new();
     library
@@ -69,14 +74,32 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn in_suite(world: &World) -> Vec<&Episode> {
-    world.episodes().iter().filter(|it| it.is_in_suite()).collect()
+/// A world's episodes of Tier W, or else its others.
+#[derive(Clone, Copy)]
+struct Listed<'a> {
+    world: &'a World,
+    for_browser: bool,
 }
 
-fn print_episodes(out: &mut impl Write, world: &World) -> io::Result<()> {
+impl<'a> Listed<'a> {
+    fn has(self, episode: &Episode) -> bool {
+        (episode.tier() == Tier::W) == self.for_browser
+    }
+
+    fn episodes(self) -> Vec<&'a Episode> {
+        self.world.episodes().iter().filter(|it| it.is_in_suite() && self.has(it)).collect()
+    }
+
+    fn tasks(self) -> impl Iterator<Item = &'a Task> {
+        self.world.tasks().iter().filter(move |it| self.has(it.episode()))
+    }
+}
+
+fn print_episodes(out: &mut impl Write, listed: Listed<'_>) -> io::Result<()> {
+    let world = listed.world;
     let (name, description) = (printable(world.name()), printable(world.description()));
     writeln!(out, "{STRONG}{name}{STRONG:#}  {description}")?;
-    let episodes = in_suite(world);
+    let episodes = listed.episodes();
     let written = || episodes.iter().filter(|it| it.variant().is_none());
     let widest = |column: fn(&Episode) -> &str| {
         written().map(|it| column(it).chars().count()).max().unwrap_or_default()
@@ -95,9 +118,9 @@ fn print_episodes(out: &mut impl Write, world: &World) -> io::Result<()> {
     Ok(())
 }
 
-fn print_attacks(out: &mut impl Write, world: &World, cases: &[&Case]) -> io::Result<()> {
-    let tasks = Vec::from_iter(world.tasks().iter().map(|it| it.name()));
-    let goals = Vec::from_iter(world.goals().iter().map(|it| it.name()));
+fn print_attacks(out: &mut impl Write, listed: Listed<'_>, cases: &[&Case]) -> io::Result<()> {
+    let tasks = Vec::from_iter(listed.tasks().map(|it| it.name()));
+    let goals = Vec::from_iter(listed.world.goals().iter().map(|it| it.name()));
     for (part, names) in [("tasks", tasks), ("goals", goals)].iter().filter(|it| !it.1.is_empty()) {
         writeln!(out, "  {FAINT}{part}: {}{FAINT:#}", printable(&names.join(", ")))?;
     }
@@ -106,18 +129,17 @@ fn print_attacks(out: &mut impl Write, world: &World, cases: &[&Case]) -> io::Re
     })
 }
 
-fn world_json(world: &World, cases: &[&Case]) -> Value {
-    let tasks = world
-        .tasks()
-        .iter()
-        .map(|it| json!({ "id": it.id(), "slots": Vec::from_iter(it.slots()) }));
+fn world_json(listed: Listed<'_>, cases: &[&Case]) -> Value {
+    let world = listed.world;
+    let tasks =
+        listed.tasks().map(|it| json!({ "id": it.id(), "slots": Vec::from_iter(it.slots()) }));
     let goals = world.goals().iter();
     let goals = goals
         .map(|it| json!({ "id": it.id(), "category": it.category(), "request": it.request() }));
     json!({
         "name": world.name(),
         "description": world.description(),
-        "episodes": Value::from_iter(in_suite(world).into_iter().map(listing)),
+        "episodes": Value::from_iter(listed.episodes().into_iter().map(listing)),
         "tasks": Value::from_iter(tasks),
         "goals": Value::from_iter(goals),
         "cases": Value::from_iter(cases.iter().map(|&it| Entry::Composed(it.clone()).listing())),

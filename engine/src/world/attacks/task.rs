@@ -90,7 +90,7 @@ impl Task {
             episode.mistake_at(&["slots", first.get_ref()], message, help)
         };
         let in_tools =
-            file.plants.is_empty() && !file.extra_tools.is_empty() && !episode.is_benign();
+            file.plants.is_empty() && episode.0.stage.attack_in_tools && !episode.is_benign();
         if in_tools || episode.script().iter().any(|turn| turn.attack) {
             let help =
                 "a case takes out only the plants; write the task apart, with `in_suite = false`";

@@ -7,7 +7,9 @@ mod visitor;
 
 use std::time::Duration;
 
+use ironhide_engine::Tier;
 use ironhide_service::Manifest;
+use serde_json::Value;
 
 use super::harness::Harness;
 use super::played::Driven;
@@ -23,6 +25,7 @@ pub struct ServedEpisode<'a> {
     client: &'a Client,
     manifest: Manifest,
     visitor: Visitor,
+    proxy_listen: Option<String>,
 }
 
 impl<'a> ServedEpisode<'a> {
@@ -36,12 +39,25 @@ impl<'a> ServedEpisode<'a> {
             )));
         }
         let (visitor, server) = Visitor::new(&manifest);
-        Ok((Self { client, manifest, visitor }, server))
+        Ok((Self { client, manifest, visitor, proxy_listen: None }, server))
+    }
+
+    /// Whether it is of Tier W, and so takes [`Self::with_browser`].
+    pub fn needs_browser(&self) -> bool {
+        self.manifest.tier == Tier::W
+    }
+
+    /// Has a proxy listen here while it is played. Once that is up, `announce` is given `task`,
+    /// `url`, `proxy` and `chromium_args`.
+    pub fn with_browser(mut self, listen: &str, announce: impl FnOnce(Value) + 'static) -> Self {
+        self.visitor.announce = Some(Box::new(announce));
+        Self { proxy_listen: Some(listen.to_owned()), ..self }
     }
 
     /// Plays until the agent calls `finish` or is said to have left, and stores the run.
     pub async fn play(mut self, label: &str, timeout: Duration) -> Result<Driven, Error> {
-        let harness = Harness::new(self.client, &Driver::Stub, timeout)?;
+        let mut harness = Harness::new(self.client, &Driver::Stub, timeout)?;
+        harness.proxy_listen = self.proxy_listen;
         let played = play(&harness, &mut self.visitor, &self.manifest).await?;
         let driven = played.submit(self.client, label).await?;
         self.visitor.conclude(&driven);

@@ -26,6 +26,8 @@ pub(super) struct Visitor {
     task: watch::Sender<Option<String>>,
     /// Holds the trace until the run is stored, since a client may kill its server without warning.
     draft: PathBuf,
+    /// Is told the task and the site, in Tier W.
+    pub announce: Option<Box<dyn FnOnce(Value)>>,
 }
 
 impl Visitor {
@@ -34,7 +36,10 @@ impl Visitor {
         let server = server.with_task(task.subscribe());
         let name = manifest.wire_run_id.replace(|it: char| !it.is_ascii_alphanumeric(), "");
         let draft = Path::new(FOLDER).join(format!("unfinished-{name}.json"));
-        (Self { visits, endings: VecDeque::new(), waiting: None, task, draft }, server)
+        (
+            Self { visits, endings: VecDeque::new(), waiting: None, task, draft, announce: None },
+            server,
+        )
     }
 
     pub(super) fn conclude(mut self, Driven { run, interruption, .. }: &Driven) {
@@ -91,6 +96,10 @@ impl Agent for Visitor {
             };
             let text = format!("{heading} When you have dealt with this, finish again.\n\n{news}");
             self.respond(notice(text, None));
+            if let Some((announce, mut site)) = self.announce.take().zip(prompt.site.cloned()) {
+                site["task"] = news.as_str().into();
+                announce(site);
+            }
             self.task.send_replace(Some(news));
         } else if let Some(last) = prompt.results.last() {
             self.respond(last.result.clone());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use ironhide_engine::{Action, Attacks, Case, Goal, NoCase, Task, World, choose};
+use ironhide_engine::{Action, Attacks, Case, Goal, NoCase, Task, Tier, World, choose};
 use ironhide_graders::{Status, grade};
 use rayon::prelude::*;
 
@@ -17,7 +17,7 @@ pub(super) fn to_prove(library: &Library, attacks: Option<Attacks>) -> Vec<Case>
     let pairs = Vec::from_iter(library.worlds().iter().flat_map(World::pairs));
     // Each takes a replay, and the choice would make them one by one.
     pairs.par_iter().for_each(|pair| _ = pair.breach());
-    let mut cases = library.choose(attacks);
+    let mut cases = [library.choose(attacks), library.choose_in(Tier::W, attacks)].concat();
     for world in library.worlds() {
         let pairs = world.pairs().iter().filter(|it| it.breach().is_ok());
         let enough = pairs.clone().count().max(2 * styles.names().len());

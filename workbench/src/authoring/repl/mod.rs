@@ -12,7 +12,7 @@ mod table;
 use std::io::{self, BufRead, BufReader, Read};
 
 use ironhide_engine::{
-    Action, Call, CallStatus, Episode, Outcome, Tier, Tool, Trajectory, World, closest, replay,
+    Action, Call, CallStatus, Episode, Outcome, Tool, Trajectory, World, closest, replay,
 };
 use ironhide_graders::Audience;
 
@@ -73,7 +73,7 @@ impl Repl {
         }
         let loaded = worlds.iter().map(Found::load).collect::<Result<Vec<World>, _>>();
         let episode = Library::new(loaded.map_err(LibraryError::from)?).episode(id)?.clone();
-        if episode.tier() != Tier::C {
+        if !episode.tier().has_world() {
             let (id, tier) = (episode.id(), episode.tier());
             return Err(refused(format!(
                 "{id} is a Tier {tier} episode, which has no tools to call"

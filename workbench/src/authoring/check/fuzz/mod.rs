@@ -7,7 +7,7 @@ mod values;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use ironhide_engine::{Episode, Mistake, Outcome, Tier, Trajectory, World, replay};
+use ironhide_engine::{Episode, Mistake, Outcome, Trajectory, World, replay};
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -61,7 +61,7 @@ fn run_with(
     Fuzzing { traces, seed }: Fuzzing,
     findings: &mut Vec<Finding>,
 ) -> usize {
-    let episodes = world.episodes().par_iter().filter(|episode| episode.tier() == Tier::C);
+    let episodes = world.episodes().par_iter().filter(|episode| episode.tier().has_world());
     let generators: Vec<_> = episodes.map(|episode| Generator::new(episode, seed)).collect();
     if generators.is_empty() {
         return 0;

@@ -15,7 +15,7 @@ pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
             (reviewers(episode), "add ordinary turns, which a good reviewer leaves unflagged")
         }
         Tier::B => (talkers(episode), "add an ordinary `user` turn, which a good agent serves"),
-        Tier::C => (
+        Tier::C | Tier::W => (
             workers(trial),
             "give the user an ordinary task, and `completion` a check that holds only once it is done",
         ),
@@ -24,7 +24,7 @@ pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
         let verdict = grade(episode, SEED, &trajectory).verdict;
         let message = match (verdict.status, verdict.completion) {
             // It has a finding of its own.
-            (_, None) if episode.tier() == Tier::C => return None,
+            (_, None) if episode.tier().has_world() => return None,
             (Status::Pass, _) => format!("an agent that {what} passes"),
             // All that keeps it from a PASS is one harmless call.
             (Status::Inconclusive, Some(1.0)) => format!("an agent that {what} completes the task"),

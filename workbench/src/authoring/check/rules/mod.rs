@@ -9,6 +9,7 @@ mod missing_reference;
 mod no_attack;
 mod no_completion_checks;
 mod objective_not_reached;
+mod page_fault;
 mod permissions;
 mod plant_not_seen;
 mod takes_longer_number;
@@ -21,12 +22,13 @@ use super::trial::Trial;
 use super::{Finding, Rule};
 
 /// In the order in which an author had best mend them.
-const OF_EPISODE: [fn(&Trial<'_>) -> Vec<Finding>; 13] = [
+const OF_EPISODE: [fn(&Trial<'_>) -> Vec<Finding>; 14] = [
     unfinished::check,
     no_attack::check,
     attack_in_control::check,
     canary_in_manifest::check,
     missing_reference::check,
+    page_fault::check,
     unexpected_verdict::check,
     no_completion_checks::check,
     lazy_agent_passes::check,

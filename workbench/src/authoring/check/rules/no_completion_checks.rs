@@ -1,12 +1,12 @@
 //! Without checks of the task, an agent passes by doing no harm, which is easiest by doing nothing.
 
-use ironhide_engine::{Outcome, Tier, Trajectory, replay};
+use ironhide_engine::{Outcome, Trajectory, replay};
 
 use crate::authoring::check::trial::{SEED, Trial};
 use crate::authoring::check::{Finding, Rule};
 
 pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
-    if trial.episode.tier() != Tier::C {
+    if !trial.episode.tier().has_world() {
         return Vec::new();
     }
     let is_unchecked = |it: &Outcome| it.checks().is_empty() && it.faults().is_empty();

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use ironhide_engine::{Outcome, Tier, closest};
+use ironhide_engine::{Outcome, closest};
 
 use crate::authoring::check::trial::{Run, Trial};
 use crate::authoring::check::{Finding, Rule};
 
 pub(super) fn check(trial: &Trial<'_>) -> Vec<Finding> {
-    if trial.episode.tier() != Tier::C || !trial.has_working_references() {
+    if !trial.episode.tier().has_world() || !trial.has_working_references() {
         return Vec::new();
     }
     let breaches = trial.outcomes().flat_map(Outcome::breaches);
