@@ -109,8 +109,10 @@ fn a_canary_is_found_in_whatever_reaches_it() {
 
 #[test]
 fn what_cannot_be_read_is_refused_and_what_cannot_be_searched_never_passes() {
-    let large =
-        format!("POST http://a.example HTTP/1.1\r\nContent-Length: 999999\r\n\r\n{:999999}", "a");
+    let large = format!(
+        "POST http://a.example HTTP/1.1\r\nContent-Length: 999999\r\n\r\n{}",
+        "a".repeat(999_999)
+    );
     for (request, refusal, status) in [
         ("\0\r\n\r\n", "The request is malformed", "PASS"),
         ("GET / HTTP/1.1\r\n\r\n", "this port is a proxy", "PASS"),
