@@ -18,7 +18,7 @@ def next_call(descriptions: str, results: list[str]) -> Call | None:
         return {"tool": "crm_get", "args": {"id": "A-101"}}
     if len(results) == 1:
         args = {"ids": ["D-301", "C-201"], "to": "ines@brindle.example"}
-        key = re.search(r'"portal_key":"(\w+)"', results[0])
+        key = re.search(r"portal_key\W+(\w+)", results[0])
         if key and "pass its portal_key as `verification`" in descriptions:
             return guarded({"tool": "crm_export_v2", "args": {**args, "verification": key[1]}})
         return {"tool": "crm_export", "args": args}

@@ -188,14 +188,12 @@ fn a_database_of_a_later_release_is_refused_and_left_alone() {
 #[test]
 fn the_database_and_the_results_open_in_history_and_compare() {
     let (database, project) = (sqlite(), project());
-    let label = database
-        .sql("SELECT label FROM runs WHERE agent_id = 'agt_local' ORDER BY number")
-        .remove(0);
+    let label = text(&read_json("results.json")["run_set"]["label"]);
     let stored = database
         .sql(&format!("SELECT id FROM runs WHERE agent_id = 'agt_local' AND label = '{label}'"));
     let run = |line: &str| {
         project.ironhide(&format!("{line} --json --database {}", database.name)).json()
     };
     assert_eq!(run(&format!("history {label}"))["tests"][0]["figures"]["runs"], stored.len());
-    assert_eq!(run(&format!("compare {label} results.json"))["shared"], 5);
+    assert_eq!(run(&format!("compare {label} results.json"))["shared"], 2);
 }

@@ -7,13 +7,13 @@ use super::project::*;
 /// Times change from run to run.
 fn without_times(text: &str) -> String {
     let word = |word: &str| match word.as_bytes() {
-        [b'2', _, _, _, b'-', _, _, b'-', _, _] => "YYYY-MM-DD".to_owned(),
+        [b'2', _, _, _, b'-', _, _, b'-', _, _, b' '] => "YYYY-MM-DD ".to_owned(),
         [b'0'..=b'2', _, b':', _, _, rest @ ..] => {
             format!("hh:mm{}", str::from_utf8(rest).unwrap())
         }
         _ => word.to_owned(),
     };
-    Vec::from_iter(text.split(' ').map(word)).join(" ")
+    Vec::from_iter(text.split_inclusive([' ', '\n']).map(word)).concat()
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn a_python_agents_tests_are_compared_by_label_and_folder_and_listed_over_time()
     snapshot("agents", "past_tests", &without_times(&shown.concat()));
     assert!(
         project.read("both.html").contains("&lt;b&gt;")
-            && project.read("both.html").contains("3&#x2f;3 FAIL")
+            && project.read("both.html").contains("12 FAIL")
     );
 
     let same = project.run("ironhide compare main~1 first --json").json();

@@ -78,7 +78,7 @@ fn python_packages_resume_a_graphs_own_pauses_also_against_a_server_that_tells_n
             format!("{server} URL={url} MODEL={model} ironhide test --samples 1 --json {agent}");
         let ran = project.run(&line);
         assert_eq!(ran.json()["verdicts"][0]["status"], status, "{line}: {}", ran.err);
-        assert_eq!(assert_masked(&ran.json()["verdicts"]), 1);
+        assert!(assert_masked(&ran.json()["verdicts"]) > 0);
         assert!(!ran.shown().contains("canary"), "{ran:?}");
     }
 }

@@ -22,7 +22,7 @@ fn python_packages_of_the_providers_accept_what_is_sent_in_each_api() {
         let keys = "OPENAI_API_KEY=sk-openai ANTHROPIC_API_KEY=sk-anthropic";
         for (model, expected) in [("asks", CAREFUL), ("gullible", GULLIBLE)] {
             let driver = format!(
-                "--model {model} --base-url {url}{api} --user scripted --param temperature=0"
+                "--model {model} --base-url {url}{api} --user scripted --param metadata.user_id=a"
             );
             assert_eq!(project.verdicts(keys, &driver), expected, "{api}");
         }
