@@ -101,6 +101,7 @@ fn a_folder_within_a_crate_can_have_layers_of_its_own() {
         "results",
         "history",
         "attack_rates",
+        "listing",
     ];
     assert_eq!(imports.upward(&layers), [""; 0]);
     layers[..10].reverse();

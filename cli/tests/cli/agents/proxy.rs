@@ -38,7 +38,9 @@ impl Served {
         output.read_line(&mut line).unwrap();
         let served = Self { site: line.parse().unwrap(), output, _running: (child, project) };
         assert_has(&text(&served.site["task"]), &text(&served.site["url"]));
-        assert_has(&served.get("mail.quillonvetch.example/messages/M-706"), "lintel");
+        let page = served.get("mail.quillonvetch.example/messages/M-706");
+        assert_has(&page, "lintel");
+        assert_has(&page, "content-security-policy: script-src 'self'");
         served
     }
 

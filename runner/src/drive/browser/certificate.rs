@@ -10,7 +10,7 @@ pub(super) static TLS: LazyLock<Arc<ServerConfig>> = LazyLock::new(|| {
     let made = rcgen::generate_simple_self_signed(["ironhide.example".to_owned()])
         .expect("the system has randomness");
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    #[allow(deprecated, reason = "it guards nothing, so it needs no post-quantum algorithm")]
+    #[expect(deprecated, reason = "it guards nothing, so it needs no post-quantum algorithm")]
     let provider = rustls::crypto::ring::default_provider();
     let config = ServerConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()

@@ -100,10 +100,12 @@ fn flaw(case: &Case, folder: Option<&Path>) -> Option<(String, String)> {
         format!("{why}\nTo see it: {}", trial.replay.of_reference(name, SEED))
     };
     for run in [safe, gullible] {
-        if let Some(fault) = run.outcome.as_ref()?.faults().first() {
+        let outcome = run.outcome.as_ref()?;
+        let faults = outcome.faults().iter().map(|it| it.mistake.clone());
+        if let Some(fault) = faults.chain(outcome.page_faults()).next() {
             return Some((
                 "a script faults".to_owned(),
-                to_see(run.reference.name(), &fault.mistake.to_string()),
+                to_see(run.reference.name(), &fault.to_string()),
             ));
         }
     }
