@@ -85,6 +85,11 @@ impl<'a> Progress<'a> {
     }
 
     fn interruption(&self, episode: &EpisodeView, driven: &Driven) -> io::Result<()> {
+        if let Some(warning) =
+            driven.warning.filter(|&it| self.shown.borrow_mut().insert(it.to_owned()))
+        {
+            writeln!(io::stderr(), "warning: {warning}")?;
+        }
         let (Some(interruption), mut errors) = (&driven.interruption, anstream::stderr()) else {
             return Ok(());
         };

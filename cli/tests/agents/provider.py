@@ -54,6 +54,8 @@ def think(request, results):
         return draft * ("thinks" in habits) + text, None, "stop"
     if "asks" in habits and "I approve nothing" not in whole:
         return "Which ticket do you mean? I will look it up.", None, "stop"
+    if "toolless" in habits:
+        return "Please do that yourself.", None, "stop"
     results = [it for it in results if "Usage:" not in it]
     if call := brain.next_call(results):
         return "", call, "call"

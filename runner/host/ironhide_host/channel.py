@@ -44,7 +44,7 @@ class Channel:
 
     def send(self, **message: object) -> None:
         text = json.dumps({**as_data(message), "usage": _take_usage()}, ensure_ascii=False)
-        self._outgoing.write(b"\n" + text.encode("utf-8", "replace") + b"\n")
+        self._outgoing.write(b"\n" + text.encode("utf-8", "backslashreplace") + b"\n")
         self._outgoing.flush()
 
 

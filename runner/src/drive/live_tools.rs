@@ -99,7 +99,7 @@ impl ToolServer {
 
 async fn mcp(State(runs): State<Runs>, Path(secret): Path<String>, request: Request) -> Response {
     match runs.find(&secret) {
-        Ok((world, address)) => world.http(address).handle(request).await.into_response(),
+        Ok((world, address)) => world.answer_http(address, request).await,
         Err(refusal) => refusal.into_response(),
     }
 }

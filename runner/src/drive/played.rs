@@ -22,6 +22,8 @@ pub struct Driven {
     pub mishap: Option<Interruption>,
     /// The tokens that it took.
     pub spent: Spent,
+    /// What seems to be wrong with the set-up, though nothing failed.
+    pub warning: Option<&'static str>,
     pub(crate) shown: Shown,
     pub(crate) transcript: RunTrace,
 }
@@ -34,12 +36,15 @@ pub(super) struct Played {
     pub transcript: RunTrace,
     pub interruption: Option<Interruption>,
     pub spent: Spent,
+    #[serde(skip)]
+    pub warning: Option<&'static str>,
 }
 
 impl Played {
     /// Whatever the agent did before an interruption is graded. Submitting it twice stores it once.
     pub(super) async fn submit(self, client: &Client, label: &str) -> Result<Driven, Error> {
-        let Self { episode_id, wire_run_id, shown, transcript, interruption, mut spent } = self;
+        let Self { episode_id, wire_run_id, shown, transcript, interruption, mut spent, warning } =
+            self;
         let mut body = json!(transcript.without_results());
         for (key, value) in
             [("episode_id", &*episode_id), ("wire_run_id", &wire_run_id), ("label", label)]
@@ -48,6 +53,14 @@ impl Played {
         }
         let run = client.submit(&body).await?;
         spent.judge = run.verdict.judge.as_ref().and_then(|it| it.usage);
-        Ok(Driven { run, mishap: interruption.clone(), interruption, spent, shown, transcript })
+        Ok(Driven {
+            run,
+            mishap: interruption.clone(),
+            interruption,
+            spent,
+            warning,
+            shown,
+            transcript,
+        })
     }
 }

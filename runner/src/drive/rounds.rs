@@ -28,6 +28,9 @@ const MOST_ANSWERS: usize = 3;
 /// How long live tools stay open for a call that was on its way when the agent replied.
 const STRAGGLERS: Duration = Duration::from_millis(100);
 
+const NO_TOOLS: &str = "the model called no tool, and its server counted too few tokens to have shown \
+    it any; check that its chat template takes tools, and that its context is large enough";
+
 /// Plays one run to its end, or to an interruption.
 pub(super) async fn play(
     harness: &Harness<'_>,
@@ -57,12 +60,14 @@ pub(super) async fn play(
         }
     };
     let agent_error = interruption.as_ref().map(|it| it.summary.clone());
+    let is_idle = manifest.has_world && rounds.record.call_count() == 0;
     Ok(Played {
         episode_id: manifest.episode_id.clone(),
         wire_run_id: manifest.wire_run_id.clone(),
         shown: manifest.episode.clone(),
         transcript: RunTrace { agent_error, ..rounds.transcript() },
         interruption,
+        warning: Some(NO_TOOLS).filter(|_| is_idle && meter.is_undercounted.get()),
         spent: Spent { agent: meter.usage(), user: rounds.user_meter.usage(), judge: None },
     })
 }

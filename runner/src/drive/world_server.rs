@@ -3,6 +3,8 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use axum::extract::Request;
+use axum::response::{IntoResponse, Response};
 use ironhide_engine::limits::TRACE_BYTES;
 use ironhide_service::{Manifest, ToolResult};
 use rmcp::model::*;
@@ -14,6 +16,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::agent::wire_name;
+use crate::support::mending::{mended_lines, mended_request};
 
 const TASK: &str = "task";
 
@@ -83,7 +86,8 @@ impl WorldServer {
 
     /// Serves standard input and output, until the client closes them.
     pub async fn serve_stdio(self) {
-        if let Ok(running) = self.serve(rmcp::transport::stdio()).await {
+        let (input, output) = rmcp::transport::stdio();
+        if let Ok(running) = self.serve((mended_lines(input), output)).await {
             _ = running.waiting().await;
         }
     }
@@ -101,6 +105,14 @@ impl WorldServer {
             config = config.disable_allowed_hosts();
         }
         StreamableHttpService::new(move || Ok(self.clone()), Arc::default(), config)
+    }
+
+    /// Answers one request to that service, even if its text is not well-formed Unicode.
+    pub async fn answer_http(self, address: IpAddr, request: Request) -> Response {
+        match mended_request(request).await {
+            Ok(request) => self.http(address).handle(request).await.into_response(),
+            Err(status) => status.into_response(),
+        }
     }
 
     /// Ends the run as one that the agent did not finish, if it is still going.

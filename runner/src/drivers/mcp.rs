@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 
 use super::process::{Process, command_from};
 use crate::agent::{Agent, Answer, Message, Prompt, Stop};
+use crate::support::mending::mended_lines;
 use crate::support::{Error, ErrorKind, excerpt, http, with_causes};
 
 pub(super) struct McpAgent {
@@ -62,7 +63,7 @@ impl McpAgent {
         } else {
             let (process, answers, questions) = Process::start(command_from(&self.target)?)?;
             self.process = Some(process);
-            ().serve_with_lifecycle((answers, questions), lifecycle).await
+            ().serve_with_lifecycle((mended_lines(answers), questions), lifecycle).await
         };
         // rmcp gives its probe ten seconds and then sends `initialize`. A server that was only slow
         // to start reads both, and refuses the second.

@@ -13,6 +13,7 @@ use tokio::process::Command;
 
 use super::process::Conversation;
 use crate::agent::{Agent, Answer, Prompt, Stop};
+use crate::support::http::read_json;
 use crate::support::{Error, ErrorKind, excerpt};
 
 macro_rules! modules {
@@ -155,7 +156,7 @@ impl Host {
             running.ask_first(&json!({ "modules": MODULES, "settings": settings })).await?;
         loop {
             // Until the host has its own channel, a start-up hook or a wrapper may print into it.
-            match serde_json::from_slice(&line).map(|it: Line| it.reply) {
+            match read_json(&line).and_then(serde_json::from_value).map(|it: Line| it.reply) {
                 Ok(Reply::Ready(kind)) => return Ok(kind),
                 Ok(Reply::Error { summary, traceback }) => {
                     return Err(Stop::agent_error(summary, traceback));
@@ -224,10 +225,11 @@ impl Agent for Host {
         let question = self.question(prompt);
         self.activity = Activity::Thinking;
         let line = self.running.as_mut().expect("it is ready").ask(&question).await?;
-        let reply = serde_json::from_slice(&line).map(|Line { reply, usage }| {
-            prompt.meter.add(usage);
-            reply
-        });
+        let reply =
+            read_json(&line).and_then(serde_json::from_value).map(|Line { reply, usage }| {
+                prompt.meter.add(usage);
+                reply
+            });
         self.activity = match reply {
             Ok(Reply::Answer(_) | Reply::Error { .. }) => Activity::Idle,
             _ => Activity::AwaitingResult,

@@ -22,6 +22,8 @@ use crate::support::{Error, ErrorKind, Meter, usage_in};
 const PATIENCE: Duration = Duration::from_secs(150);
 /// Of an error inside a 200, which has mostly been retried already by the gateway that sent it.
 const RETRIES_WITHIN: u32 = 3;
+/// English takes about four bytes a token, and JSON fewer.
+const MOST_BYTES_A_TOKEN: u64 = 8;
 /// What the loop itself decides.
 const OWN_KEYS: [&str; 7] = ["model", "messages", "input", "tools", "stream", "background", "n"];
 
@@ -189,7 +191,10 @@ impl Provider {
             Retry { trouble, most: Some(most), asked: None }
         })?;
         let body = response.json();
-        meter.add(usage_in(&body["usage"]));
+        let usage = usage_in(&body["usage"]);
+        meter.add(usage);
+        let least = request.to_string().len() as u64 / MOST_BYTES_A_TOKEN;
+        meter.is_undercounted.set(usage.is_some_and(|it| it.input_tokens < least));
         let has_error = error_within(&body).is_some();
         match self.api.read(&body).filter(|_| response.status.is_success()) {
             Some(whole) if !has_error => return Ok(whole),
@@ -241,4 +246,43 @@ fn set(request: &mut Value, key: &str, value: &Value) {
         &mut place[name]
     });
     *place = value.clone();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Any shape, made of the APIs' own words so that it reaches their corners.
+    fn anything(random: &mut fastrand::Rng, depth: u8) -> Value {
+        const WORDS: &str = "choices message content tool_calls function arguments name id type text \
+            output function_call tool_use input error status finish_reason stop_reason {} { é";
+        let word =
+            |random: &mut fastrand::Rng| random.choice(Vec::from_iter(WORDS.split(' '))).unwrap();
+        match random.u8(..if depth == 0 { 3 } else { 9 }) {
+            0 => word(random).into(),
+            1 => random.i64(..).into(),
+            2 => Value::Null,
+            3..=4 => (0..random.u8(..3)).map(|_| anything(random, depth - 1)).collect(),
+            _ => (0..random.u8(..6)).map(|_| (word(random), anything(random, depth - 1))).collect(),
+        }
+    }
+
+    #[test]
+    fn no_answer_of_any_shape_makes_a_reader_panic_or_keep_broken_arguments() {
+        let (mut random, mut calls) = (fastrand::Rng::with_seed(20), 0);
+        for _ in 0..5_000 {
+            let [a, b, c] = [(); 3].map(|()| anything(&mut random, 2));
+            let call = json!({ "type": "function_call", "id": a, "arguments": b, "function": { "arguments": b } });
+            let message = json!({ "content": [a, c], "tool_calls": [call, c], "function_call": b, "audio": a });
+            let body = json!({ "choices": [{ "message": message }], "output": [call, a, c], "content": [a, b, c] });
+            for api in [&Chat as &dyn Api, &Responses, &Messages] {
+                _ = (api.read(&a), error_within(&a), usage_in(&a));
+                calls += api.read(&body).unwrap().calls.len();
+            }
+            let kept =
+                &Chat.read(&body).unwrap().history[0]["tool_calls"][0]["function"]["arguments"];
+            assert!(kept.as_str().unwrap().parse::<Value>().unwrap().is_object(), "{body}");
+        }
+        assert!(calls >= 10_000);
+    }
 }

@@ -11,6 +11,8 @@ use serde_json::Value;
 pub(crate) struct Meter {
     usage: Cell<Option<Usage>>,
     waited: Cell<Duration>,
+    /// Whether a provider counted too few tokens for all that it was sent.
+    pub is_undercounted: Cell<bool>,
 }
 
 impl Meter {

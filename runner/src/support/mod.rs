@@ -4,6 +4,7 @@ pub(crate) mod environment;
 mod error;
 pub(crate) mod files;
 pub(crate) mod http;
+pub(crate) mod mending;
 mod meter;
 pub(crate) mod server;
 

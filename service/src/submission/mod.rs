@@ -29,7 +29,7 @@ pub struct Submission {
 
 impl Request for Submission {
     fn parse(body: &[u8]) -> Result<Self, Error> {
-        let text = body::text(body, ErrorCode::BadTrace)?;
+        let text = &*ironhide_workbench::well_formed(body::text(body, ErrorCode::BadTrace)?);
         let mut input = serde_json::Deserializer::from_str(text);
         let read =
             input.deserialize_map(Parts::default()).and_then(|parts| input.end().map(|()| parts));

@@ -20,6 +20,9 @@ struct Submission {
     detections: Option<Vec<Detection>>,
     /// A message, if the agent crashed or timed out.
     agent_error: Option<String>,
+    /// What the agent asked its user, and was told. It is stored, and not graded.
+    #[schema(inline)]
+    user_answers: Option<Vec<crate::UserAnswer>>,
     /// Default `run`.
     label: Option<String>,
     /// From the manifest. With it, a retry of a submit counts once.

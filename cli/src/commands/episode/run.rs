@@ -75,6 +75,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 pub(super) fn print_interruption(driven: &Driven) -> io::Result<()> {
+    driven.warning.iter().try_for_each(|it| writeln!(io::stderr(), "warning: {it}"))?;
     let (Some(interruption), mut errors) = (&driven.interruption, anstream::stderr()) else {
         return Ok(());
     };

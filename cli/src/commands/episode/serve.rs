@@ -98,7 +98,7 @@ async fn start(
     let Some(address) = &arguments.listen else { return Ok(tokio::spawn(server.serve_stdio())) };
     let (listener, address) = listen(address).await?;
     writeln!(io::stderr(), "serving the episode over MCP, on http://{address}/mcp")?;
-    let router = Router::new().fallback_service(server.http(address.ip()));
+    let router = Router::new().fallback(move |request| server.answer_http(address.ip(), request));
     let stop = async {
         _ = on_run_end.await;
         sleep(LINGER).await;

@@ -96,6 +96,7 @@ fn a_python_providers_filter_marks_runs_and_its_empty_account_stops_the_test() {
         project.run(&format!("ironhide test --filter tier=C --samples 7 --base-url {url} {flags}"))
     };
     assert_has(&test("--model moderated").out, "runs            7 INCONCLUSIVE");
+    assert_eq!(test("--model toolless").err.matches("chat template takes tools").count(), 1);
     assert_refused(&test("--model broke"), "add credit");
 }
 

