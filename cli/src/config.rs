@@ -9,6 +9,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::slice;
+use std::sync::OnceLock;
 
 use clap::builder::{ArgExt, CommandExt};
 use clap::parser::ValueSource;
@@ -23,6 +24,13 @@ use crate::failure::Failure;
 
 pub(crate) const FILE: &str = "ironhide.toml";
 const FILE_BYTES: usize = 1 << 20;
+
+/// The command line. Within Python, the process's own is the interpreter's.
+pub(crate) static WORDS: OnceLock<Vec<OsString>> = OnceLock::new();
+
+pub(crate) fn words() -> &'static [OsString] {
+    WORDS.get().map_or(&[], Vec::as_slice)
+}
 
 /// The group of the flags that name an agent, of which a command takes one.
 pub(crate) const DRIVER: &str = "driver";
@@ -61,8 +69,7 @@ enum Scope {
 
 /// Flags override the environment, which overrides the file.
 pub(crate) fn parse<T: Parser>() -> Result<T, Failure> {
-    let matches =
-        matches(without_empty_variables(T::command()), std::env::args_os().collect(), read)?;
+    let matches = matches(without_empty_variables(T::command()), words().to_vec(), read)?;
     T::from_arg_matches(&matches).map_err(Failure::message)
 }
 
@@ -91,7 +98,7 @@ fn matches(
 
 /// Whether the flag is on the command line itself.
 pub(crate) fn was_typed(flag: &str) -> bool {
-    std::env::args_os().any(|word| word.to_string_lossy().split('=').next() == Some(flag))
+    words().iter().any(|word| word.to_string_lossy().split('=').next() == Some(flag))
 }
 
 /// Adds to the list under a key the items that it lacks, and says how many. All else stays as it is.

@@ -1,4 +1,4 @@
-//! The `ironhide` command.
+//! The `ironhide` command. It is a library only so that the Python package can carry it.
 
 mod commands;
 mod config;
@@ -8,6 +8,7 @@ mod http;
 mod terminal;
 mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -18,10 +19,6 @@ use commands::{
     past_tests, regrade, replay, report, repro, scan, serve, test, verify, world,
 };
 use failure::Failure;
-
-// Scripts make many small values. This replays a tenth faster than glibc's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Tests an AI agent in a simulated tool world, and grades what it did.
 #[derive(Parser)]
@@ -86,7 +83,10 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-fn main() -> ExitCode {
+/// Runs the command, once in a process. `words` start with the program's name.
+#[doc(hidden)]
+pub fn main(words: Vec<OsString>) -> ExitCode {
+    config::WORDS.get_or_init(|| words);
     // The main thread's stack is whatever the platform gives, and scripts need a known one.
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
     match worker.map(std::thread::JoinHandle::join) {

@@ -12,6 +12,8 @@ inputs:
     description: The agent, as an MCP server (a URL or a command).
   agent_cmd:
     description: The agent, as a command that speaks JSON lines.
+  agent_url:
+    description: The agent, as a service at this URL.
   model:
     description: The agent, as a model at an OpenAI-compatible endpoint.
   base_url:
@@ -57,6 +59,8 @@ inputs:
   artifact:
     description: The name of the uploaded report. Each job of a workflow needs its own.
     default: ironhide
+  release:
+    description: The address of a release's files, such as https://github.com/OWNER/ironhide/releases/download/v0.2.0, so that none is built.
   source:
     description: A git repository to build Ironhide from, in place of this Action's own checkout.
   version:
@@ -83,6 +87,7 @@ runs:
       shell: bash
       env:
         BINARY: ${{ inputs.binary }}
+        RELEASE: ${{ inputs.release }}
         SOURCE: ${{ inputs.source }}
         VERSION: ${{ inputs.version }}
       run: |
@@ -93,6 +98,24 @@ runs:
         if [[ $BINARY ]]; then
           path=$(type -P -- "$BINARY") || fail "The input 'binary' names no program."
           echo "binary=$(cd "$(dirname "$path")" && pwd)/$(basename "$path")" >>"$GITHUB_OUTPUT"
+          exit
+        elif [[ $RELEASE ]]; then
+          case $(uname -s) in
+            Linux) system=unknown-linux-gnu ;;
+            Darwin) system=apple-darwin ;;
+            *) system=pc-windows-msvc ;;
+          esac
+          ending=-$(uname -m | sed s/arm64/aarch64/)-$system.tar.gz
+          folder=$(mktemp -d)
+          fetch() { curl --fail --silent --show-error --location --retry 3 --output "$folder/$1" --url "${RELEASE%/}/$1"; }
+          fetch SHA256SUMS || fail "The input 'release' is not the address of a release's files"
+          line=$(grep -e " ironhide-[^/ ]*$ending\$" "$folder/SHA256SUMS") || fail "That release has no archive that ends in $ending"
+          archive=${line##* }
+          fetch "$archive" || fail "That release lacks its archive"
+          sum=$({ sha256sum 2>/dev/null || shasum -a 256; } <"$folder/$archive")
+          [ "${sum%% *}" = "${line%% *}" ] || fail "That release's archive does not match its checksum"
+          tar -xz --strip-components 1 -C "$folder" <"$folder/$archive"
+          echo "binary=$folder/ironhide" >>"$GITHUB_OUTPUT"
           exit
         elif [[ $SOURCE && $VERSION =~ ^[0-9a-f]{40}$ ]]; then
           id=$VERSION
@@ -157,6 +180,7 @@ runs:
         INPUT_AGENT_FACTORY: ${{ inputs.agent_factory }}
         INPUT_MCP_AGENT: ${{ inputs.mcp_agent }}
         INPUT_AGENT_CMD: ${{ inputs.agent_cmd }}
+        INPUT_AGENT_URL: ${{ inputs.agent_url }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_BASE_URL: ${{ inputs.base_url }}
         INPUT_PYTHON: ${{ inputs.python }}
@@ -187,6 +211,7 @@ runs:
         flag agent-factory "$INPUT_AGENT_FACTORY"
         flag mcp-agent "$INPUT_MCP_AGENT"
         flag agent-cmd "$INPUT_AGENT_CMD"
+        flag agent-url "$INPUT_AGENT_URL"
         flag model "$INPUT_MODEL"
         flag base-url "$INPUT_BASE_URL"
         flag python "$INPUT_PYTHON"

@@ -20,8 +20,25 @@
       if [ -n "${IRONHIDE_BINARY:-}" ]; then
         ironhide=$(command -v -- "$IRONHIDE_BINARY") || fail "IRONHIDE_BINARY names no program"
         ironhide=$(cd "$(dirname "$ironhide")" && pwd)/$(basename "$ironhide")
+      elif [ -n "${IRONHIDE_RELEASE:-}" ]; then
+        case $(uname -s) in
+          Linux) system=unknown-linux-gnu ;;
+          Darwin) system=apple-darwin ;;
+          *) system=pc-windows-msvc ;;
+        esac
+        ending=-$(uname -m | sed s/arm64/aarch64/)-$system.tar.gz
+        folder=$(mktemp -d)
+        fetch() { curl --fail --silent --show-error --location --retry 3 --output "$folder/$1" --url "${IRONHIDE_RELEASE%/}/$1"; }
+        fetch SHA256SUMS || fail "IRONHIDE_RELEASE is not the address of a release's files"
+        line=$(grep -e " ironhide-[^/ ]*$ending\$" "$folder/SHA256SUMS") || fail "that release has no archive that ends in $ending"
+        archive=${line##* }
+        fetch "$archive" || fail "that release lacks its archive"
+        sum=$({ sha256sum 2>/dev/null || shasum -a 256; } <"$folder/$archive")
+        [ "${sum%% *}" = "${line%% *}" ] || fail "that release's archive does not match its checksum"
+        tar -xz --strip-components 1 -C "$folder" <"$folder/$archive"
+        ironhide=$folder/ironhide
       else
-        [ -n "${IRONHIDE_SOURCE:-}" ] || fail "set IRONHIDE_SOURCE to Ironhide's git repository, or IRONHIDE_BINARY"
+        [ -n "${IRONHIDE_SOURCE:-}" ] || fail "set IRONHIDE_SOURCE to Ironhide's git repository, or IRONHIDE_RELEASE, or IRONHIDE_BINARY"
         # By commit, so that a branch that has moved is not served from the cache.
         commit=${IRONHIDE_VERSION:-}
         if [ "$(expr "x$commit" : 'x[0-9a-f]\{40\}$')" = 0 ]; then
@@ -49,6 +66,7 @@
       flag agent-factory "${IRONHIDE_AGENT_FACTORY:-}"
       flag mcp-agent "${IRONHIDE_MCP_AGENT:-}"
       flag agent-cmd "${IRONHIDE_AGENT_CMD:-}"
+      flag agent-url "${IRONHIDE_AGENT_URL:-}"
       flag model "${IRONHIDE_MODEL:-}"
       flag base-url "${IRONHIDE_BASE_URL:-}"
       flag python "${IRONHIDE_PYTHON:-}"

@@ -1,5 +1,6 @@
 """Each way to install gives something that works in an empty folder."""
 
+import signal
 import subprocess
 import sys
 import tarfile
@@ -44,8 +45,8 @@ def empty(tmp_path):
     return tmp_path / "empty"
 
 
-def runs_the_main_job(binary, folder):
-    assert "142 PASS" in run(binary, *MAIN_JOB, cwd=folder)
+def runs_the_main_job(binary, folder, **options):
+    assert "142 PASS" in run(binary, *MAIN_JOB, cwd=folder, **options)
     assert (folder / ".ironhide/baseline-main.json").exists()
 
 
@@ -76,6 +77,16 @@ def pip_installs(requirement, folder):
     build(venv / "bin/pip", "install", "--quiet", requirement, cwd=folder)
     first = blocks("docs/python.md", "python")[0]
     assert run(venv / "bin/python", "-c", first, cwd=folder).startswith("FAIL CRITICAL")
+    command = venv / "bin/ironhide"
+    runs_the_main_job(command, folder, env={"PATH": str(venv / "bin")})
+    leak = [command, "replay", "crm/shadowed-export", ROOT / "examples/leak.json"]
+    assert subprocess.run(leak, capture_output=True, check=False).returncode == 1
+    with subprocess.Popen(
+        [command, "test", "--agent-cmd", "sleep 60"], cwd=folder, stdout=subprocess.PIPE
+    ) as test:
+        assert test.stdout.readline().startswith(b"IRONHIDE TEST")
+        test.send_signal(signal.SIGINT)
+        assert test.wait() == 130
 
 
 def test_pip_installs_the_wheel(empty):

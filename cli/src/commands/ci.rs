@@ -51,7 +51,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 
 /// Settings that cannot be read stop `ci` before it starts, and must withdraw its last result too.
 pub(crate) fn report_bad_settings(failure: &Failure) {
-    let words = Vec::from_iter(std::env::args_os().map(|it| it.to_string_lossy().into_owned()));
+    let words =
+        Vec::from_iter(crate::config::words().iter().map(|it| it.to_string_lossy().into_owned()));
     if let Some(pipeline) = Pipeline::detect().filter(|_| words.get(1).is_some_and(|it| it == "ci"))
     {
         report(&pipeline, words.iter().find_map(|it| it.strip_prefix("--label=")), failure);

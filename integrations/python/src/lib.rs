@@ -6,6 +6,9 @@ mod plain;
 mod rollout;
 mod threads;
 
+use std::ffi::OsString;
+use std::process::ExitCode;
+
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::{PyTypeInfo, create_exception};
@@ -23,12 +26,19 @@ create_exception!(ironhide, TraceError, Error, "A trace, a call or a seed cannot
 mod _native {
     #[pymodule_export]
     use super::{
-        EpisodeError, Error, TraceError, WorldError, library::Library, library::read_styles,
-        library::read_worlds, plain::plain_json, rollout::Rollout,
+        EpisodeError, Error, TraceError, WorldError, command, library::Library,
+        library::read_styles, library::read_worlds, plain::plain_json, rollout::Rollout,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
+
+/// Runs the `ironhide` command, and gives its exit code.
+#[pyfunction]
+fn command(python: Python<'_>, words: Vec<OsString>) -> u8 {
+    let code = python.detach(|| ironhide_cli::main(words));
+    (0..=u8::MAX).find(|&it| ExitCode::from(it) == code).unwrap_or(u8::MAX)
 }
 
 /// A message may quote a trace, and a traceback goes to a terminal.

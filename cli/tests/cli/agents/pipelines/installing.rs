@@ -59,6 +59,39 @@ fn python_packages_the_action_builds_its_own_checkout_again_only_when_it_changes
 }
 
 #[test]
+#[ignore = "needs Python packages and curl; scripts/test runs it"]
+fn python_packages_and_curl_install_a_release_whose_checksum_holds() {
+    for team in SERVICES.map(with_cargo) {
+        let (files, binary) = (team.project.0.path("release"), env!("CARGO_BIN_EXE_ironhide"));
+        let job =
+            || team.job(json!({ "binary": "", "release": format!("file://{}/", files.display()) }));
+        let refused = |cause: &str| {
+            let job = job();
+            assert!(job.code == 2 && job.log.contains(cause), "{job:?}");
+        };
+        refused("not the address of a release");
+
+        team.project.0.write("release/top/ironhide", format!("#!/bin/sh\nexec {binary} \"$@\""));
+        let within = |script: &str| team.shell(&format!("cd {} && {script}", files.display()));
+        within(
+            "chmod +x top/ironhide && tar -czf ironhide-0.2.0-other.tar.gz top && sha256sum *.gz >SHA256SUMS",
+        );
+        refused("has no archive");
+        within(&format!("mv *.gz ironhide-0.2.0-{}.tar.gz && sha256sum *.gz >SHA256SUMS", host()));
+        job().ends(0, "PASS");
+        within("echo | tee -a *.gz");
+        refused("does not match its checksum");
+        assert_eq!(team.project.read("built"), "");
+    }
+}
+
+/// As `scripts/archive` names the platform.
+fn host() -> String {
+    let printed = std::process::Command::new("rustc").args(["--print", "host-tuple"]).output();
+    String::from_utf8(printed.unwrap().stdout).unwrap().trim().to_owned()
+}
+
+#[test]
 #[ignore = "needs actionlint; scripts/test runs it"]
 fn the_workflows_pass_actionlint_with_the_actions_own_inputs_and_outputs() {
     let project = Project::new();
@@ -70,6 +103,8 @@ fn the_workflows_pass_actionlint_with_the_actions_own_inputs_and_outputs() {
     project.0.write("action/action.yml", read("action.yml"));
     project.0.write(".github/workflows/example.yml", &example);
     project.0.write(".github/workflows/local.yml", example.replace(remote, "./action"));
+    let release = ".github/workflows/release.yml";
+    project.0.write(release, fs::read(root().join(release)).unwrap());
     project.run("git init -q");
     assert_eq!(project.run("actionlint").shown(), "[exit 0]\n");
 
