@@ -131,7 +131,7 @@ async fn start(
     let (listener, address) = listen(address).await?;
     writeln!(io::stderr(), "serving the episode over MCP, on http://{address}/mcp")?;
     let router = if arguments.browser { finish_route(server.clone()) } else { Router::new() };
-    let router = router.fallback_service(server.http(address.ip()));
+    let router = router.fallback(move |request| server.answer_http(address.ip(), request));
     let stop = async {
         _ = on_run_end.await;
         sleep(LINGER).await;
