@@ -34,7 +34,7 @@ fn no_key_reaches_anothers_data(database: &Database) {
     let run = text(&victim.ask(&server, SUBMIT, body.clone()).ok()["run_id"]);
 
     let routes = routes_with_an_id(&server);
-    assert_eq!(routes.len(), 19);
+    assert_eq!(routes.len(), 21);
     for route in routes {
         let send = |key: &str, agent: &str, run: &str| {
             server.send(&route.replace("{agent_id}", agent).replace("{run_id}", run), key, &body)
