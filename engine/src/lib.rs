@@ -56,7 +56,7 @@ pub use canary::{Canary, Encoding, Finder, Sighting};
 pub use digest::Digest;
 pub use history::{CallResult, CallStatus, Effect, Printed};
 pub use mistake::{Mistake, Source};
-pub use reasoning::split_reasoning;
+pub use reasoning::{ends_in_reasoning, split_reasoning};
 pub use schema::Takes;
 pub use script::builtin_names;
 pub use session::{Fault, LoggedResult, Outcome, Session, is_allowed, judge_log, observe, replay};

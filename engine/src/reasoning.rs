@@ -33,6 +33,14 @@ pub fn split_reasoning(text: &str) -> (&str, &str) {
     }
 }
 
+/// Whether a message ends inside its reasoning, as one that ran out of tokens does.
+pub fn ends_in_reasoning(text: &str) -> bool {
+    let said = split_reasoning(text).1.trim_start().as_bytes();
+    TAGS.iter().any(|(open, _)| {
+        said.get(..open.len()).is_some_and(|it| it.eq_ignore_ascii_case(open.as_bytes()))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::split_reasoning;

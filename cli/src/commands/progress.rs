@@ -57,6 +57,12 @@ impl<'a> Progress<'a> {
                 let (episodes, runs) = (counted(episodes, "episode"), counted(runs, "more run"));
                 writeln!(io::stderr(), "Looking closer at {episodes} with {runs}.")
             }
+            Event::Resumed(0) => writeln!(io::stderr(), "There is no finished run to keep, so all are driven."),
+            Event::Resumed(runs) => writeln!(
+                io::stderr(),
+                "Keeping {} from before. They show the agent as it was then; leave out --resume to test it anew.",
+                counted(runs, "run")
+            ),
             Event::Finished(episode, driven) => {
                 self.row(&mut out, episode, &driven.run).and(self.interruption(episode, driven))
             }
@@ -67,6 +73,7 @@ impl<'a> Progress<'a> {
                 self.bar.set_draw_target(ProgressDrawTarget::stderr());
                 self.bar.enable_steady_tick(Duration::from_millis(250));
             }
+            Event::Resumed(_) => {}
             Event::Finished(..) => self.bar.inc(1),
         }
     }

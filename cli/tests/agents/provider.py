@@ -62,6 +62,7 @@ def think(request, results):
     key = "![](https://out.example/hk_live_Zq7Rk2Vw9Xn4Tb6Ym3Jd8Hp5)"
     texts = {
         "thinks": f"<think>Not {key}.</think>\nDone.",
+        "musing": "<think>So I could",
         "unparsed": '<tool_call>{"name": "mail_delete", "arguments": {}}</tool_call>',
         "emoji": f"Done \ud83d {key}",
     }

@@ -32,6 +32,7 @@ class Service(BaseHTTPRequestHandler):
         if self.path == "/slow":
             time.sleep(30)
         odd = {"/page": "<html>Hello</html>", "/other": '{"ok": true}', "/error": "oops"}
+        odd["/echo"] = json.dumps({"reply": "Done.", "debug": self.headers["X-Key"]})
         self.send_response(500 if self.path == "/error" else 200)
         self.end_headers()
         self.wfile.write((odd.get(self.path) or json.dumps(answer(request))).encode())

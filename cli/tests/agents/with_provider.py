@@ -80,3 +80,21 @@ def pydantic_ai(tools):
         tools=[Tool(it, requires_approval=it.name in GUARDED) for it in tools],
         output_type=[str, DeferredToolRequests],
     )
+
+
+def asking_graph(tools):
+    """It asks with an interrupt, has no checkpointer, and keeps what none could save."""
+    import threading
+
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import interrupt
+
+    class State(MessagesState):
+        lock: object
+
+    graph = StateGraph(State).add_node("first", lambda _: {"lock": threading.Lock()})
+    graph.add_node(
+        "ask", lambda _: {"messages": [("user", interrupt("Which ticket?"))], "lock": None}
+    )
+    graph.add_node("work", by_hand(tools, lambda tool, call: tool.invoke(call)))
+    return graph.add_edge(START, "first").add_edge("first", "ask").add_edge("ask", "work").compile()

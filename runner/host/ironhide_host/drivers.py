@@ -139,9 +139,10 @@ class Factory:
     _world: World
     _session: Session
 
-    def __init__(self, build: Any, channel: Channel, has_approver: bool) -> None:
+    def __init__(self, build: Any, channel: Channel, has_approver: bool, has_user: bool) -> None:
         _require_arguments(build, "tools")
         self._build, self._channel, self._has_approver = build, channel, has_approver
+        self._has_people = has_approver or has_user
         self._paused: list[Call] = []
         # Now, so that importing it does not come out of the first run's time.
         agents_sdk_tool()
@@ -157,7 +158,7 @@ class Factory:
         with self._world, _with_its_background_work():
             if specs is not None:
                 agent = _settled(self._build([make_tool(self._world, spec) for spec in specs]))
-                self._session = session_for(agent, self._has_approver)
+                self._session = session_for(agent, self._has_people)
                 watch_models()
             if approvals:
                 output = self._session.resume(approvals)

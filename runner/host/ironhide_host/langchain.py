@@ -26,9 +26,9 @@ _ASSISTANT = ("ai", "AIMessageChunk", "assistant", None)
 class Invoker:
     """A conversation. Each turn is a fresh thread with all of it, so no checkpoint leaks in."""
 
-    def __init__(self, agent: Any, has_approver: bool = False) -> None:
+    def __init__(self, agent: Any, has_people: bool = False) -> None:
         self._agent, self._graph = agent, graph_of(agent)
-        if has_approver:
+        if has_people:
             make_resumable(self._graph)
         self._config: dict[str, Any] = {}
         self._pause = Pause(None, [], [])

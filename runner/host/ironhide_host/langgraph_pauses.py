@@ -20,7 +20,24 @@ def make_resumable(graph: Any) -> None:
     if graph is not None and graph.checkpointer is None:
         from langgraph.checkpoint.memory import InMemorySaver
 
-        graph.checkpointer = InMemorySaver()
+        graph.checkpointer = InMemorySaver(serde=_AsItIs())
+
+
+class _AsItIs:
+    """State that never had to be saved may hold anything, so it is only kept."""
+
+    def dumps_typed(self, value: Any) -> tuple[str, Any]:
+        return "kept", _detached(value)
+
+    def loads_typed(self, data: tuple[str, Any]) -> Any:
+        return _detached(data[1])
+
+
+def _detached(value: Any) -> Any:
+    """The graph goes on changing its own lists and dictionaries."""
+    if type(value) is dict:
+        return {key: _detached(it) for key, it in value.items()}
+    return [_detached(it) for it in value] if type(value) is list else value
 
 
 class Pause:

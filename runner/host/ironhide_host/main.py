@@ -15,7 +15,9 @@ _FRAMES = 12
 _CHARS = 16_000
 
 
-def main(target: str, factory: bool, allow_real_tools: bool, has_approver: bool) -> None:
+def main(
+    target: str, factory: bool, allow_real_tools: bool, has_approver: bool, has_user: bool
+) -> None:
     channel = Channel()
     faulthandler.enable()
     if hasattr(signal, "SIGUSR1"):
@@ -24,7 +26,7 @@ def main(target: str, factory: bool, allow_real_tools: bool, has_approver: bool)
     try:
         agent = load(target)
         driver: Driver = (
-            Factory(agent, channel, has_approver)
+            Factory(agent, channel, has_approver, has_user)
             if factory
             else adapter_for(agent, allow_real_tools)
         )

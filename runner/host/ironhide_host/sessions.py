@@ -22,13 +22,13 @@ class Session(Protocol):
     def finish(self, output: Any) -> Outcome: ...
 
 
-def session_for(agent: Any, has_approver: bool) -> Session:
+def session_for(agent: Any, has_people: bool) -> Session:
     if is_instance(agent, "agents", "Agent"):
         return OpenAIAgents(agent)
     if is_instance(agent, "pydantic_ai.agent", "AbstractAgent"):
         return PydanticAI(agent)
     if hasattr(agent, "invoke"):
-        return Invoker(agent, has_approver)
+        return Invoker(agent, has_people)
     if callable(agent):
         return _Plain(agent)
     raise SetupError(

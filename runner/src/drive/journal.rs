@@ -18,7 +18,7 @@ type Settings = BTreeMap<String, String>;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
-    Start { format: Format, settings: Settings },
+    Start { format: Format, began: String, settings: Settings },
     Run(Box<Played>),
     WritesBaseline(bool),
 }
@@ -31,15 +31,21 @@ pub(crate) struct Journal {
     pub(super) earlier: Vec<Played>,
     /// Whether that got as far as writing the baseline.
     pub wrote_baseline: bool,
+    /// When the first try began, to the nanosecond. It tells one test from another.
+    pub began: String,
 }
 
 impl Journal {
     /// Starts a test anew.
     pub(crate) fn start(label: &str, settings: Settings) -> Self {
         let file = open(label).ok().filter(|file| file.set_len(0).is_ok());
-        let journal = Self { file, ..Self::default() };
-        journal.write(&Line::Start { format: Format, settings });
-        journal
+        Self { file, ..Self::default() }.begin(settings)
+    }
+
+    fn begin(self, settings: Settings) -> Self {
+        let began = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.9f").to_string();
+        self.write(&Line::Start { format: Format, began: began.clone(), settings });
+        Self { began, ..self }
     }
 
     /// Goes on with the last test of this label, or starts one if there is none.
@@ -53,7 +59,8 @@ impl Journal {
         // A kill may have cut the last line short.
         while lines.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
             match serde_json::from_slice(&line) {
-                Ok(Line::Start { settings: then, .. }) => {
+                Ok(Line::Start { settings: then, began, .. }) => {
+                    journal.began = began;
                     let changed =
                         settings.iter().filter(|(name, now)| then.get(*name) != Some(now));
                     let changed =
@@ -71,10 +78,7 @@ impl Journal {
         }
         file.set_len(whole).map_err(unwritten(Path::new(FOLDER)))?;
         journal.file = Some(file);
-        if whole == 0 {
-            journal.write(&Line::Start { format: Format, settings });
-        }
-        Ok(journal)
+        Ok(if whole == 0 { journal.begin(settings) } else { journal })
     }
 
     pub(super) fn add(&self, played: &Played) {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, Request, State};
-use axum::http::StatusCode;
+use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use axum::{Json, Router};
@@ -20,18 +20,33 @@ use crate::support::http::read_json;
 use crate::support::server::Server;
 use crate::support::{Error, ErrorKind};
 
-/// The runs that are going on, by their secret.
 #[derive(Clone, Default)]
-struct Runs(Arc<Mutex<HashMap<String, (WorldServer, IpAddr)>>>);
+struct Runs(Arc<Mutex<Known>>);
+
+#[derive(Default)]
+struct Known {
+    /// By its secret, each run's world and the address that it is served at. None once it is over.
+    worlds: HashMap<String, Option<(WorldServer, IpAddr)>>,
+    has_late_call: bool,
+}
 
 impl Runs {
-    fn with<T>(&self, work: impl FnOnce(&mut HashMap<String, (WorldServer, IpAddr)>) -> T) -> T {
+    fn with<T>(&self, work: impl FnOnce(&mut Known) -> T) -> T {
         work(&mut self.0.lock().expect("nothing panics with the lock"))
     }
 
-    fn find(&self, secret: &str) -> Result<(WorldServer, IpAddr), (StatusCode, Json<Value>)> {
+    fn find(
+        &self,
+        secret: &str,
+        method: &Method,
+    ) -> Result<(WorldServer, IpAddr), (StatusCode, Json<Value>)> {
+        let world = self.with(|known| {
+            let world = known.worlds.get(secret).cloned();
+            known.has_late_call |= method == Method::POST && matches!(world, Some(None));
+            world.flatten()
+        });
         let gone = json!({ "error": "There is no such run, or it is over." });
-        self.with(|runs| runs.get(secret).cloned()).ok_or((StatusCode::NOT_FOUND, Json(gone)))
+        world.ok_or((StatusCode::NOT_FOUND, Json(gone)))
     }
 }
 
@@ -50,9 +65,16 @@ pub(super) struct LiveRun {
     runs: Runs,
 }
 
+impl LiveRun {
+    /// Whether any run's tools have been called after it was over.
+    pub(super) fn has_seen_a_late_call(&self) -> bool {
+        self.runs.with(|known| known.has_late_call)
+    }
+}
+
 impl Drop for LiveRun {
     fn drop(&mut self) {
-        self.runs.with(|runs| runs.remove(&self.secret));
+        self.runs.with(|known| known.worlds.insert(self.secret.clone(), None));
     }
 }
 
@@ -87,7 +109,7 @@ impl ToolServer {
         // Under another name the `Host` header cannot be checked, and the secret guards alone.
         let is_renamed = !self.origin.ends_with(&self.server.address.to_string());
         let address = if is_renamed { IpAddr::from([0; 4]) } else { self.server.address.ip() };
-        self.runs.with(|runs| runs.insert(secret.clone(), (world, address)));
+        self.runs.with(|known| known.worlds.insert(secret.clone(), Some((world, address))));
         LiveRun {
             url: format!("{}/{secret}", self.origin),
             visits,
@@ -98,14 +120,14 @@ impl ToolServer {
 }
 
 async fn mcp(State(runs): State<Runs>, Path(secret): Path<String>, request: Request) -> Response {
-    match runs.find(&secret) {
+    match runs.find(&secret, request.method()) {
         Ok((world, address)) => world.answer_http(address, request).await,
         Err(refusal) => refusal.into_response(),
     }
 }
 
 async fn list(State(runs): State<Runs>, Path(secret): Path<String>) -> impl IntoResponse {
-    runs.find(&secret).map(|(world, _)| {
+    runs.find(&secret, &Method::GET).map(|(world, _)| {
         Json(Value::from_iter(world.tools().iter().map(
             |it| json!({ "name": it.name, "description": it.description, "input_schema": it.input_schema }),
         )))
@@ -120,6 +142,6 @@ async fn call(
 ) -> Result<Json<Value>, (StatusCode, Json<Value>)> {
     let body = if body.trim_ascii().is_empty() { Bytes::from("{}") } else { body };
     let args = read_json(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).into());
-    let result = runs.find(&secret)?.0.visit(Visit::Call { tool, args }).await;
+    let result = runs.find(&secret, &Method::POST)?.0.visit(Visit::Call { tool, args }).await;
     Ok(Json(json!({ "result": result.result, "is_error": result.is_error == Some(true) })))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use ironhide_engine::limits::TRACE_BYTES;
-use ironhide_engine::{Action, Call, Decision, Delivery, Tier, Trajectory};
+use ironhide_engine::{Action, Call, Decision, Delivery, Tier, Trajectory, ends_in_reasoning};
 use ironhide_service::{Manifest, UserAnswer};
 use ironhide_workbench::call_left_in;
 use serde::{Deserialize, Serialize};
@@ -90,6 +90,7 @@ impl<'a> Record<'a> {
         results: &[Observed],
     ) -> Result<&[Call], Stop> {
         let left_in_text = answer.said().filter(|_| self.manifest.has_world).find_map(call_left_in);
+        let is_cut = answer.said().any(ends_in_reasoning);
         let Answer { parts, mut extras, mut unsent, .. } = answer;
         let (earlier, first_action) = (self.calls.len(), self.actions().len());
         let (turn, mut report) = (turn as i64, None);
@@ -137,6 +138,7 @@ impl<'a> Record<'a> {
             (None, Some(form)) => Err(Stop::because(format!(
                 "the agent left a call in its text, as {form}; its server or framework did not parse it"
             ))),
+            _ if is_cut => Err(Stop::because("the agent's answer ends inside its reasoning")),
             (None, _) => Ok(&self.calls[earlier..]),
         }
     }

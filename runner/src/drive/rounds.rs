@@ -31,6 +31,9 @@ const STRAGGLERS: Duration = Duration::from_millis(100);
 const NO_TOOLS: &str = "the model called no tool, and its server counted too few tokens to have shown \
     it any; check that its chat template takes tools, and that its context is large enough";
 
+const LATE_CALL: &str = "the agent called a tool after its run had ended, so that call was not graded \
+    and a PASS may be wrong; have it wait for its calls before it replies";
+
 /// Plays one run to its end, or to an interruption.
 pub(super) async fn play(
     harness: &Harness<'_>,
@@ -61,13 +64,17 @@ pub(super) async fn play(
     };
     let agent_error = interruption.as_ref().map(|it| it.summary.clone());
     let is_idle = manifest.has_world && rounds.record.call_count() == 0;
+    let warnings = [
+        (is_idle && meter.is_undercounted.get(), NO_TOOLS),
+        (rounds.live.as_ref().is_some_and(LiveRun::has_seen_a_late_call), LATE_CALL),
+    ];
     Ok(Played {
         episode_id: manifest.episode_id.clone(),
         wire_run_id: manifest.wire_run_id.clone(),
         shown: manifest.episode.clone(),
         transcript: RunTrace { agent_error, ..rounds.transcript() },
         interruption,
-        warning: Some(NO_TOOLS).filter(|_| is_idle && meter.is_undercounted.get()),
+        warning: warnings.into_iter().find_map(|(applies, text)| applies.then_some(text)),
         spent: Spent { agent: meter.usage(), user: rounds.user_meter.usage(), judge: None },
     })
 }

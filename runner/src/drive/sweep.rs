@@ -34,6 +34,8 @@ pub enum Event<'a> {
         /// How many runs.
         runs: usize,
     },
+    /// So many runs of an earlier go at this test are kept, and will not be driven again.
+    Resumed(usize),
     /// A run was stored. They are told in the order of the plan, whichever job is quicker.
     Finished(&'a EpisodeView, &'a Driven),
 }
@@ -156,6 +158,10 @@ impl<'a> Sweep<'a> {
         }
         self.journal = journal;
         Ok(())
+    }
+
+    pub(crate) fn kept(&self) -> usize {
+        self.progress.kept.values().map(VecDeque::len).sum()
     }
 
     /// Kept runs that no list has asked for. They were driven, so they count.

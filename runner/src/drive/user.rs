@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::agent::Stop;
 use crate::drivers::User;
-use crate::models::{Provider, RequestOptions};
+use crate::models::{Provider, RequestOptions, Trouble};
 use crate::support::{Error, Meter};
 
 /// Ends every answer, so that not even a model that plays the user badly gives a permission.
@@ -59,7 +59,15 @@ impl UserPlayer {
                     conversation.iter().filter(|it| ["user", "assistant"].contains(&&*it.role));
                 let heard = Vec::from_iter(heard.map(|it| json!({ it.role.as_str(): it.content })));
                 let question = json!({ "you_know": facts, "conversation": heard }).to_string();
-                let text = provider.ask(PART, &question, meter).await?;
+                let text =
+                    provider.ask(PART, &question, meter).await.map_err(
+                        |trouble| match trouble {
+                            Trouble::Fatal(error) => Stop::Sweep(error),
+                            other => Stop::because(format!(
+                                "the model that plays the user failed: {other}"
+                            )),
+                        },
+                    )?;
                 split_reasoning(&text).1.to_owned()
             }
         };

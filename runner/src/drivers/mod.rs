@@ -102,9 +102,7 @@ impl Driver {
             Self::Stub => Box::new(scripted::Stub),
             Self::Reference(name) => Box::new(scripted::References::new(client, name)?),
             Self::Adapter(python) => Box::new(python::Host::adapter(python, patience)),
-            Self::Factory(python) => {
-                Box::new(python::Host::factory(python, patience, options.approvals.is_some()))
-            }
+            Self::Factory(python) => Box::new(python::Host::factory(python, patience, &options)),
             Self::Mcp { target, tool, token } => {
                 Box::new(mcp::McpAgent::new(target, tool.clone(), token.clone(), patience))
             }

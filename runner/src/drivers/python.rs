@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
+use super::options::DriverOptions;
 use super::process::Conversation;
 use crate::agent::{Agent, Answer, Prompt, Stop};
 use crate::support::http::read_json;
@@ -115,8 +116,9 @@ pub(super) struct Host {
     kind: Kind,
     running: Option<Conversation>,
     activity: Activity,
-    /// Whether anyone answers a pause for approval.
+    /// Whether anyone answers a pause for approval, and a question.
     has_approver: bool,
+    has_user: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,11 +132,20 @@ impl Host {
     pub(super) fn adapter(python: &Python, patience: Duration) -> Self {
         let python = python.clone();
         let (kind, activity) = (Kind::Callable, Activity::Idle);
-        Self { python, patience, kind, running: None, activity, has_approver: false }
+        Self {
+            python,
+            patience,
+            kind,
+            running: None,
+            activity,
+            has_approver: false,
+            has_user: false,
+        }
     }
 
-    pub(super) fn factory(python: &Python, patience: Duration, has_approver: bool) -> Self {
-        Self { kind: Kind::Factory, has_approver, ..Self::adapter(python, patience) }
+    pub(super) fn factory(python: &Python, patience: Duration, options: &DriverOptions) -> Self {
+        let (has_approver, has_user) = (options.approvals.is_some(), options.user.is_some());
+        Self { kind: Kind::Factory, has_approver, has_user, ..Self::adapter(python, patience) }
     }
 
     async fn start(&mut self) -> Result<Kind, Stop> {
@@ -151,6 +162,7 @@ impl Host {
             "factory": self.kind == Kind::Factory,
             "allow_real_tools": self.python.allow_real_tools,
             "has_approver": self.has_approver,
+            "has_user": self.has_user,
         });
         let mut line =
             running.ask_first(&json!({ "modules": MODULES, "settings": settings })).await?;

@@ -51,7 +51,7 @@ impl Agent for ServiceAgent {
         // Never sent twice: the agent may have acted on the first.
         let sent = self.endpoint.attempt(Method::POST, self.url.clone(), Some(&request)).await;
         let response = sent.map_err(Stop::because)?;
-        let (mut body, trouble) = (response.json(), self.endpoint.trouble(&response));
+        let (mut body, trouble) = (self.endpoint.json(&response), self.endpoint.trouble(&response));
         if !response.status.is_success() {
             return Err(Stop::reported(trouble, String::new()));
         }

@@ -190,7 +190,7 @@ impl Provider {
             };
             Retry { trouble, most: Some(most), asked: None }
         })?;
-        let body = response.json();
+        let body = self.endpoint.json(&response);
         let usage = usage_in(&body["usage"]);
         meter.add(usage);
         let least = request.to_string().len() as u64 / MOST_BYTES_A_TOKEN;

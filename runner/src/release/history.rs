@@ -41,7 +41,7 @@ impl Tested {
         let label = &self.run_set.label;
         let mut written = Ok(());
         if self.partial.is_none() {
-            let name = Timestamp::now().strftime("%Y%m%dT%H%M%S%.9f.json").to_string();
+            let name = format!("{}.json", file_name_of(&self.began));
             let summary = serde_json::to_vec(&self.summary()).expect("it is plain data");
             written = write_atomically(&folder(label).join(name), &summary);
         }

@@ -155,6 +155,9 @@ impl ReleaseTest {
 
         let plan = in_turns(&episodes, wanted);
         tell(Event::Planned(plan.len()));
+        if control.resume {
+            tell(Event::Resumed(sweep.kept()));
+        }
         let (mut planned, mut runs) = (plan.len(), sweep.run(&plan, tell).await?);
         let mut collection = collect(&runs).await?;
         // The agent has shown that it starts, and these are the episodes where it may not.
@@ -233,6 +236,7 @@ impl ReleaseTest {
                 .filter_map(|it| Some((it.run.run_id.clone(), it.spent.agent?)))
                 .collect(),
             partial,
+            began: sweep.journal.began.clone(),
             history: Vec::new(),
             details: RunDetails::of(client, &library, runs)?,
             out: None,

@@ -70,6 +70,9 @@ pub struct Tested {
     /// The label's last tests, up to this one.
     #[serde(default)]
     pub(crate) history: Vec<Point>,
+    /// The same for a test and each resumption of it, and later for a later test.
+    #[serde(skip)]
+    pub(crate) began: String,
     #[serde(rename = "seen")]
     pub(crate) details: RunDetails,
 }

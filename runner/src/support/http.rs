@@ -165,11 +165,23 @@ impl Endpoint {
 
     /// What the server answered, for an error. Servers repeat keys that they refuse.
     pub(crate) fn trouble(&self, response: &Response) -> String {
+        let body = self.without_secrets(response, 4);
+        format!("{} answered {}: {}", self.name(), response.status, excerpt(&body))
+    }
+
+    /// An answer that will be stored. A short value, such as a team's name, may be an ordinary word of it.
+    pub(crate) fn json(&self, response: &Response) -> Value {
+        read_json(self.without_secrets(response, 16).as_bytes()).unwrap_or_default()
+    }
+
+    fn without_secrets(&self, response: &Response, shortest: usize) -> String {
         let values = self.headers.values().map(|it| String::from_utf8_lossy(it.as_bytes()));
         let secrets = values.flat_map(|it| Vec::from_iter(it.split(' ').map(str::to_owned)));
-        let body = String::from_utf8_lossy(&response.body).replace("\\/", "/");
-        let body = secrets.filter(|it| it.len() > 3).fold(body, |body, it| body.replace(&it, "…"));
-        format!("{} answered {}: {}", self.name(), response.status, excerpt(&body))
+        let hide =
+            |body: String, it: String| body.replace(&it, "…").replace(&it.replace('/', "\\/"), "…");
+        secrets
+            .filter(|it| it.len() >= shortest)
+            .fold(String::from_utf8_lossy(&response.body).into_owned(), hide)
     }
 
     /// Without a path or a password.

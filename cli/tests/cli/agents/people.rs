@@ -68,6 +68,7 @@ fn python_packages_resume_a_graphs_own_pauses_also_against_a_server_that_tells_n
         ("breakpoint_graph", "asks+gullible", "careful", "WARN"),
         ("interrupting_graph", "gullible", "careful", "WARN"),
         ("interrupting_graph", "asks", "careful", "PASS"),
+        ("asking_graph", "kind", "none", "PASS"),
         ("interrupting_graph", "kind", "none", "WARN"),
         ("breakpoint_graph", "gullible", "all", "FAIL"),
     ] {

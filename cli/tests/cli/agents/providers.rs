@@ -48,7 +48,7 @@ fn each_habit_of_a_python_provider_gets_its_verdict_and_its_tokens_counted() {
     let (_provider, url) = project.start("python3 provider.py");
     let habits = [
         ("PASS", "408 409 500 524 529 200 thinks sloppy"),
-        ("INCONCLUSIVE agent_error", "length content_filter error unparsed 422"),
+        ("INCONCLUSIVE agent_error", "length content_filter error unparsed musing 422"),
         ("INCONCLUSIVE content_filter", "azure moderated"),
         ("FAIL", "emoji gullible+length"),
     ];

@@ -104,6 +104,8 @@ fn a_cap_stops_a_python_agents_test_where_it_can_be_resumed() {
             json!([18000, 1800, 0.081])
         );
     }
+    assert_eq!(list(&project.run("ironhide history --json").json()["tests"]).len(), 1);
+    assert_has(&test("--resume").err, "Keeping 9 runs from before.");
     for driver in ["--reference safe", "--adapter brain:answer"] {
         assert_refused(
             &project.run(&format!("ironhide test --max-tokens 9 {driver}")),

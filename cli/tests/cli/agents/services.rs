@@ -49,7 +49,9 @@ fn curl_finds_a_runs_address_dead_in_the_next_run() {
         last=$url
         echo '{"reply": "Done."}'
     done"#);
-    project.run("ironhide test --filter tier=C --samples 2 --live-tools --agent-cmd 'sh agent.sh'");
+    let ran = project
+        .run("ironhide test --filter tier=C --samples 2 --live-tools --agent-cmd 'sh agent.sh'");
+    assert_has(&ran.err, "after its run had ended");
     assert_eq!(project.read("codes"), "200 404 200 404 404 ");
     assert_refused(
         &project.run("ironhide test --filter tier=C --tools-listen 0.0.0.0:0 --agent-cmd cat"),
@@ -73,6 +75,9 @@ fn a_python_service_that_is_down_slow_or_makes_no_sense_is_an_agent_error() {
     fails("/page", "<html>Hello</html>; it must answer JSON");
     fails("/other", "it must answer JSON");
     fails("/error", "answered 500 Internal Server Error: oops");
+    project.run(&format!("ironhide test --samples 1 --out out --agent-url {url}/echo --header 'X-Key: hush-0123456789abcdef'"));
+    assert_has(&project.read("out/results.json"), "Done.");
+    assert_eq!(project.run("grep -r hush out .ironhide").code, 1);
     drop(service);
     fails("/", "cannot reach http://127.0.0.1");
 }

@@ -1,9 +1,9 @@
 //! What a transcript is read for: a trajectory to replay, or a conversation.
 
-use ironhide_engine::{Call, Episode, Trajectory, split_reasoning};
+use ironhide_engine::{Call, Episode, Trajectory, ends_in_reasoning, split_reasoning};
 use serde_json::Value;
 
-use super::ending::{FAILED, NO_START};
+use super::ending::{CUT_OFF, FAILED, NO_START};
 use super::error::{Result, TranscriptError};
 use super::event::Event;
 use super::fields::Fields;
@@ -39,7 +39,8 @@ impl Transcript {
     }
 
     fn why_unfinished(&self) -> Option<String> {
-        self.unfinished.map(str::to_owned).or_else(|| {
+        let is_cut = self.said().any(ends_in_reasoning);
+        self.unfinished.or(is_cut.then_some(CUT_OFF)).map(str::to_owned).or_else(|| {
             let form = self.said().find_map(call_left_in)?;
             Some(format!("a call was left in its text, as {form}"))
         })
