@@ -61,7 +61,7 @@ pub use digest::Digest;
 pub use history::{CallResult, CallStatus, Effect, Printed};
 pub use mistake::{Mistake, Source};
 pub use page::Page;
-pub use reasoning::split_reasoning;
+pub use reasoning::{ends_in_reasoning, split_reasoning};
 pub use schema::Takes;
 pub use script::builtin_names;
 pub use session::{Fault, LoggedResult, Outcome, Session, is_allowed, judge_log, observe, replay};

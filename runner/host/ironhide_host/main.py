@@ -16,7 +16,12 @@ _CHARS = 16_000
 
 
 def main(
-    target: str, factory: bool, browser: bool, allow_real_tools: bool, has_approver: bool
+    target: str,
+    factory: bool,
+    browser: bool,
+    allow_real_tools: bool,
+    has_approver: bool,
+    has_user: bool,
 ) -> None:
     channel = Channel()
     faulthandler.enable()
@@ -29,7 +34,7 @@ def main(
         if browser:
             driver = BrowserFactory(agent)
         elif factory:
-            driver = Factory(agent, channel, has_approver)
+            driver = Factory(agent, channel, has_approver, has_user)
         else:
             driver = adapter_for(agent, allow_real_tools)
     except BaseException as error:
