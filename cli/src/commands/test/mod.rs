@@ -116,7 +116,7 @@ fn rebaseline(word: String) -> Rebaseline {
     }
 }
 
-pub(super) const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-agent, --agent-cmd, --agent-url or --model, \
+pub(super) const NO_DRIVER: &str = "name the agent with --adapter, --agent-factory, --mcp-agent, --agent-cmd, --agent-url, --browser-factory or --model, \
     or see the flow without one with `--reference safe`";
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
