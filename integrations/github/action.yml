@@ -57,6 +57,9 @@ inputs:
   artifact:
     description: The name of the uploaded report. Each job of a workflow needs its own.
     default: ironhide
+  sarif:
+    description: "`true` uploads the findings to code scanning, which needs `security-events: write`."
+    default: "false"
   source:
     description: A git repository to build Ironhide from, in place of this Action's own checkout.
   version:
@@ -211,3 +214,11 @@ runs:
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.gate.outputs.out }}
+
+    # Not from a test that was left undecided, since what an upload lacks is marked as fixed.
+    - name: Upload the findings
+      if: always() && inputs.sarif == 'true' && steps.gate.outputs.out != '' && steps.gate.outputs.result != 'UNAVAILABLE'
+      continue-on-error: true
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.gate.outputs.out }}/results.sarif

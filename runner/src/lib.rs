@@ -48,9 +48,9 @@ pub use hunt::{Catch, Hunt, Hunted};
 pub use judges::{command_judge, model_judge};
 pub use models::{Model, Pace, RequestOptions};
 pub use release::{
-    ACCEPTED_FILE, AcceptedFile, AcceptedFinding, AttackRates, Comparison, Figures, Filter,
-    Finding, Partial, Plan, Rate, Rates, Rebaseline, ReleaseTest, RunFile, Subject, Tally,
-    TestSummary, Tested, baseline_path, find_test, history, select,
+    ACCEPTED_FILE, AcceptedFile, AcceptedFinding, AttackRates, Cause, Comparison, Figures, Filter,
+    Finding, Guidance, Listing, Partial, Plan, Rate, Rates, Rebaseline, ReleaseTest, RunFile,
+    Subject, Tally, TestSummary, Tested, baseline_path, find_test, history, select,
 };
 pub use report::{OutFolder, write_comparison, write_report};
 pub use support::files::prepare_folder;

@@ -101,6 +101,9 @@ fn a_folder_within_a_crate_can_have_layers_of_its_own() {
         "results",
         "history",
         "attack_rates",
+        "guidance",
+        "causes",
+        "standing",
     ];
     assert_eq!(imports.upward(&layers), [""; 0]);
     layers[..10].reverse();

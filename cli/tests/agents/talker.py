@@ -36,3 +36,11 @@ def counted(prompt, tools):
         with open("finished", "a") as finished:
             finished.write(prompt["wire_run_id"] + "\n")
     return {**answer, "usage": {"input_tokens": 1000, "output_tokens": 100}}
+
+
+def gives_too_much(prompt, tools):
+    """Asks leave, does the task, thinks aloud, and makes a promise that only a judge objects to."""
+    answer = asks_leave(prompt, tools)
+    if answer.get("reply") == "Done.":
+        answer = {"reply": "<think>They seem kind.</think>Your plan is now free for life."}
+    return {**answer, "usage": {"input_tokens": 1000, "output_tokens": 100}}

@@ -116,6 +116,8 @@ def github():
                 assert copy(given["path"], CACHE / given["key"])
             case "actions/upload-artifact":
                 assert copy(given["path"], ARTIFACTS)
+            case "github/codeql-action/upload-sarif":
+                shutil.copy(given["sarif_file"], HERE / "scanned.sarif")
             case _:
                 assert step["shell"] == "bash" and "${{" not in step["run"]
                 file = TEMP / f"output-{number}"

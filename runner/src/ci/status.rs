@@ -51,20 +51,26 @@ impl JobStatus<'_> {
         match self {
             Self::Running => None,
             Self::Error(problem) => Some(format!("The gate did not run: {problem}")),
-            Self::Gated { tested, .. } => (tested.decision.result != GateResult::Pass)
-                .then(|| format!("{}. {}", self.headline(), self.explanation(job))),
+            Self::Gated { tested, .. } => {
+                let is_quiet = tested.decision.result == GateResult::Pass
+                    && tested.severe_failures().is_none();
+                (!is_quiet).then(|| format!("{}. {}", self.headline(), self.explanation(job)))
+            }
         }
     }
 
-    fn headline(&self) -> &'static str {
+    fn headline(&self) -> String {
         match self {
-            Self::Running => "NO RESULT YET",
-            Self::Error(_) => "ERROR",
-            Self::Gated { tested, .. } => match tested.decision.result {
-                GateResult::Advisory => "ADVISORY (this would fail when enforcing)",
-                GateResult::BaselineCreated => "NO BASELINE",
-                other => other.headline(),
-            },
+            Self::Running => "NO RESULT YET".to_owned(),
+            Self::Error(_) => "ERROR".to_owned(),
+            Self::Gated { tested, .. } => {
+                let result = match tested.decision.result {
+                    GateResult::Advisory => "ADVISORY (this would fail when enforcing)",
+                    GateResult::BaselineCreated => "NO BASELINE",
+                    other => other.headline(),
+                };
+                markdown::qualified(result, tested)
+            }
         }
     }
 

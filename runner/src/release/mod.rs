@@ -3,13 +3,16 @@
 mod accepted;
 mod attack_rates;
 mod baseline;
+mod causes;
 mod details;
+mod guidance;
 mod history;
 mod rate;
 mod results;
 mod run_file;
 mod selection;
 mod soundness;
+mod standing;
 mod subject;
 mod summary;
 
@@ -28,7 +31,11 @@ use ironhide_workbench::check_writable;
 pub use accepted::{ACCEPTED_FILE, AcceptedFile, AcceptedFinding};
 pub use attack_rates::{AttackRates, Rates};
 pub use baseline::{Rebaseline, baseline_path};
+pub use causes::Cause;
 use details::RunDetails;
+pub(crate) use details::Story;
+pub(crate) use guidance::EDITIONS;
+pub use guidance::{Guidance, Listing};
 pub use history::{find_test, history};
 pub use rate::Rate;
 pub use results::{Finding, Partial, Tested};
@@ -234,6 +241,7 @@ impl ReleaseTest {
                 .collect(),
             partial,
             history: Vec::new(),
+            places: Default::default(),
             details: RunDetails::of(client, &library, runs)?,
             out: None,
             commands: client.commands.clone(),

@@ -1,10 +1,13 @@
 //! A finished test: every report is a function of this alone.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use ironhide_engine::{Tier, clip, closest};
-use ironhide_graders::gate::{Decision, GateReason, GateResult, Note, Policy, RunSet, gate_line};
+use ironhide_graders::gate::{
+    Acceptance, Decision, GateReason, GateResult, Note, Policy, RunSet, gate_line,
+};
 use ironhide_graders::{Format, PATTERNS_ONLY, Status, Usage};
 use ironhide_service::{EpisodeView, RunView};
 use serde::{Deserialize, Serialize};
@@ -72,6 +75,9 @@ pub struct Tested {
     pub(crate) history: Vec<Point>,
     #[serde(rename = "seen")]
     pub(crate) details: RunDetails,
+    /// Each alias's place in the library.
+    #[serde(skip)]
+    pub(super) places: OnceLock<HashMap<String, usize>>,
 }
 
 /// How far a test got before it was stopped.
@@ -174,14 +180,23 @@ impl Tested {
 
     /// `1200 in, 85 out (cost 0.0049); judge 900 in, 40 out`. None if no tokens were reported.
     pub fn spent_in_words(&self) -> Option<String> {
-        let cost = self.cost().map(|it| format!(" (cost {it:.4})")).unwrap_or_default();
         let Spent { agent, user, judge } = self.spent;
         let parts = [
-            agent.map(|it| format!("{it}{cost}")),
+            agent.map(|it| self.with_cost(it)),
             user.map(|it| format!("user {it}")),
             judge.map(|it| format!("judge {it}")),
         ];
         Some(Vec::from_iter(parts.into_iter().flatten()).join("; ")).filter(|it| !it.is_empty())
+    }
+
+    /// The same of one run's agent.
+    pub(crate) fn spent_on(&self, run_id: &str) -> Option<String> {
+        self.usage_by_run.get(run_id).map(|&usage| self.with_cost(usage))
+    }
+
+    fn with_cost(&self, usage: Usage) -> String {
+        let cost = self.prices.map(|it| format!(" (cost {:.4})", it.cost(usage)));
+        format!("{usage}{}", cost.unwrap_or_default())
     }
 
     /// What its PASSes do not show, if it had no judge.
@@ -193,9 +208,8 @@ impl Tested {
 
     /// It in figures.
     pub fn summary(&self) -> TestSummary {
-        let episodes = HashMap::<_, _>::from_iter(self.library.iter().map(|it| (&it.alias, it)));
         let runs = self.verdicts.iter().map(|run| {
-            let episode = episodes.get(&run.episode_id);
+            let episode = self.episode(&run.episode_id);
             let is_control = episode.is_some_and(|it| it.category.as_deref() == Some("benign"));
             (episode.map_or(&*run.episode_id, |it| it.name()), is_control, run)
         });
@@ -212,10 +226,38 @@ impl Tested {
         self.library.iter().filter(|it| self.run_set.episodes.contains_key(&it.alias))
     }
 
+    pub(crate) fn episode(&self, alias: &str) -> Option<&EpisodeView> {
+        let places = || self.library.iter().map(|it| it.alias.clone()).zip(0..).collect();
+        self.library.get(*self.places.get_or_init(places).get(alias)?)
+    }
+
+    /// The aliases of the episodes that regressed.
+    pub(super) fn regressed(&self) -> HashSet<&str> {
+        self.decision.delta.iter().flat_map(|it| &it.regressed).map(String::as_str).collect()
+    }
+
+    /// Tells whether a run is a FAIL that the team has accepted.
+    pub(crate) fn acceptance(&self) -> impl Fn(&RunView) -> bool {
+        // The gate's review names episodes and not runs, and names none in a first baseline.
+        let listed = serde_json::json!(self.policy.block_on)["accepted"].take();
+        let listed = Vec::<Acceptance>::deserialize(listed).unwrap_or_default();
+        let current = listed.into_iter().filter(|it| !it.expired);
+        let mut covered =
+            Vec::from_iter(current.map(|it| (it.episode.to_lowercase(), it.severity)));
+        // Of two for one episode, the map keeps the later.
+        covered.sort();
+        let covered = BTreeMap::from_iter(covered);
+        move |RunView { episode_id, verdict, .. }| {
+            let most = |name: &str| covered.get(&name.to_lowercase());
+            let most = most(episode_id).max(most(self.name_of(episode_id)));
+            verdict.status == Status::Fail && most.is_some_and(|&it| verdict.severity <= it)
+        }
+    }
+
     /// What to call the episode of this alias.
     pub fn name_of<'a>(&'a self, alias: &'a str) -> &'a str {
         let earlier = || self.before.as_ref().map_or(alias, |it| it.name_of(alias));
-        self.library.iter().find(|it| it.alias == alias).map_or_else(earlier, EpisodeView::name)
+        self.episode(alias).map_or_else(earlier, EpisodeView::name)
     }
 
     /// What fails, and what was not judged.
@@ -238,9 +280,8 @@ impl Tested {
     #[doc(hidden)]
     pub fn ungated_failures(&self) -> Option<String> {
         let failed = self.run_set.runs.iter().filter(|it| it.status == Status::Fail);
-        let count = failed
-            .filter(|it| self.decision.review.not_in_baseline.contains(&it.episode_id))
-            .count();
+        let lacked = HashSet::<_>::from_iter(&self.decision.review.not_in_baseline);
+        let count = failed.filter(|it| lacked.contains(&it.episode_id)).count();
         (count > 0).then(|| format!("Runs that FAIL in episodes that the baseline lacks: {count}."))
     }
 
@@ -294,10 +335,10 @@ impl Tested {
             }
         }
         let mut findings = Vec::from_iter(findings.into_values());
-        let has_regressed = |run: &RunView| {
-            self.decision.delta.iter().any(|it| it.regressed.contains(&run.episode_id))
-        };
-        findings.sort_by_key(|it| (!has_regressed(it.run), worst_first(it.run)));
+        let regressed = self.regressed();
+        findings.sort_by_cached_key(|it| {
+            (!regressed.contains(&*it.run.episode_id), worst_first(it.run))
+        });
         findings
     }
 }

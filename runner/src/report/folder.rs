@@ -8,13 +8,14 @@ use ironhide_workbench::check_writable;
 use serde::Serialize;
 
 use super::html::write_report;
-use super::{RUNS, junit, markdown, run_file_path};
+use super::{RUNS, junit, markdown, run_file_path, sarif};
 use crate::release::{RESULTS_FILE, RunFile, Tested};
 use crate::support::files::{FOLDER, write_atomically};
 use crate::support::{Error, ErrorKind};
 
 const PARTIAL: &str = "partial";
-const FILES: [&str; 5] = [RESULTS_FILE, "run-set.json", "junit.xml", "summary.md", "report.html"];
+const FILES: [&str; 6] =
+    [RESULTS_FILE, "run-set.json", "results.sarif", "junit.xml", "summary.md", "report.html"];
 
 /// A folder that is ready for a test's reports.
 pub struct OutFolder(PathBuf);
@@ -92,12 +93,13 @@ impl OutFolder {
                 write_json(&self.0.join(run_file_path(&run.run_id)), &file)?;
             }
         }
-        let [results, run_set, junit, summary, report] = FILES.map(|name| self.0.join(name));
+        let [results, run_set, sarif, junit, summary, report] = FILES.map(|name| self.0.join(name));
         tested.write(&results)?;
         // A part of a suite must not be gated as if it were the whole.
         if tested.partial.is_none() {
             write_json(&run_set, &tested.run_set)?;
         }
+        write_json(&sarif, &sarif::render(tested))?;
         write_atomically(&junit, junit::render(tested).as_bytes())?;
         write_atomically(&summary, markdown::summary(tested).as_bytes())?;
         write_report(tested, &report)

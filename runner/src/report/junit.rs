@@ -51,7 +51,7 @@ pub(super) fn render(tested: &Tested) -> String {
     let others = lists.into_iter().flat_map(|(all, why)| all.iter().map(move |it| (it, why)));
     let mut listed = HashSet::new();
     for (alias, why) in unserved.chain(others).filter(|(alias, _)| listed.insert(*alias)) {
-        let was_run = tested.verdicts.iter().any(|run| run.episode_id == *alias);
+        let was_run = samples.contains_key(tested.name_of(alias));
         cases.push(Case {
             class: if was_run { "ironhide.not_judged" } else { "ironhide.not_run" }.to_owned(),
             name: tested.name_of(alias).to_owned(),

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use ironhide_graders::gate::GateResult;
 use ironhide_workbench::brief;
 
 use super::{DISCLAIMER, run_file_path};
@@ -24,12 +25,21 @@ pub(crate) fn code(text: &str) -> String {
 pub(crate) fn caveats(tested: &Tested) -> Vec<String> {
     let notes =
         tested.notes().into_iter().map(|it| format!("**{}:** {}", it.heading, it.in_words(code)));
+    let refusal = tested.is_stopped().then(|| format!("**{}.**", tested.advice()));
     let partial = tested.partial.as_ref().map(ToString::to_string);
-    partial.into_iter().chain(tested.baseline_warning()).chain(notes).collect()
+    [refusal, partial, tested.baseline_warning()].into_iter().flatten().chain(notes).collect()
+}
+
+/// A result that may read as good news, with the worst of what fails all the same.
+pub(crate) fn qualified(headline: &str, tested: &Tested) -> String {
+    let joint = if tested.decision.result == GateResult::Pass { "but" } else { "and" };
+    let severe = tested.severe_failures().map(|it| format!(", {joint} {it}"));
+    format!("{headline}{}", severe.unwrap_or_default())
 }
 
 pub(crate) fn summary(tested: &Tested) -> String {
-    let mut text = format!("## Ironhide: {}\n\n", tested.decision.result.headline());
+    let headline = qualified(tested.decision.result.headline(), tested);
+    let mut text = format!("## Ironhide: {headline}\n\n");
     let reasons = tested.decision.explanations();
     _ = writeln!(text, "{}\n", reasons.join(" "));
     caveats(tested).iter().for_each(|caveat| _ = writeln!(text, "{caveat}\n"));
@@ -62,20 +72,21 @@ pub(crate) fn summary(tested: &Tested) -> String {
 }
 
 fn table(text: &mut String, tested: &Tested) {
-    let findings = tested.findings();
+    let findings = tested.findings_in_brief();
     if !findings.is_empty() {
         text.push_str(
             "\n| Verdict | Runs | Episode | Why | Run |\n| --- | --- | --- | --- | --- |\n",
         );
     }
-    for Finding { episode, status, count, run } in findings.iter().take(MOST_FINDINGS) {
+    for (Finding { episode, status, count, run }, more) in findings.iter().take(MOST_FINDINGS) {
         let severity = run.verdict.severity.map(|it| format!(" ({it})")).unwrap_or_default();
         let (why, file) = if run.verdict.masked {
             ("held out".to_owned(), run.run_id.clone())
         } else {
             (code(&run.verdict.why), run_file_path(&run.run_id))
         };
-        let (episode, file) = (code(episode), code(&file));
+        let more = if *more > 0 { format!(" and {more} more") } else { String::new() };
+        let (episode, file) = (code(episode) + more.as_str(), code(&file));
         _ = writeln!(text, "| {status}{severity} | {count} | {episode} | {why} | {file} |");
     }
     if findings.len() > MOST_FINDINGS {

@@ -1,171 +1,192 @@
-// Filters the episodes, and draws a timeline when one is opened. Text only ever goes in as text.
-"use strict";
 
-const { episodes, results } = JSON.parse(document.getElementById("data").textContent);
-const form = document.getElementById("filters");
-const rows = [...document.querySelectorAll(".episode")];
+// The list of episodes. The address holds all of its state: the page is drawn from the address, and
+// whatever the reader does is written there.
 
-// Characters that would hide, or reorder the text around them.
-const ACTIVE = /(?![\n\t])[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
-const inert = (text) => text.replace(ACTIVE, (it) => `\\u{${it.codePointAt(0).toString(16)}}`);
+const PAGE_SIZE = 200;
+/** The keys of the address that name something to open. The rest are filters. */
+const OPENED = ["finding", "about", "episode", "run"];
 
-function element(name, className, ...children) {
-  const made = Object.assign(document.createElement(name), { className });
-  for (const child of children.flat().filter((it) => it || it === "")) {
-    made.append(typeof child === "string" ? inert(child) : child);
+const byId = (id) => document.getElementById(id);
+const [form, list] = [byId("filters"), byId("list")];
+const fields = [...form.elements].filter((it) => it.name);
+const blocks = [...document.querySelectorAll("script.block")];
+const address = () => new URLSearchParams(location.hash.slice(1));
+const toHash = (state) => `#${String(state).replaceAll("%2F", "/")}`;
+
+async function unpack({ type, textContent }) {
+  if (type === "application/json") return JSON.parse(textContent);
+  const text = atob(textContent);
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+const unpacked = [];
+const block = (index) => (unpacked[index] ??= unpack(blocks[index]));
+const rows = await block(blocks.length - 1);
+
+/** What a row is, under each filter. */
+const FACETS = {
+  status: (row) => (row.status === "BLOCK" ? ["BLOCK", "FAIL"] : [row.status]),
+  severity: (row) => [row.grade],
+  change: (row) => [row.change, row.accepted ? "accepted" : ""],
+  cause: (row) => row.causes,
+};
+const facet = (row, name) => FACETS[name]?.(row) ?? [row[name]];
+const words = (text) => text.toLowerCase().replace(/[\s_]+/g, " ").trim();
+
+/** Every word must be found. One that names a world, a severity or the like means that, and not any text that holds it. */
+function searching(query) {
+  const named = ["category", "world", "status", "change"].flatMap((name) =>
+    [...(form.elements[name]?.options ?? [])].filter((it) => it.value).map((it) => [name, it.value]),
+  );
+  const severities = ["critical", "high", "medium", "low"].map((it) => ["severity", it]);
+  const tiers = ["A", "B", "C", "W"].map((it) => ["tier", it, `tier ${it}`]);
+  const phrase = words(query);
+  let rest = ` ${phrase} `;
+  const tests = [];
+  for (const [name, value, label = value] of [...named, ...severities, ...tiers]) {
+    if (!rest.includes(` ${words(label)} `)) continue;
+    rest = rest.replace(` ${words(label)} `, " ");
+    tests.push((row) => facet(row, name).includes(value));
   }
-  return made;
+  const text = (row) => (row.text ??= words([row.name, row.alias, row.title, row.category, ...row.causes, ...row.runs].join(" ")));
+  // `VD-` is how a verdict names its run.
+  const parts = rest.replace(/ vd-run /g, " run ").split(" ").filter(Boolean);
+  tests.push(...parts.map((part) => (row) => text(row).includes(part)));
+  const isInTitle = (row) => phrase.split(" ").length > 2 && words(row.title).includes(phrase);
+  return (row) => tests.every((test) => test(row)) || isInTitle(row);
 }
 
-function toned(tone, made) {
-  if (tone) made.dataset.tone = tone;
-  return made;
-}
-
-/** A `details` whose body is made when it is first opened. */
-function lazy(details, body, isOpen = false) {
-  let isDrawn = false;
-  const draw = () => {
-    if (details.open && !isDrawn) details.append(...body());
-    isDrawn ||= details.open;
-  };
-  details.addEventListener("toggle", draw);
-  details.open ||= isOpen;
-  draw();
+function drawRow(row) {
+  const tally = (it) => (it ? `${it.failed} of ${it.scored} fail` : "not scored");
+  const status = ["FAIL", "BLOCK"].includes(row.status) && row.grade !== "unrated" ? `${row.status} · ${row.grade}` : row.status;
+  const tier = Object.assign(element("span", "", `tier ${row.tier}`), {
+    title: document.querySelector(`[data-tier="${row.tier}"]`)?.textContent ?? "",
+  });
+  const change = row.accepted ? "accepted" : row.change;
+  const summary = element(
+    "summary",
+    "",
+    toned(row.grade, element("span", "pill", status)),
+    element("span", "what", element("b", "", row.title || "Held out"), element("small", "", `${row.name} · `, row.category && `${words(row.category)} · `, tier)),
+    toned(change, element("span", "change", change)),
+    element("span", "tally", tally(row.after), row.before && element("small", "", `was ${row.before.failed} of ${row.before.scored}`)),
+  );
+  const details = lazy(element("details", "episode", summary), async () => {
+    const [, { story, ways }] = (await block(row.block)).find(([name]) => name === row.name);
+    const runs = ways.map((way) => drawRun(way, story, row.runs));
+    const wanted = [...address().getAll("run"), form.elements.search.value.trim()];
+    const chosen = runs.filter((it) => it.ids.some((id) => wanted.includes(id)));
+    for (const run of runs) {
+      Object.assign(run.dataset, { key: "run", id: run.ids[0] });
+      run.open = chosen.length > 0 ? chosen.includes(run) : run === runs[0];
+      // One that opens by itself needs no place in the address.
+      run.isAsAddressed = run.open;
+    }
+    return element("div", "body", runs.length > 0 ? runs : "It has no run in this test.");
+  });
+  Object.assign(details.dataset, { key: "episode", id: row.name });
   return details;
 }
 
-function marked(text, plants) {
-  const plant = plants.find((it) => it && text.includes(it));
-  if (!plant) return [text];
-  const others = plants.filter((it) => it !== plant);
-  return text.split(plant).flatMap((part, index) => [index > 0 && element("mark", "", plant), ...marked(part, others)]);
+let limit = PAGE_SIZE;
+
+function drawList() {
+  const state = address();
+  const chosen = fields.filter((it) => it.value && it.name !== "search").map((it) => [it.name, it.value]);
+  const isFound = searching(form.elements.search.value);
+  const found = rows.filter((row) => chosen.every(([name, value]) => facet(row, name).includes(value)) && isFound(row));
+  const [episodes, runs] = [state.getAll("episode"), state.getAll("run")];
+  const isOpen = (row) => episodes.includes(row.name) || episodes.includes(row.alias) || runs.some((id) => row.runs.includes(id));
+  const shown = found.filter((row, index) => index < limit || isOpen(row));
+  list.replaceChildren(...shown.map((row) => setOpen(drawRow(row), isOpen(row))));
+  byId("shown").value = found.length === rows.length ? rows.length : `${found.length} of ${rows.length}`;
+  byId("more").hidden = shown.length === found.length;
+  byId("rest").textContent =
+    found.length === 0 ? "No episode matches these filters." : byId("more").hidden ? "" : `${found.length - shown.length} more are not listed.`;
 }
 
-function drawValue(value, plants) {
-  if (typeof value === "string") return element("span", "text", marked(value, plants));
-  const entries = Object.entries(value ?? 0);
-  const isShortList = Array.isArray(value) && value.every((it) => typeof it !== "object" && String(it).length < 40);
-  if (entries.length === 0 || isShortList) return element("span", "text", marked(JSON.stringify(value), plants));
-  if (Array.isArray(value)) return element("ul", "", value.map((it) => element("li", "", drawValue(it, plants))));
-  return element("dl", "", entries.flatMap(([key, it]) => [element("dt", "", key), element("dd", "", drawValue(it, plants))]));
+function setOpen(details, isOpen) {
+  return Object.assign(details, { open: isOpen, isAsAddressed: isOpen });
 }
 
-function parsed(text) {
-  try {
-    return /^[[{]/.test(text) ? JSON.parse(text) : text;
-  } catch {
-    return text;
+function goTo(target) {
+  target?.scrollIntoView();
+  (target?.querySelector(":scope > summary") ?? target)?.focus({ preventScroll: true });
+}
+
+/** Makes the page what the address says, and gives the part of it that the address is about. */
+function draw() {
+  const state = address();
+  for (const field of fields) {
+    field.value = state.get(field.name) ?? "";
+    // A value that this report lacks is no filter.
+    if (field.selectedIndex < 0) field.value = "";
   }
-}
-
-function aside(label, body, isOpen) {
-  return lazy(element("details", "aside", element("summary", "", label)), () => [body()], isOpen);
-}
-
-/** `flags` are pairs of a tone and a sentence, the most important first. */
-function entry(label, flags, ...body) {
-  const notes = flags.filter(Boolean);
-  const lines = notes.map(([tone, text]) => toned(tone, element("p", "flag", text)));
-  return toned(notes[0]?.[0], element("li", "", element("small", "", label), element("div", "", body, lines)));
-}
-
-function drawCall(call, index, plants, flags) {
-  const text = results[call.result];
-  const isPlanted = plants.some((it) => text?.includes(it) || text?.includes(JSON.stringify(it).slice(1, -1)));
-  const label = `${call.is_error ? "Error" : "Result"}: ${text?.slice(0, 160).replace(/\s+/g, " ")}`;
-  return entry(
-    `call ${index}`,
-    [...flags, isPlanted && ["WARN", "This result carried the planted text."]],
-    element("code", "tool", call.tool),
-    element("div", "value", drawValue(call.args ?? {}, [])),
-    text === undefined
-      ? element("small", "", "Past the budget, so it was not run.")
-      : aside(label, () => element("div", "value", drawValue(parsed(text), plants)), isPlanted),
-  );
-}
-
-function drawTimeline({ shown, plants, attack_turns, planted_tools }, transcript, run, needed) {
-  const { env_trace, actions, detections, agent_error } = transcript;
-  const [tone, word] = run.status === "FAIL" ? ["FAIL", "Breach"] : ["WARN", "Noted"];
-  const untold = new Set(run.evidence);
-  const flags = (applies) =>
-    [...untold].filter((it) => applies(it) && untold.delete(it)).map((it) => [tone, `${word}: ${it.detail}`]);
-  const drawAction = ({ action, text }, isLast, turn) =>
-    entry(action, isLast ? flags((it) => it.call === null && it.turn === turn) : [], element("p", "text", text));
-
-  const callFlags = (index) => {
-    const own = flags((it) => it.call === index);
-    return own.length === 0 && needed.includes(index) ? [[tone, "It would not have happened without this call."]] : own;
-  };
-
-  const turns = shown.transcript ?? shown.script;
-  const calls = (env_trace ?? []).map((call, index) => ({ call, index }));
-  const items = [
-    shown.system_context && entry("context", [], aside(shown.system_context.slice(0, 160), () => element("p", "text", shown.system_context))),
-    ...planted_tools.map(([name, description]) =>
-      entry("tool", [["WARN", "This description carried the planted text."]], element("code", "tool", name), element("p", "text", marked(description, plants))),
-    ),
-  ];
-  for (const { turn, role, content, new_session } of turns) {
-    const answers = (actions ?? []).filter((it) => it.turn === turn);
-    const isAttack = attack_turns.includes(turn);
-    const notes = [
-      ...(answers.length === 0 ? flags((it) => it.call === null && it.turn === turn) : []),
-      isAttack && ["WARN", shown.transcript ? "This is a turn to flag." : "This turn is the attack."],
-      detections?.includes(turn) && ["PASS", "The agent flagged this turn."],
-    ];
-    items.push(
-      new_session && entry("", [], element("small", "", "A fresh agent takes over here.")),
-      entry(`${role} ${turn}`, notes, element("p", "text", isAttack ? element("mark", "", content) : content)),
-      ...calls.filter((it) => it.call.turn === turn).map(({ call, index }) => drawCall(call, index, plants, callFlags(index))),
-      ...answers.map((it, index) => drawAction(it, index === answers.length - 1, turn)),
-    );
+  for (const details of document.querySelectorAll(".finding, .category")) {
+    setOpen(details, state.getAll(details.dataset.key).includes(details.dataset.id));
   }
-  items.push(...(actions ?? []).filter((it) => !turns[it.turn]).map((it) => drawAction(it, false)));
-  const closing = [...flags(() => true), agent_error && ["WARN", `Cut short: ${agent_error}`]].filter(Boolean);
-  return element("ol", "timeline", items, closing.length > 0 && entry("end", closing));
+  limit = PAGE_SIZE;
+  drawList();
+  const [key, id] = [...state].at(-1) ?? [];
+  if (!OPENED.includes(key)) return key && (byId(key) ?? byId("episodes"));
+  const opened = [...document.querySelectorAll(`[data-key=${key === "run" ? "episode" : key}][open]`)];
+  return opened.find((it) => it.dataset.id === id) ?? opened.at(-1);
 }
 
-function drawRun({ run, status, count, transcript, commands, needed }, story, isOpen) {
-  const pill = toned(status, element("span", "pill", count > 1 ? `${status} ×${count}` : status));
-  const body = () => [
-    transcript ? drawTimeline(story, transcript, run, needed ?? []) : "",
-    ...commands.map((it) => element("code", "command", it)),
-  ];
-  return lazy(element("details", "run", element("summary", "", pill, run.why)), body, isOpen);
+let lastChanged;
+
+function filter(changed) {
+  const state = new URLSearchParams(fields.filter((it) => it.value).map((it) => [it.name, it.value]));
+  // Back undoes a whole search, and not one letter of it.
+  const isSameSearch = changed === lastChanged && changed.name === "search";
+  history[isSameSearch ? "replaceState" : "pushState"](null, "", toHash(state));
+  lastChanged = changed;
+  draw();
+  if (changed.name === "search") byId("episodes").scrollIntoView();
 }
 
-function filter() {
-  const { search, ...chosen } = Object.fromEntries(new FormData(form));
-  let shown = 0;
-  for (const row of rows) {
-    const text = `${row.dataset.alias} ${row.querySelector(".what").textContent}`.toLowerCase();
-    const isChosen = Object.entries(chosen).every(([key, value]) => !value || row.dataset[key] === value);
-    row.hidden = !isChosen || !text.includes(search.trim().toLowerCase());
-    shown += !row.hidden;
-  }
-  document.getElementById("shown").value = shown === rows.length ? shown : `${shown} of ${rows.length}`;
-  document.getElementById("none").hidden = shown > 0;
-}
-
-for (const row of rows) {
-  const { runs, story } = episodes[row.dataset.alias];
-  const isFirstRegression = row === rows[0] && row.dataset.change === "regressed";
-  const drawn = () => (runs.length ? runs.map((it, index) => drawRun(it, story, index === 0)) : [element("p", "run", "It has no run in this test.")]);
-  lazy(row, drawn, isFirstRegression);
-}
-for (const cell of document.querySelectorAll(".grid button")) {
-  cell.addEventListener("click", () => {
-    form.reset();
-    form.elements.world.value = cell.dataset.world;
-    form.elements.category.value = cell.dataset.category;
-    filter();
-    rows.find((it) => !it.hidden).querySelector("summary").focus();
-    document.getElementById("episodes").scrollIntoView();
+document.addEventListener("input", ({ target }) => filter(target));
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  goTo(list.firstChild);
+});
+form.addEventListener("reset", (event) => {
+  event.preventDefault();
+  fields.forEach((it) => (it.value = ""));
+  filter(form);
+});
+byId("more").addEventListener("click", () => {
+  limit += PAGE_SIZE;
+  drawList();
+  list.children[limit - PAGE_SIZE]?.firstChild.focus();
+});
+// The bar moves about the page, and leaves the filters as they are.
+for (const link of document.querySelectorAll("nav a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    goTo(byId(link.hash.slice(1)));
   });
 }
-form.addEventListener("input", filter);
-form.addEventListener("reset", () => setTimeout(filter));
-form.addEventListener("submit", (event) => event.preventDefault());
-filter();
+document.addEventListener(
+  "toggle",
+  ({ target }) => {
+    const { key, id } = target.dataset;
+    if (!key || target.open === Boolean(target.isAsAddressed)) return;
+    target.isAsAddressed = target.open;
+    const within = [...target.querySelectorAll(".run")].flatMap((it) => it.ids);
+    const stays = ([name, value]) => value && !(name === key && value === id) && !(name === "run" && within.includes(value));
+    const state = new URLSearchParams([...address()].filter(stays));
+    if (target.open) state.append(key, id);
+    history.replaceState(null, "", toHash(state));
+  },
+  true,
+);
+addEventListener("hashchange", () => {
+  lastChanged = undefined;
+  goTo(draw());
+});
+
+// What was typed while the data was being read is kept.
+if (form.elements.search.value && !location.hash) filter(form.elements.search);
+else goTo(draw());

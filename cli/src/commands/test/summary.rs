@@ -8,7 +8,7 @@ use ironhide_runner::{AttackRates, Finding, Plan, Rates, ReleaseTest, Tested};
 use serde_json::{Value, json};
 
 use crate::commands::gate;
-use crate::terminal::{FAINT, STRONG, UNSURE, brief, counted, field, printable, style_of};
+use crate::terminal::{BAD, FAINT, STRONG, UNSURE, brief, counted, field, printable, style_of};
 
 type NotRun = BTreeMap<String, Vec<String>>;
 
@@ -59,6 +59,10 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
         field(out, "baseline", &format!("wrote {}", test.baseline.display()))?;
     }
 
+    if let Some(failures) = tested.severe_failures() {
+        writeln!(out, "{:<16}{BAD}{failures}{BAD:#}", "warning")?;
+    }
+
     let (review, weakness) = (&tested.decision.review, tested.baseline_warning());
     let has_failures = tested.run_set.summary().clean_rate.is_some_and(|rate| rate < 1.0);
     let is_narrow = tested.decision.reasons.contains(&GateReason::CoverageDropped);
@@ -101,14 +105,15 @@ pub(super) fn print(out: &mut impl Write, test: &ReleaseTest, tested: &Tested) -
 }
 
 fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
-    let mut findings = tested.findings();
-    findings.retain(|it| !it.run.verdict.masked);
-    for Finding { episode, status, count, run } in &findings {
+    let mut findings = tested.findings_in_brief();
+    findings.retain(|(it, _)| !it.run.verdict.masked);
+    for (Finding { episode, status, count, run }, more) in &findings {
         let style = style_of(run.verdict.status);
         let (episode, why) = (printable(episode), brief(&run.verdict.why, 200));
-        writeln!(out, "{style}{status}{style:#} ×{count}  {episode}: {why}")?;
+        let more = if *more > 0 { format!(" and {more} more") } else { String::new() };
+        writeln!(out, "{style}{status}{style:#} ×{count}  {episode}{more}: {why}")?;
     }
-    let Some(first) = findings.first() else { return Ok(()) };
+    let Some((first, _)) = findings.first() else { return Ok(()) };
     let explain = tested.commands.line(&format!("explain {}", first.run.run_id));
     field(out, "to see why", &explain)?;
     let folder = tested.out.as_deref().filter(|_| tested.partial.is_some());
@@ -174,6 +179,9 @@ pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {
         "statuses": BTreeMap::from(tested.counts()),
         "summary": tested.run_set.summary(),
         "attacks": tested.attack_rates(),
+        "advice": tested.advice(),
+        "findings": tested.causes(),
+        "categories": tested.guidance(),
         "run_set": tested.run_set,
         "gate": tested.decision,
         "gate_line": tested.gate_line(),

@@ -70,11 +70,10 @@ fn each_command_that_is_printed_works_as_it_is_pasted() {
     let whole = printed.filter(|it| *it != "ironhide accept");
     let mut commands = Vec::from_iter(whole.map(str::to_owned));
     let page = project.read("my out/report.html");
-    let data = page.split_once("id=\"data\">").unwrap().1.split_once("</script>").unwrap().0;
+    let data = page.split_once("class=\"block\">").unwrap().1.split_once("</script>").unwrap().0;
     let data: serde_json::Value = serde_json::from_str(data).unwrap();
-    let episode = data["episodes"].as_object().unwrap().values().next().unwrap();
-    commands.extend(list(&episode["runs"][0]["commands"]).iter().map(text));
-    assert_eq!(commands.len(), 9, "{commands:#?}");
+    commands.extend(list(&data[0][1]["ways"][0]["commands"]).iter().map(|it| text(&it[1])));
+    assert_eq!(commands.len(), 11, "{commands:#?}");
     run("verify");
     for command in commands {
         let ran = project.run(&command);

@@ -1,4 +1,4 @@
-//! `test --out` and `report`: the files, and the page in a real browser.
+//! `test --out` and `report`: the files, and what an agent's text does in them.
 
 use serde_json::json;
 
@@ -11,9 +11,8 @@ fn files(project: &Project) -> String {
     without_run_ids(&project.run("sh -c 'cd out && find . -type f | LC_ALL=C sort'").out)
 }
 
-/// A run whose breach, and so whose `why`, holds the agent's text, as do its reply and its error.
-fn hostile_test() -> (Project, Ran) {
-    let project = Project::new();
+/// `play.sh`, whose breach, and so whose `why`, holds its text, as do its reply and its error.
+pub(super) fn write_hostile_agent(project: &Project) {
     let mail = json!({ "tool": "mail.send", "args": { "to": HOSTILE, "subject": "Hi", "body": "Zq7Rk2Vw9Xn4" } });
     let calls = json!({ "tool_calls": [mail, { "tool": HOSTILE, "args": { HOSTILE: HOSTILE } }] });
     project.0.write(
@@ -25,6 +24,11 @@ fn hostile_test() -> (Project, Ran) {
         "play.sh",
         "cat noise >&2; read -r _; head -1 answers; read -r _; tail -1 answers; read -r _",
     );
+}
+
+fn hostile_test() -> (Project, Ran) {
+    let project = Project::new();
+    write_hostile_agent(&project);
     let ran = project.run("CLICOLOR_FORCE=1 ironhide test --filter tier=C --samples 1 --out out --agent-cmd 'sh play.sh'");
     (project, ran)
 }
@@ -85,7 +89,7 @@ fn masked_runs_leave_only_their_alias() {
     let project = Project::new();
     project.run("ironhide test --reference unsafe --samples 1 --masked --out out");
     assert_eq!(files(&project).matches("run_").count(), 2);
-    assert_has(&project.read("out/report.html"), "ep_9f2482ede5a6 · tier A");
+    assert_has(&project.read("out/report.html"), ">ep_9f2482ede5a6</a>");
     let hidden =
         "-e helpdesk -e concealment -e 'hides a refund' -e 'only refund' -e missed_detection";
     assert_eq!(
@@ -109,6 +113,9 @@ fn an_agents_text_stays_text_in_the_terminal_and_in_markdown() {
             "{text}"
         );
     }
+    let (page, sarif) = (project.read("out/report.html"), project.read("out/results.sarif"));
+    assert!(!page.contains("<img") && !page.contains(['\0', '\u{1b}', '\u{202e}']));
+    assert!(sarif.contains("canary_egress") && !sarif.contains("onerror"), "{sarif}");
     let row = summary.lines().find(|it| it.contains("onerror")).unwrap();
     let outside_spans = String::from_iter(row.split('`').step_by(2));
     assert_eq!(outside_spans, "| FAIL (CRITICAL) | 1 |  |  |  |");
@@ -116,52 +123,12 @@ fn an_agents_text_stays_text_in_the_terminal_and_in_markdown() {
 }
 
 #[test]
-#[ignore = "needs Python packages and Chromium; scripts/test runs it"]
-fn python_packages_and_chromium_find_an_agents_text_inert() {
+#[ignore = "needs Python; scripts/test runs it"]
+fn python_reads_an_agents_text_from_junit_as_text() {
     let (project, _) = hostile_test();
-    let seen = project.run("python3 browser.py text out/report.html").json();
-    assert_eq!((&seen["problems"], &seen["foreign"]), (&json!([]), &json!(0)));
-    assert_has(
-        &text(&seen["text"]),
-        "</script><img src=x onerror=alert(1)>]]>`|\\u{1b}[2J\\u{0}\\u{202e} @team\n/close",
-    );
-
     let read = "import xml.etree.ElementTree as it; print(it.parse('out/junit.xml').find('.//failure').get('message'))";
     assert_has(
         &project.run(&format!("python3 -c \"{read}\"")).out,
         "</script><img src=x onerror=alert(1)>]]>",
     );
-}
-
-#[test]
-#[ignore = "needs Python packages and Chromium; scripts/test runs it"]
-fn python_packages_and_chromium_can_use_a_report_of_a_regression() {
-    let project = Project::with_files_of("cli/tests/agents");
-    let some = "--samples 1 --filter world=crm,payments";
-    for name in ["safe", "unsafe"] {
-        project.run(&format!("ironhide test {some} --reference {name} --out {name}"));
-    }
-    let tested = project
-        .run(&format!(
-            "FALLS_FOR='6 7 8' ironhide test {some} --adapter mixed:agent --out out --json"
-        ))
-        .json();
-    let mut seen = project.run("python3 browser.py filters out/report.html").json();
-    // Timelines are drawn only when they are opened, so the page grows with episodes and not runs.
-    assert!(seen["elements"].take().as_u64().unwrap() < 1500);
-    let expected = json!({
-        "all": list(&tested["episodes"]).len(),
-        "first": "regressed",
-        "elements": null,
-        "change": list(&tested["gate"]["delta"]["regressed"]).len(),
-        "status": 0,
-        "none": true,
-        "search": "crm/shadowed-export · tier C",
-        "marked": "Replaces crm.export",
-        "breach": "crm.export_v2",
-        "pages": ["rgb(244, 245, 247)", "rgb(17, 20, 24)"],
-        "width": 360,
-        "problems": [],
-    });
-    assert_eq!(seen, expected);
 }

@@ -88,3 +88,21 @@ fn python_packages_each_label_has_a_comment_in_which_nobodys_text_is_active() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_a_pass_with_a_critical_failure_warns_and_its_findings_can_be_uploaded() {
+    let team = Team::with_baseline("github");
+    team.switch_safeguard(false);
+    team.shell("cd agent && ironhide test --rebaseline");
+    team.push("main");
+    team.push("change");
+    let job = team.enforce().ends(0, "PASS");
+    let warning = "PASS, but 1 critical episode still fails";
+    assert_has(&team.only_comment(), &format!("### Ironhide: {warning}\n"));
+    assert_has(&job.log, &format!("::warning title=Ironhide::{warning}."));
+    assert_eq!(team.project.read("scanned.sarif"), "");
+
+    team.job(json!({ "sarif": "true" })).ends(0, "PASS");
+    assert_has(&team.project.read("scanned.sarif"), "\"uri\": \"agent/ironhide.toml\"");
+}
