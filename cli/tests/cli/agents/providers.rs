@@ -22,7 +22,7 @@ fn python_packages_of_the_providers_accept_what_is_sent_in_each_api() {
         let keys = "OPENAI_API_KEY=sk-openai ANTHROPIC_API_KEY=sk-anthropic";
         for (model, expected) in [("asks", CAREFUL), ("gullible", GULLIBLE)] {
             let driver = format!(
-                "--model {model} --base-url {url}{api} --user scripted --param temperature=0"
+                "--model {model} --base-url {url}{api} --user scripted --param metadata.user_id=a"
             );
             assert_eq!(project.verdicts(keys, &driver), expected, "{api}");
         }
@@ -96,6 +96,7 @@ fn a_python_providers_filter_marks_runs_and_its_empty_account_stops_the_test() {
         project.run(&format!("ironhide test --filter tier=C --samples 7 --base-url {url} {flags}"))
     };
     assert_has(&test("--model moderated").out, "runs            7 INCONCLUSIVE");
+    assert_eq!(test("--model toolless").err.matches("chat template takes tools").count(), 1);
     assert_refused(&test("--model broke"), "add credit");
 }
 
