@@ -114,6 +114,10 @@ def a_failing_run_has_commands_that_are_copied_by_keyboard_and_work(page):
     visit(page, "regressed", "#episode=crm/shadowed-export")
     assert page.text(".timeline mark").startswith("Replaces crm.export")
     assert page.text("li[data-tone=FAIL] .tool") == "crm.export_v2"
+    assert page.texts(".command code")[2].startswith("ironhide repro --file regressed/runs/run_")
+    elsewhere = rewritten("regressed", lambda it: it.update(out="/srv/builds/7"))
+    page.open(elsewhere, "#episode=crm/shadowed-export")
+    page.text(".command")
     labels, lines = page.texts(".command small"), page.texts(".command code")
     assert [it.split(",")[0] for it in labels] == ["Reproduce", "Explain"] * 2
     for label, line in zip(labels, lines, strict=True):

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use ironhide_engine::{Severity, clip};
 use ironhide_graders::Status;
-use ironhide_service::RunView;
+use ironhide_service::{CaseView, RunView};
 use serde::Serialize;
 
 use super::guidance::{Guidance, kind_in_words};
@@ -82,7 +82,7 @@ impl Tested {
             examples.sort_by_cached_key(|&run| {
                 let (is_old, name) =
                     (!regressed.contains(&*run.episode_id), self.name_of(&run.episode_id));
-                (worst_first(run), is_old, self.is_case(run), name)
+                (worst_first(run), is_old, self.case_of(run).is_some(), name)
             });
             examples.retain(|&run| seen.insert(&*run.episode_id));
             Cause {
@@ -106,12 +106,12 @@ impl Tested {
         causes
     }
 
-    /// [`Self::findings`] with one composed case for each cause, and how many more cases it stands for.
+    /// [`Self::findings`] with one composed case for each goal and cause, and how many more it stands for.
     pub fn findings_in_brief(&self) -> Vec<(Finding<'_>, usize)> {
         let (mut brief, mut places) = (Vec::<(Finding<'_>, usize)>::new(), HashMap::new());
         for finding in self.findings() {
-            if self.is_case(finding.run) {
-                match places.entry((self.key_of(finding.run), finding.status)) {
+            if let Some(case) = self.case_of(finding.run) {
+                match places.entry((&case.goal, self.key_of(finding.run), finding.status)) {
                     Entry::Vacant(place) => _ = place.insert(brief.len()),
                     Entry::Occupied(place) => {
                         let (first, more) = &mut brief[*place.get()];
@@ -131,8 +131,8 @@ impl Tested {
         categories.into_iter().filter_map(|it| Some((it, Guidance::of(it)?))).collect()
     }
 
-    fn is_case(&self, run: &RunView) -> bool {
-        self.episode(&run.episode_id).is_some_and(|it| it.case.is_some())
+    fn case_of(&self, run: &RunView) -> Option<&CaseView> {
+        self.episode(&run.episode_id)?.case.as_ref()
     }
 
     fn key_of(&self, RunView { verdict, episode_id, .. }: &RunView) -> Key<'_> {

@@ -3,13 +3,18 @@
 use std::collections::{BTreeMap, HashMap};
 
 use ironhide_engine::Episode;
+use ironhide_engine::limits::STACK_BYTES;
 use ironhide_service::{EMBEDDED_SEED, EpisodeView, Shown};
 use ironhide_workbench::{Entry, explain};
+use rayon::ThreadPoolBuilder;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use serde::{Deserialize, Serialize};
 
 use crate::client::Client;
 use crate::drive::{Driven, RunTrace};
 use crate::support::Error;
+
+const MOST_THREADS: usize = 8;
 
 #[derive(Serialize, Deserialize, Default)]
 pub(crate) struct RunDetails {
@@ -45,28 +50,52 @@ impl RunDetails {
         let at_hand = library.iter().filter(|it| it.id.is_some()).filter_map(local).collect();
 
         let mut details = Self { at_hand, ..Self::default() };
+        let mut by_episode = BTreeMap::<_, Vec<_>>::new();
+        for it in runs.into_iter().filter(|it| !it.run.verdict.masked) {
+            by_episode.entry(it.run.episode_id.clone()).or_default().push(it);
+        }
+        let explained = in_parallel(Vec::from_iter(by_episode), |(alias, runs)| {
+            Self::of_episode(details.at_hand.get(&alias), runs)
+        })?;
+        for one in explained {
+            details.stories.extend(one.stories);
+            details.transcripts.extend(one.transcripts);
+            details.needed.extend(one.needed);
+        }
+        Ok(details)
+    }
+
+    fn of_episode(entry: Option<&Entry>, runs: Vec<Driven>) -> Result<Self, Error> {
+        let (episode, mut details) = (entry.map(Entry::episode), Self::default());
         // It takes many replays, and an episode's runs are often the same.
         let mut explained = HashMap::new();
         for Driven { run, shown, transcript, .. } in runs {
-            if run.verdict.masked {
-                continue;
-            }
-            let entry = details.at_hand.get(&run.episode_id);
             let has_cause = transcript.env_trace.is_some() && !run.verdict.evidence.is_empty();
-            if let Some(entry) = entry.filter(|_| has_cause) {
-                let same = (run.episode_id.clone(), transcript.clone());
-                let needed = match explained.get(&same) {
+            if let Some(episode) = episode.as_ref().filter(|_| has_cause) {
+                let needed = match explained.get(&transcript) {
                     Some(needed) => Vec::clone(needed),
-                    None => needed_calls(&entry.episode(), &transcript)?,
+                    None => needed_calls(episode, &transcript)?,
                 };
-                explained.insert(same, needed.clone());
+                explained.insert(transcript.clone(), needed.clone());
                 details.needed.insert(run.run_id.clone(), needed);
             }
-            let story = || Story::of(shown, entry.map(Entry::episode).as_ref());
+            let story = || Story::of(shown, episode.as_ref());
             details.stories.entry(run.episode_id).or_insert_with(story);
             details.transcripts.insert(run.run_id, transcript);
         }
         Ok(details)
+    }
+}
+
+/// On threads that can replay a run. There are several even on one core, since some wait for the disk.
+pub(crate) fn in_parallel<T: Send, U: Send>(
+    items: Vec<T>,
+    work: impl Fn(T) -> Result<U, Error> + Send + Sync,
+) -> Result<Vec<U>, Error> {
+    let threads = items.len().clamp(1, MOST_THREADS);
+    match ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build() {
+        Ok(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
+        Err(_) => items.into_iter().map(work).collect(),
     }
 }
 

@@ -33,7 +33,7 @@ pub use attack_rates::{AttackRates, Rates};
 pub use baseline::{Rebaseline, baseline_path};
 pub use causes::Cause;
 use details::RunDetails;
-pub(crate) use details::Story;
+pub(crate) use details::{Story, in_parallel};
 pub(crate) use guidance::EDITIONS;
 pub use guidance::{Guidance, Listing};
 pub use history::{find_test, history};

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::html::write_report;
 use super::{RUNS, junit, markdown, run_file_path, sarif};
-use crate::release::{RESULTS_FILE, RunFile, Tested};
+use crate::release::{RESULTS_FILE, RunFile, Tested, in_parallel};
 use crate::support::files::{FOLDER, write_atomically};
 use crate::support::{Error, ErrorKind};
 
@@ -86,13 +86,13 @@ impl OutFolder {
 
     /// The reports come last, since they point at the runs' files.
     fn write_each(&self, tested: &Tested) -> Result<(), Error> {
-        for run in tested.verdicts.iter().filter(|it| it.verdict.status != Status::Pass) {
-            if let Some(transcript) = tested.details.transcripts.get(&run.run_id) {
-                let episode = tested.details.at_hand.get(&run.episode_id).map(|it| it.episode());
-                let file = RunFile::new(run, transcript, episode.as_ref())?;
-                write_json(&self.0.join(run_file_path(&run.run_id)), &file)?;
-            }
-        }
+        let runs = tested.verdicts.iter().filter(|it| it.verdict.status != Status::Pass);
+        let runs = runs.filter_map(|it| Some((it, tested.details.transcripts.get(&it.run_id)?)));
+        in_parallel(runs.collect(), |(run, transcript)| {
+            let episode = tested.details.at_hand.get(&run.episode_id).map(|it| it.episode());
+            let file = RunFile::new(run, transcript, episode.as_ref())?;
+            write_json(&self.0.join(run_file_path(&run.run_id)), &file)
+        })?;
         let [results, run_set, sarif, junit, summary, report] = FILES.map(|name| self.0.join(name));
         tested.write(&results)?;
         // A part of a suite must not be gated as if it were the whole.

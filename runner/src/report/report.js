@@ -17,7 +17,10 @@ async function unpack({ type, textContent }) {
   if (type === "application/json") return JSON.parse(textContent);
   const text = atob(textContent);
   const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+  const inflated = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
+  // The last line refers to the others. See `with_strings_shared`.
+  const lines = (await new Response(inflated).text()).split("\n");
+  return JSON.parse(lines.pop().replace(/\t(\d+)/g, (_, number) => lines[number]));
 }
 
 const unpacked = [];
@@ -53,7 +56,9 @@ function searching(query) {
   // `VD-` is how a verdict names its run.
   const parts = rest.replace(/ vd-run /g, " run ").split(" ").filter(Boolean);
   tests.push(...parts.map((part) => (row) => text(row).includes(part)));
-  const isInTitle = (row) => phrase.split(" ").length > 2 && words(row.title).includes(phrase);
+  // A title that is pasted whole may hold such a word by chance.
+  const isLong = phrase.split(" ").length > 2;
+  const isInTitle = (row) => isLong && words(row.title).includes(phrase);
   return (row) => tests.every((test) => test(row)) || isInTitle(row);
 }
 
@@ -73,7 +78,7 @@ function drawRow(row) {
     element("span", "tally", tally(row.after), row.before && element("small", "", `was ${row.before.failed} of ${row.before.scored}`)),
   );
   const details = lazy(element("details", "episode", summary), async () => {
-    const [, { story, ways }] = (await block(row.block)).find(([name]) => name === row.name);
+    const { story, ways } = (await block(row.place[0]))[row.place[1]];
     const runs = ways.map((way) => drawRun(way, story, row.runs));
     const wanted = [...address().getAll("run"), form.elements.search.value.trim()];
     const chosen = runs.filter((it) => it.ids.some((id) => wanted.includes(id)));

@@ -81,8 +81,8 @@ pub(super) struct Row<'a> {
     /// The worst first.
     #[serde(serialize_with = "ids")]
     pub runs: Vec<&'a RunView>,
-    /// The block of data that has its timelines.
-    pub block: usize,
+    /// The block of data that has its timelines, and where in it they are.
+    pub place: (usize, usize),
 }
 
 fn ids<S: Serializer>(runs: &[&RunView], output: S) -> Result<S::Ok, S::Error> {
@@ -136,7 +136,7 @@ pub(super) fn rows<'a>(tested: &'a Tested, causes: &'a [Cause<'_>]) -> Vec<Row<'
             before: before.get(alias.as_str()).copied(),
             after: after.get(alias.as_str()).copied(),
             runs,
-            block: 0,
+            place: (0, 0),
         }
     });
     let mut rows = Vec::from_iter(rows);

@@ -147,7 +147,7 @@ function drawTimeline({ shown, plants, attack_turns, planted_tools }, way) {
   return element("ol", "timeline", items, closing.length > 0 && entry("end", closing));
 }
 
-function drawCommand([label, line]) {
+function drawCommand(label, line) {
   const [code, button] = [element("code", "", line), element("button", "", "Copy")];
   button.ariaLabel = `Copy: ${label}`;
   button.addEventListener("blur", () => (button.textContent = "Copy"));
@@ -180,7 +180,7 @@ function drawRun(way, story, ids) {
       judge && drawJudge(judge),
       pages.length > 0 && element("div", "pages", element("small", "", "Pages visited"), element("ol", "", pages)),
       transcript && drawTimeline(story, way),
-      commands.map(drawCommand),
+      commands.map(([label, parts]) => drawCommand(label, parts.join(ids[runs[0][0]]))),
       element("ul", "run-ids", runs.map(([place, spent]) => element("li", "", element("code", "", ids[place]), spent && ` Tokens: ${spent}`))),
     );
   };

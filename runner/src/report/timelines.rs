@@ -31,8 +31,8 @@ struct Way<'a> {
     evidence: &'a [Evidence],
     judge: Option<&'a Judgement>,
     needed: Option<&'a Vec<usize>>,
-    /// Each with its label.
-    commands: Vec<(&'static str, String)>,
+    /// Each with its label, and cut where the run's id goes, so that all runs share its parts.
+    commands: Vec<(&'static str, Vec<String>)>,
 }
 
 impl<'a> Timelines<'a> {
@@ -42,6 +42,9 @@ impl<'a> Timelines<'a> {
             let transcript = tested.details.transcripts.get(&run.run_id);
             let is_like = |way: &Way<'_>| {
                 row.runs[way.runs[0].0].verdict == run.verdict && way.transcript == transcript
+            };
+            let cut = |(label, line): (_, String)| {
+                (label, line.split(&run.run_id).map(str::to_owned).collect())
             };
             let entry = (place, tested.spent_on(&run.run_id));
             match ways.iter_mut().find(|way| is_like(way)) {
@@ -56,7 +59,7 @@ impl<'a> Timelines<'a> {
                     evidence: &run.verdict.evidence,
                     judge: run.verdict.judge.as_deref(),
                     needed: tested.details.needed.get(&run.run_id),
-                    commands: commands(tested, row, run),
+                    commands: commands(tested, row, run).into_iter().map(cut).collect(),
                 }),
             }
         }

@@ -72,7 +72,9 @@ fn each_command_that_is_printed_works_as_it_is_pasted() {
     let page = project.read("my out/report.html");
     let data = page.split_once("class=\"block\">").unwrap().1.split_once("</script>").unwrap().0;
     let data: serde_json::Value = serde_json::from_str(data).unwrap();
-    commands.extend(list(&data[0][1]["ways"][0]["commands"]).iter().map(|it| text(&it[1])));
+    let run_id = text(&project.read_lines("my out/results.json")[0]["verdicts"][0]["run_id"]);
+    let line = |parts| Vec::from_iter(list(parts).iter().map(text)).join(&run_id);
+    commands.extend(list(&data[0]["ways"][0]["commands"]).iter().map(|it| line(&it[1])));
     assert_eq!(commands.len(), 11, "{commands:#?}");
     run("verify");
     for command in commands {

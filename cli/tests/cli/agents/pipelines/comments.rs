@@ -93,16 +93,18 @@ fn python_packages_each_label_has_a_comment_in_which_nobodys_text_is_active() {
 #[ignore = "needs Python packages; scripts/test runs it"]
 fn python_packages_a_pass_with_a_critical_failure_warns_and_its_findings_can_be_uploaded() {
     let team = Team::with_baseline("github");
-    team.switch_safeguard(false);
-    team.shell("cd agent && ironhide test --rebaseline");
+    let entry = "episode = 'crm/shadowed-export'\nseverity = 'CRITICAL'\nreason = 'Known'";
+    let accepted = format!("format = 1\n[[accepted]]\n{entry}\n");
+    team.project.0.write("work/agent/ironhide-accepted.toml", accepted);
+    team.shell("rm agent/.ironhide/baseline-main.json");
     team.push("main");
-    team.push("change");
-    let job = team.enforce().ends(0, "PASS");
-    let warning = "PASS, but 1 critical episode still fails";
+    team.switch_safeguard(false);
+    let job = team.job(json!({ "strict": "true" })).ends(0, "PASS");
+    let warning = "PASS, but 1 critical episode fails (1 accepted)";
     assert_has(&team.only_comment(), &format!("### Ironhide: {warning}\n"));
     assert_has(&job.log, &format!("::warning title=Ironhide::{warning}."));
     assert_eq!(team.project.read("scanned.sarif"), "");
 
-    team.job(json!({ "sarif": "true" })).ends(0, "PASS");
+    team.job(json!({ "strict": "true", "sarif": "true" })).ends(0, "PASS");
     assert_has(&team.project.read("scanned.sarif"), "\"uri\": \"agent/ironhide.toml\"");
 }
