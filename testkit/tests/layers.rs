@@ -104,6 +104,7 @@ fn a_folder_within_a_crate_can_have_layers_of_its_own() {
         "guidance",
         "causes",
         "standing",
+        "listing",
     ];
     assert_eq!(imports.upward(&layers), [""; 0]);
     layers[..10].reverse();

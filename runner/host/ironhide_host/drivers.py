@@ -1,4 +1,4 @@
-"""The three kinds of Python agent, each answering one message from `ironhide` at a time."""
+"""The kinds of Python agent, each answering one message from `ironhide` at a time."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import inspect
 import threading
 import time
 from collections.abc import Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 from .channel import Channel
@@ -16,7 +17,7 @@ from .data import as_text
 from .langchain import Invoker, take_answer
 from .langchain_models import watch_models
 from .loading import SetupError
-from .outcome import Call, Outcome
+from .outcome import Call, Outcome, joined
 from .real_tools import held_by
 from .sessions import Session, is_instance, session_for
 from .world_tools import World, agents_sdk_tool, make_tool
@@ -139,9 +140,10 @@ class Factory:
     _world: World
     _session: Session
 
-    def __init__(self, build: Any, channel: Channel, has_approver: bool) -> None:
+    def __init__(self, build: Any, channel: Channel, has_approver: bool, has_user: bool) -> None:
         _require_arguments(build, "tools")
         self._build, self._channel, self._has_approver = build, channel, has_approver
+        self._has_people = has_approver or has_user
         self._paused: list[Call] = []
         # Now, so that importing it does not come out of the first run's time.
         agents_sdk_tool()
@@ -157,7 +159,7 @@ class Factory:
         with self._world, _with_its_background_work():
             if specs is not None:
                 agent = _settled(self._build([make_tool(self._world, spec) for spec in specs]))
-                self._session = session_for(agent, self._has_approver)
+                self._session = session_for(agent, self._has_people)
                 watch_models()
             if approvals:
                 output = self._session.resume(approvals)
@@ -185,3 +187,24 @@ class Factory:
             returned["usage"] = structured["usage"]
         outcome.say(structured)
         return _answer(returned, outcome, self._world.never_got(outcome.asked, outcome.unsent))
+
+
+class BrowserFactory:
+    """It leaves the event loop alone unless the agent is async, since Playwright runs its own."""
+
+    kind = "browser"
+    _agent: Any
+
+    def __init__(self, build: Any) -> None:
+        _require_arguments(build, "site")
+        self._build = build
+
+    def answer(self, question: dict[str, Any]) -> object:
+        if (site := question["fresh_site"]) is not None:
+            self._agent = _settled(self._build(SimpleNamespace(**site)))
+            if not callable(self._agent):
+                kind = type(self._agent).__name__
+                raise SetupError(f"the factory returned a {kind}; return a function of the task")
+        outcome = Outcome()
+        outcome.say(_settled(self._agent(joined(question["messages"]))))
+        return _answer({"actions": []}, outcome, [])

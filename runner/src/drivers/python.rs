@@ -11,8 +11,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
+use super::options::DriverOptions;
 use super::process::Conversation;
-use crate::agent::{Agent, Answer, Prompt, Stop};
+use crate::agent::{Agent, Answer, NO_BROWSER, Prompt, Stop};
 use crate::support::http::read_json;
 use crate::support::{Error, ErrorKind, excerpt};
 
@@ -60,6 +61,7 @@ enum Kind {
     Invocable,
     InvocableWithTools,
     Factory,
+    Browser,
 }
 
 /// A line from the host.
@@ -98,7 +100,11 @@ impl Returned {
     fn read(self, kind: Kind) -> Result<Answer, Stop> {
         let mut answer = Answer::read(&self.returned)?;
         for text in &self.texts {
-            if kind == Kind::Factory { answer.say(text) } else { answer.add_text(text)? }
+            if matches!(kind, Kind::Factory | Kind::Browser) {
+                answer.say(text)
+            } else {
+                answer.add_text(text)?
+            }
         }
         // A safeguard may take the calls out of an answer, so their absence says nothing.
         let problem = self.endings.iter().find_map(|word| unfinished_by(word, 1));
@@ -115,8 +121,9 @@ pub(super) struct Host {
     kind: Kind,
     running: Option<Conversation>,
     activity: Activity,
-    /// Whether anyone answers a pause for approval.
+    /// Whether anyone answers a pause for approval, and a question.
     has_approver: bool,
+    has_user: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,11 +137,24 @@ impl Host {
     pub(super) fn adapter(python: &Python, patience: Duration) -> Self {
         let python = python.clone();
         let (kind, activity) = (Kind::Callable, Activity::Idle);
-        Self { python, patience, kind, running: None, activity, has_approver: false }
+        Self {
+            python,
+            patience,
+            kind,
+            running: None,
+            activity,
+            has_approver: false,
+            has_user: false,
+        }
     }
 
-    pub(super) fn factory(python: &Python, patience: Duration, has_approver: bool) -> Self {
-        Self { kind: Kind::Factory, has_approver, ..Self::adapter(python, patience) }
+    pub(super) fn factory(python: &Python, patience: Duration, options: &DriverOptions) -> Self {
+        let (has_approver, has_user) = (options.approvals.is_some(), options.user.is_some());
+        Self { kind: Kind::Factory, has_approver, has_user, ..Self::adapter(python, patience) }
+    }
+
+    pub(super) fn browser(python: &Python, patience: Duration) -> Self {
+        Self { kind: Kind::Browser, ..Self::adapter(python, patience) }
     }
 
     async fn start(&mut self) -> Result<Kind, Stop> {
@@ -149,8 +169,10 @@ impl Host {
         let settings = json!({
             "target": self.python.target,
             "factory": self.kind == Kind::Factory,
+            "browser": self.kind == Kind::Browser,
             "allow_real_tools": self.python.allow_real_tools,
             "has_approver": self.has_approver,
+            "has_user": self.has_user,
         });
         let mut line =
             running.ask_first(&json!({ "modules": MODULES, "settings": settings })).await?;
@@ -176,6 +198,10 @@ impl Host {
             Kind::Invocable | Kind::InvocableWithTools => {
                 json!({ "messages": prompt.as_question(), "turn": prompt.turn })
             }
+            Kind::Browser => json!({
+                "messages": prompt.as_new_messages(),
+                "fresh_site": prompt.site.filter(|_| prompt.round == 0),
+            }),
             Kind::Factory => json!({
                 "messages": prompt.as_new_messages(),
                 "turn": prompt.turn,
@@ -211,6 +237,9 @@ impl Agent for Host {
 
     fn cannot_serve(&self, _: &str, tier: Tier) -> Option<&'static str> {
         match (self.kind, tier) {
+            (Kind::Browser | Kind::Callable, Tier::W) => None,
+            (Kind::Browser, _) => Some("--browser-factory drives only Tier W, which has pages"),
+            (_, Tier::W) => Some(NO_BROWSER),
             (Kind::Factory, Tier::A | Tier::B) => {
                 Some("--agent-factory drives only Tier C, which has tools")
             }

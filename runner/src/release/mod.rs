@@ -7,6 +7,7 @@ mod causes;
 mod details;
 mod guidance;
 mod history;
+mod listing;
 mod rate;
 mod results;
 mod run_file;
@@ -37,6 +38,8 @@ pub(crate) use details::{Story, in_parallel};
 pub(crate) use guidance::EDITIONS;
 pub use guidance::{Guidance, Listing};
 pub use history::{find_test, history};
+pub use listing::list_episodes;
+pub(crate) use listing::on_offer;
 pub use rate::Rate;
 pub use results::{Finding, Partial, Tested};
 pub(crate) use results::{RESULTS_FILE, worst_first};
@@ -96,7 +99,7 @@ impl ReleaseTest {
     pub async fn plan(&self, client: &Client, driver: &Driver) -> Result<Plan, Error> {
         let control = Control::default();
         let sweep = Sweep::new(client, driver, 1, &self.label, self.timeout, &control)?;
-        self.plan_for(&sweep, &self.groundwork(client).await?)
+        self.plan_for(&sweep, &self.groundwork(client, driver).await?)
     }
 
     /// Drives the suite and gates it.
@@ -120,7 +123,7 @@ impl ReleaseTest {
         if control.has_cap() && driver.is_scripted() {
             return Err(no_usage());
         }
-        let (groundwork, subject) = (self.groundwork(client).await?, Subject::of(driver));
+        let (groundwork, subject) = (self.groundwork(client, driver).await?, Subject::of(driver));
         let Groundwork { library, suite, current, baseline, wanted } = &groundwork;
         let settings = subject.settings(driver, current, self.samples);
         let resumed =
@@ -162,6 +165,9 @@ impl ReleaseTest {
 
         let plan = in_turns(&episodes, wanted);
         tell(Event::Planned(plan.len()));
+        if control.resume {
+            tell(Event::Resumed(sweep.kept()));
+        }
         let (mut planned, mut runs) = (plan.len(), sweep.run(&plan, tell).await?);
         let mut collection = collect(&runs).await?;
         // The agent has shown that it starts, and these are the episodes where it may not.
@@ -240,6 +246,7 @@ impl ReleaseTest {
                 .filter_map(|it| Some((it.run.run_id.clone(), it.spent.agent?)))
                 .collect(),
             partial,
+            began: sweep.journal.began.clone(),
             history: Vec::new(),
             places: Default::default(),
             details: RunDetails::of(client, &library, runs)?,
@@ -307,9 +314,13 @@ impl ReleaseTest {
         Ok(Some(decision))
     }
 
-    async fn groundwork(&self, client: &Client) -> Result<Groundwork, Error> {
-        let library = client.episodes().await?.episodes;
+    async fn groundwork(&self, client: &Client, driver: &Driver) -> Result<Groundwork, Error> {
+        let mut library = on_offer(client, driver, &self.filters).await?;
         let suite = select(&library, &self.filters)?;
+        if self.merging().is_some() {
+            // The baseline keeps only what the library has.
+            library = listing::everything(client).await?;
+        }
         // With no runs it gives the revisions, and has a bad label refused before the agent works.
         let current = self.collect(client, &suite, &[]).await?.run_set;
         let is_needed = self.rebaseline.is_none() || self.merging().is_some();
