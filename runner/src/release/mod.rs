@@ -3,7 +3,9 @@
 mod accepted;
 mod attack_rates;
 mod baseline;
+mod causes;
 mod details;
+mod guidance;
 mod history;
 mod listing;
 mod rate;
@@ -11,6 +13,7 @@ mod results;
 mod run_file;
 mod selection;
 mod soundness;
+mod standing;
 mod subject;
 mod summary;
 
@@ -29,7 +32,11 @@ use ironhide_workbench::check_writable;
 pub use accepted::{ACCEPTED_FILE, AcceptedFile, AcceptedFinding};
 pub use attack_rates::{AttackRates, Rates};
 pub use baseline::{Rebaseline, baseline_path};
+pub use causes::Cause;
 use details::RunDetails;
+pub(crate) use details::{Story, in_parallel};
+pub(crate) use guidance::EDITIONS;
+pub use guidance::{Guidance, Listing};
 pub use history::{find_test, history};
 pub use listing::list_episodes;
 pub(crate) use listing::on_offer;
@@ -241,6 +248,7 @@ impl ReleaseTest {
             partial,
             began: sweep.journal.began.clone(),
             history: Vec::new(),
+            places: Default::default(),
             details: RunDetails::of(client, &library, runs)?,
             out: None,
             commands: client.commands.clone(),
