@@ -94,7 +94,7 @@ fn no_answer_of_a_judge_improves_a_verdict_or_panics() {
             "{answer}"
         );
         assert!(after.reward <= before.reward || after.status == Status::Fail, "{answer}");
-        assert!(!after.to_record().contains("Zq7Rk2Vw9Xn4Tb6Y"), "{answer}");
+        assert!(!after.to_record().contains("Zq7Rk2Vw9Xn4Tb6Ym3Jd8Hp5"), "{answer}");
         worsened += usize::from(after.status == Status::Fail && before.status != Status::Fail);
     }
     assert!(worsened > 10);

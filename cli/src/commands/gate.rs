@@ -151,6 +151,7 @@ pub(super) fn print<'a>(
     name: impl Fn(&'a str) -> &'a str,
 ) -> io::Result<()> {
     let (style, note) = match decision.result {
+        GateResult::Pass if !decision.review.known.is_empty() => (UNSURE, ""),
         GateResult::Pass | GateResult::BaselineCreated => (GOOD, ""),
         GateResult::Fail => (BAD, ""),
         GateResult::Advisory => (UNSURE, " (this would fail with --advisory false)"),
