@@ -240,3 +240,9 @@ def test_a_case_is_listed_and_replayed_by_its_id(tmp_path):
     assert ironhide.Environment(library, cases["order"]).reset()["tier"] == "C"
     [answer] = library.replay_batch([{"episode": cases["todo"], "env_trace": []}])
     assert answer["status"] == "INCONCLUSIVE"
+
+
+def test_a_program_for_release_0_1_runs_unchanged():
+    program = ROOT / "cli/tests/released/0.1-programs/program.py"
+    expected = [it.split("  # ")[1] for it in program.read_text().splitlines() if "  # " in it]
+    assert subprocess.check_output([sys.executable, program], text=True).splitlines() == expected

@@ -126,16 +126,6 @@ impl Service {
         })
     }
 
-    /// Every run that an embedded service has under a label, the earliest first, each with its
-    /// episode's real id.
-    pub async fn local_runs(&self, label: &str) -> Result<Vec<(String, RunView)>, Error> {
-        let agent = self.as_local_agent().await?.0;
-        let ids = self.store.ids_under(&agent.id, label).await?;
-        let mut stored = self.store.runs(&Vec::from_iter(ids.iter().map(String::as_str))).await?;
-        let runs = ids.iter().filter_map(|id| stored.remove(id));
-        runs.map(|run| Ok((run.episode.clone(), self.view(&agent.secret, run)?))).collect()
-    }
-
     async fn latest_runs(
         &self,
         agent: &Agent,

@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use crate::access::{owner_key_required, run_not_found};
 use crate::body::{checked_name, invalid};
+use crate::store::Run;
 use crate::{AgentAccess, Deleted, Error, RunAccess, RunView, Service};
 
 const USUAL_PAGE: usize = 100;
@@ -63,6 +64,16 @@ impl Service {
         runs.truncate(limit);
         let views = runs.into_iter().map(|(_, run)| self.view(&agent.secret, run));
         Ok(RunPage { runs: views.collect::<Result<_, _>>()?, next_cursor })
+    }
+
+    /// Every run that an embedded service has under a label, the earliest first, each with its
+    /// episode's real id.
+    pub async fn local_runs(&self, label: &str) -> Result<Vec<(String, RunView)>, Error> {
+        let AgentAccess(agent) = self.as_local_agent().await?;
+        let runs =
+            self.store.runs_below(&agent.id, Some(label), i64::MAX, u32::MAX as usize).await?;
+        let named = |(_, run): (_, Run)| Ok((run.episode.clone(), self.view(&agent.secret, run)?));
+        runs.into_iter().rev().map(named).collect()
     }
 
     /// Deletes a run. It takes the owner's key, so that a pipeline cannot erase its own failures.

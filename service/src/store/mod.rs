@@ -3,7 +3,6 @@
 mod accounts;
 mod database;
 mod deletion;
-mod labels;
 mod local;
 mod migrate;
 mod open;

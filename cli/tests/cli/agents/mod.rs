@@ -26,6 +26,7 @@ mod project;
 mod providers;
 mod proxy;
 mod python;
+mod released;
 mod remote;
 mod reports;
 mod resuming;
