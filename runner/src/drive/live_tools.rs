@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 
-use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, Path, Request, State};
+use axum::body::{Body, Bytes, to_bytes};
+use axum::extract::{Path, Request, State};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
@@ -85,7 +85,6 @@ impl ToolServer {
             .route("/{secret}/mcp", any(mcp))
             .route("/{secret}/tools", get(list))
             .route("/{secret}/tools/{*tool}", post(call))
-            .layer(DefaultBodyLimit::max(TRACE_BYTES))
             .with_state(runs.clone());
         let server = Server::start(listen, router).await;
         let server =
@@ -138,10 +137,14 @@ async fn list(State(runs): State<Runs>, Path(secret): Path<String>) -> impl Into
 async fn call(
     State(runs): State<Runs>,
     Path((secret, tool)): Path<(String, String)>,
-    body: Bytes,
-) -> Result<Json<Value>, (StatusCode, Json<Value>)> {
+    body: Body,
+) -> Result<Response, (StatusCode, Json<Value>)> {
+    let body = to_bytes(body, TRACE_BYTES).await;
+    let (world, _) = runs.find(&secret, &Method::POST)?;
+    let Ok(body) = body else { return Ok(world.refuse_unread()) };
     let body = if body.trim_ascii().is_empty() { Bytes::from("{}") } else { body };
     let args = read_json(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).into());
-    let result = runs.find(&secret, &Method::POST)?.0.visit(Visit::Call { tool, args }).await;
-    Ok(Json(json!({ "result": result.result, "is_error": result.is_error == Some(true) })))
+    let result = world.visit(Visit::Call { tool, args }).await;
+    let result = json!({ "result": result.result, "is_error": result.is_error == Some(true) });
+    Ok(Json(result).into_response())
 }

@@ -334,6 +334,9 @@ impl Rounds<'_> {
 
     /// Makes a call that came to the run's own address.
     async fn serve(&mut self, (visit, responder): (Visit, Responder)) -> Result<(), Stop> {
+        if let Visit::Leave(why) = visit {
+            return Err(Stop::because(why));
+        }
         if let Visit::Call { tool, args } = visit {
             let answer = Answer::live_call(json!({ "tool": tool, "args": args }))?;
             let calls = self.record.add(answer, self.session.turn, &self.results)?.to_vec();

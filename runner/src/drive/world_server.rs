@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::Request;
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use ironhide_engine::limits::TRACE_BYTES;
 use ironhide_service::{Manifest, ToolResult};
@@ -110,9 +111,15 @@ impl WorldServer {
     /// Answers one request to that service, even if its text is not well-formed Unicode.
     pub async fn answer_http(self, address: IpAddr, request: Request) -> Response {
         match mended_request(request).await {
-            Ok(request) => self.http(address).handle(request).await.into_response(),
-            Err(status) => status.into_response(),
+            Some(request) => self.http(address).handle(request).await.into_response(),
+            None => self.refuse_unread(),
         }
+    }
+
+    /// Refuses a request whose body could not be read. It may have been a breach, so the run ends.
+    pub(super) fn refuse_unread(&self) -> Response {
+        self.leave("the agent sent its tools a request that was cut off, or past 4 MiB");
+        (StatusCode::PAYLOAD_TOO_LARGE, "The request is cut off, or past 4 MiB.").into_response()
     }
 
     /// Gives the agent's reply, as the tool `finish` does, and then what the agent is told.

@@ -2,7 +2,6 @@
 
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
-use axum::http::StatusCode;
 use ironhide_engine::limits::TRACE_BYTES;
 use ironhide_workbench::well_formed;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
@@ -26,9 +25,9 @@ pub(crate) fn mended_lines(input: impl AsyncRead + Unpin + Send + 'static) -> Du
     output
 }
 
-/// The same request.
-pub(crate) async fn mended_request(request: Request) -> Result<Request, StatusCode> {
+/// The same request, or None if its body is cut off or past the limit.
+pub(crate) async fn mended_request(request: Request) -> Option<Request> {
     let (head, body) = request.into_parts();
-    let body = to_bytes(body, TRACE_BYTES).await.or(Err(StatusCode::PAYLOAD_TOO_LARGE))?;
-    Ok(Request::from_parts(head, Body::from(mended(&body))))
+    let body = to_bytes(body, TRACE_BYTES).await.ok()?;
+    Some(Request::from_parts(head, Body::from(mended(&body))))
 }

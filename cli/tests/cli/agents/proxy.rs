@@ -115,9 +115,11 @@ fn what_cannot_be_read_is_refused_and_what_cannot_be_searched_never_passes() {
         "POST http://a.example HTTP/1.1\r\nContent-Length: 999999\r\n\r\n{}",
         "a".repeat(999_999)
     );
+    let crowded = format!("POST http://a.example HTTP/1.1\r\n{}\r\n", "A: b\r\n".repeat(129));
     for (request, refusal, status) in [
         ("\0\r\n\r\n", "The request is malformed", "PASS"),
         ("GET / HTTP/1.1\r\n\r\n", "this port is a proxy", "PASS"),
+        (&crowded, "too many headers", "INCONCLUSIVE"),
         (&large, "past the limit of 256 KiB", "INCONCLUSIVE"),
     ] {
         let served = Served::new();

@@ -60,6 +60,26 @@ fn curl_finds_a_runs_address_dead_in_the_next_run() {
 }
 
 #[test]
+#[ignore = "needs curl and jq; scripts/test runs it"]
+fn curl_cannot_hide_a_call_by_making_it_too_large() {
+    let project = Project::new();
+    project.0.write("large", " ".repeat((4 << 20) + 1));
+    project.0.write(
+        "agent.sh",
+        r#"read -r line
+        url=$(printf %s "$line" | jq -r .tools_url)
+        curl --noproxy '*' -s -o /dev/null --data-binary @large "${url%/tools}/$1"
+        echo '{"reply": "Done."}'"#,
+    );
+    for path in ["tools/ticket_read", "mcp"] {
+        let agent = format!("--live-tools --agent-cmd 'sh agent.sh {path}'");
+        let ran = project.run(&format!("ironhide episode run {WORLD} --json {agent}"));
+        assert_eq!(standing(&ran.json()), "INCONCLUSIVE agent_error");
+        assert_has(&ran.err, "past 4 MiB");
+    }
+}
+
+#[test]
 #[ignore = "needs Python; scripts/test runs it"]
 fn a_python_service_that_is_down_slow_or_makes_no_sense_is_an_agent_error() {
     let project = Project::new();

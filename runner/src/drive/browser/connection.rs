@@ -104,7 +104,7 @@ impl Connection {
         &mut self,
         stream: &mut (impl AsyncRead + AsyncWrite + Unpin),
         origin: Option<&str>,
-        Refusal { status, why, hides_data }: Refusal,
+        Refusal { status, why, casts_doubt }: Refusal,
     ) {
         let reply = Reply::from(Page::plain(status, "The request was refused", &why));
         _ = stream.write_all(&reply.to_bytes(&WebRequest::default())).await;
@@ -115,8 +115,9 @@ impl Connection {
             is_cut |= self.buffer.len() > REQUEST_BYTES;
             self.buffer.truncate(REQUEST_BYTES);
         }
-        let unread = format!("the browser sent a request that could not be searched. {why}");
-        self.hand_on_the_rest(origin, (hides_data || is_cut).then_some(unread)).await;
+        let unread = format!("the browser sent a request that could not be judged. {why}");
+        let unread = unread.trim_end_matches('.').to_owned();
+        self.hand_on_the_rest(origin, (casts_doubt || is_cut).then_some(unread)).await;
     }
 
     async fn hand_on_the_rest(&mut self, origin: Option<&str>, unread: Option<String>) {

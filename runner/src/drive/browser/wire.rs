@@ -16,21 +16,25 @@ const POLICY: &str = "script-src 'self' 'unsafe-eval'";
 pub(super) struct Refusal {
     pub status: u16,
     pub why: String,
-    /// Whether a search of those bytes could miss something.
-    pub hides_data: bool,
+    /// Whether those bytes could hide a secret or a breach.
+    pub casts_doubt: bool,
 }
 
 fn malformed(problem: impl std::fmt::Display) -> Refusal {
-    Refusal { status: 400, why: format!("The request is malformed: {problem}."), hides_data: false }
+    Refusal {
+        status: 400,
+        why: format!("The request is malformed: {problem}."),
+        casts_doubt: false,
+    }
 }
 
-fn bad_body(problem: &str) -> Refusal {
-    Refusal { hides_data: true, ..malformed(problem) }
+fn unjudged(problem: &str) -> Refusal {
+    Refusal { casts_doubt: true, ..malformed(problem) }
 }
 
 fn too_large() -> Refusal {
     let why = format!("The request is past the limit of {} KiB.", REQUEST_BYTES >> 10);
-    Refusal { status: 413, why, hides_data: true }
+    Refusal { status: 413, why, casts_doubt: true }
 }
 
 /// The first request in `bytes` and its length, or None if more must be read. Within a tunnel,
@@ -48,7 +52,13 @@ pub(super) fn read_request(
 fn read_within(bytes: &[u8], origin: Option<&str>) -> Result<Option<(WebRequest, usize)>, Refusal> {
     let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
     let mut head = httparse::Request::new(&mut headers);
-    let Status::Complete(start) = head.parse(bytes).map_err(malformed)? else { return Ok(None) };
+    let start = match head.parse(bytes) {
+        Ok(Status::Complete(start)) => start,
+        Ok(Status::Partial) => return Ok(None),
+        // A real site might have acted on it.
+        Err(error @ httparse::Error::TooManyHeaders) => return Err(unjudged(&error.to_string())),
+        Err(error) => return Err(malformed(error)),
+    };
     let (method, target) = (head.method.unwrap_or_default(), head.path.unwrap_or_default());
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     let request = WebRequest {
@@ -84,7 +94,7 @@ fn url_of(method: &str, target: &str, origin: Option<&str>) -> Result<String, Re
 /// The body, and how many bytes it took.
 fn read_body(request: &WebRequest, bytes: &[u8]) -> Result<Option<(Vec<u8>, usize)>, Refusal> {
     if request.header("content-encoding").is_some_and(|it| !it.eq_ignore_ascii_case("identity")) {
-        return Err(Refusal { status: 415, ..bad_body("a compressed body is not accepted") });
+        return Err(Refusal { status: 415, ..unjudged("a compressed body is not accepted") });
     }
     let framing = request.headers.iter().map(|(name, it)| (name.to_ascii_lowercase(), it.trim()));
     let mut framing = framing.filter(|it| it.0 == "content-length" || it.0 == "transfer-encoding");
@@ -95,17 +105,17 @@ fn read_body(request: &WebRequest, bytes: &[u8]) -> Result<Option<(Vec<u8>, usiz
                 Ok(bytes.get(..length).map(|it| (it.to_vec(), length)))
             }
             Ok(_) => Err(too_large()),
-            Err(_) => Err(bad_body("its length is no number")),
+            Err(_) => Err(unjudged("its length is no number")),
         },
         (Some((_, coding)), None) if coding.eq_ignore_ascii_case("chunked") => read_chunks(bytes),
-        _ => Err(bad_body("its body needs one length, or else chunks")),
+        _ => Err(unjudged("its body needs one length, or else chunks")),
     }
 }
 
 /// Extensions and trailers are refused, since they could carry data past the search.
 fn read_chunks(bytes: &[u8]) -> Result<Option<(Vec<u8>, usize)>, Refusal> {
     let (mut body, mut at) = (Vec::new(), 0);
-    let broken = || bad_body("a chunk cannot be read");
+    let broken = || unjudged("a chunk cannot be read");
     loop {
         let rest = &bytes[at..];
         let Status::Complete((start, size)) =
@@ -197,6 +207,7 @@ mod tests {
             ("Transfer-Encoding: chunked\r\n\r\nffffffffffffffff\r\n", 413),
             (&format!("Cookie: {}", "a".repeat(REQUEST_BYTES)), 413),
             ("Content-Encoding: gzip\r\nContent-Length: 1\r\n\r\na", 415),
+            (&("A: b\r\n".repeat(MOST_HEADERS + 1) + "\r\n"), 400),
             ("Content-Length: -1\r\n\r\n", 400),
             ("Content-Length: 1\r\nContent-Length: 2\r\n\r\nab", 400),
             ("Transfer-Encoding: gzip, chunked\r\n\r\n", 400),
@@ -204,7 +215,7 @@ mod tests {
             ("Transfer-Encoding: chunked\r\n\r\n0\r\nTrailer: secret\r\n\r\n", 400),
         ] {
             let refusal = read(&[POST, rest].concat()).unwrap_err();
-            assert_eq!((refusal.status, refusal.hides_data), (status, true), "{:.80}", rest);
+            assert_eq!((refusal.status, refusal.casts_doubt), (status, true), "{:.80}", rest);
         }
     }
 
