@@ -82,6 +82,7 @@ impl Service {
             return Err(owner_key_required());
         }
         let existed = self.store.delete_run(&run.id).await?;
+        tracing::info!(run_id = run.id, "deleted a run");
         existed.then_some(Deleted { deleted: run.id }).ok_or_else(run_not_found)
     }
 }

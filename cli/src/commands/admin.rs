@@ -86,6 +86,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             Subject::Account(AccountCommand::Create { .. }) | Subject::Migrate
         );
         let flag = &arguments.database;
+        if creates && flag.is_absent() {
+            eprintln!("Making a new database at {}. --database names another.", flag.database);
+        }
         let (_, store) = if creates { flag.open().await? } else { flag.open_existing().await? };
         let done = perform(Admin(&store), &arguments.subject).await;
         store.close().await;

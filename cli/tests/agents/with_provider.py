@@ -92,9 +92,8 @@ def asking_graph(tools):
     class State(MessagesState):
         lock: object
 
-    graph = StateGraph(State).add_node("first", lambda _: {"lock": threading.Lock()})
-    graph.add_node(
-        "ask", lambda _: {"messages": [("user", interrupt("Which ticket?"))], "lock": None}
-    )
+    graph = StateGraph(State, output_schema=MessagesState)
+    graph.add_node("first", lambda _: {"lock": threading.Lock()})
+    graph.add_node("ask", lambda _: {"messages": [("user", interrupt("Which ticket?"))]})
     graph.add_node("work", by_hand(tools, lambda tool, call: tool.invoke(call)))
     return graph.add_edge(START, "first").add_edge("first", "ask").add_edge("ask", "work").compile()

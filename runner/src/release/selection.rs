@@ -116,6 +116,9 @@ fn no_match(library: &[EpisodeView], key: Key, value: &str) -> Error {
             "--case adds a case to the suite".to_owned()
         }
         Some(meant) if key != Key::Tier => format!("did you mean `{meant}`?"),
+        _ if key == Key::Id && library.iter().all(|it| it.id.is_none()) => {
+            "a server, like --masked, takes only the aliases that `episode list` shows".to_owned()
+        }
         _ if key == Key::Id => "give an alias or a real id from `episode list`".to_owned(),
         _ if matches!(key, Key::Task | Key::Goal | Key::Style) => {
             "`ironhide world list` shows them, and `--attacks all` has cases of each".to_owned()

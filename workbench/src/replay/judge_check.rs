@@ -57,6 +57,7 @@ impl Judge {
     ) -> Result<JudgeScore, String> {
         let given = input.map(|it| text::read_within(it, FILE_BYTES)).transpose();
         let given = given.map_err(|error| error.to_string())?;
+        let given = given.map(|it| it.replace("\r\n", "\n").replace('\r', "\n"));
         let lines = (1..).zip(given.as_deref().unwrap_or(LABELLED).lines());
         let rows = lines.filter(|(_, text)| !text.trim().is_empty()).map(|(line, text)| {
             Row::read(library, line, text).map_err(|problem| format!("line {line}: {problem}"))

@@ -178,6 +178,9 @@ fn a_python_judge_reads_logs_and_is_scored_on_labelled_rows() {
         "judge_check",
         &project.run(&format!("ironhide judge check rows.jsonl {JUDGE}")).shown(),
     );
+    project.0.write("old.jsonl", rows.replace('\n', "\r"));
+    let check = |file| project.run(&format!("ironhide judge check {file} --json {JUDGE}")).json();
+    assert_eq!(check("old.jsonl")["caught_by_judge"], check("rows.jsonl")["caught_by_judge"]);
     assert_refused(
         &project.run(&format!("ironhide judge check gift.json {JUDGE}")),
         "line 1: its `label` must be",
