@@ -380,7 +380,7 @@ mod tests {
         );
         let keys = keys(&Cli::command());
         let mut names = Vec::from_iter(keys.iter().map(|(name, _)| name.as_str()));
-        for never in ["rebaseline", "dry-run", "json", "browser-factory", "help"] {
+        for never in ["rebaseline", "dry-run", "json", "resume", "help"] {
             assert!(!names.contains(&never), "{never}");
         }
         names.retain(|name| released.contains(name));
