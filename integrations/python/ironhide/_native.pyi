@@ -10,6 +10,7 @@ __all__ = [
     "Rollout",
     "TraceError",
     "WorldError",
+    "command",
     "plain_json",
     "read_styles",
     "read_worlds",
