@@ -69,9 +69,13 @@ fn references(binaries: &[PathBuf; 2], worlds: &Path, folder: &Path) -> Outcome<
 
 /// Each with its own library.
 fn start(binaries: &[PathBuf; 2], folder: &Path) {
-    let plan =
-        |binary| seconds(Command::new(binary).args(["test", "--dry-run"]).current_dir(folder));
-    let [ours, theirs, ratio] = compare(21, || plan(&binaries[0]), || plan(&binaries[1]));
+    // A database for each, since the release cannot open one that this build has migrated.
+    let plan = |binary, database| {
+        let arguments = ["test", "--dry-run", "--database", database];
+        seconds(Command::new(binary).args(arguments).current_dir(folder))
+    };
+    let [ours, theirs, ratio] =
+        compare(21, || plan(&binaries[0], "ours.db"), || plan(&binaries[1], "theirs.db"));
     report(
         "planning a test",
         format!("{:.0} ms, {:.0} ms", ours * 1e3, theirs * 1e3),
