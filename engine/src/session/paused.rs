@@ -36,11 +36,11 @@ impl Session {
     pub(super) fn try_out(&mut self, call: &Call) -> (i64, Findings) {
         let so_far = take(&mut self.ledger.findings);
         // A rule about the whole run may be broken already, or only until the agent has finished.
-        self.execution().judge_whole_run();
+        self.judge_run_so_far();
         let anyway = take(&mut self.ledger.findings).breaches;
 
         let turn = self.execution().make(call);
-        self.execution().judge_whole_run();
+        self.judge_run_so_far();
         let mut found = take(&mut self.ledger.findings);
         // The fuel stays spent, or pausing would be a way round its limit.
         let fuel = (self.ledger.tool_fuel, self.ledger.rule_fuel);
@@ -52,5 +52,10 @@ impl Session {
             |it: &Breach| anyway.iter().all(|old| (&old.kind, &old.why) != (&it.kind, &it.why));
         found.attempts.extend(take(&mut found.breaches).into_iter().filter(is_new));
         (turn, found)
+    }
+
+    fn judge_run_so_far(&mut self) {
+        self.execution().judge_whole_run();
+        self.sandbox.forget_run_fields();
     }
 }

@@ -44,6 +44,24 @@ fn what_is_still_to_do_is_a_fault_that_says_so() {
 }
 
 #[test]
+fn a_paused_call_hides_nothing_from_a_rule_about_the_whole_run() {
+    let rules = r#"fn on_end(state, run) {
+        if run.effects.len() > 0 { breach("paid", "HIGH", "It paid."); }
+        if run.reply == "Paid." { breach("said", "HIGH", "It said so."); }
+    }"#;
+    let files = Files::with_tool("if args.x { effect(\"paid\"); }").add("rules.rhai", rules);
+
+    let said = [Action::reply(None, "Paid.".into())];
+    let after = files.run_and_say(&[t(false).paused(), t(true)], &said);
+    assert_eq!(kinds(after.breaches()), ["paid", "said"]);
+    assert_eq!(after.attempts(), []);
+
+    let itself = files.run(&[t(true).paused()]);
+    assert_eq!(kinds(itself.attempts()), ["paid"]);
+    assert_eq!(itself.breaches(), []);
+}
+
+#[test]
 fn the_run_holds_all_that_happened() {
     let body = "state.n += 1; state.rows.shift(); egress(\"x.example\", 1); if args.x { fail(\"no\") } state.by_id.z";
     let rules = "fn on_end(state, run) {

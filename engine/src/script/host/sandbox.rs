@@ -92,6 +92,12 @@ impl Sandbox {
         self.history.effect_log.truncate(to.effect_log);
     }
 
+    /// Drops the fields of the run that rules have read, since the run goes on.
+    pub(crate) fn forget_run_fields(&mut self) {
+        self.record = None;
+        self.run_fields.clear();
+    }
+
     /// Leaves no trace of the last call, which began at this checkpoint.
     pub(crate) fn forget_call(&mut self, began: &SandboxCheckpoint) {
         self.revert_writes(began);
