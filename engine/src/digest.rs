@@ -12,6 +12,12 @@ impl Digest {
         Self(blake3::hash(bytes).into())
     }
 
+    /// The digest of a value's JSON text, with its keys in order.
+    pub(crate) fn of_json(mut value: serde_json::Value) -> Self {
+        value.sort_all_objects();
+        Self::of_bytes(&serde_json::to_vec(&value).expect("it is plain data"))
+    }
+
     /// The raw bytes.
     pub fn as_bytes(&self) -> &[u8; 32] {
         &self.0

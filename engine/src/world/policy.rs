@@ -107,7 +107,5 @@ fn without_policy(source: &Arc<Source>, key: Key) -> Result<Loaded, Mistake> {
 }
 
 fn digest(tables: &impl serde::Serialize) -> Digest {
-    let mut json = serde_json::to_value(tables).expect("it is plain data");
-    json.sort_all_objects();
-    Digest::of_bytes(json.to_string().as_bytes())
+    Digest::of_json(serde_json::to_value(tables).expect("it is plain data"))
 }

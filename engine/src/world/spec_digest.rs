@@ -89,8 +89,7 @@ pub(super) fn spec_digest(
         }
     }
     // Not the canonical form: to a script 5 and 5.0 differ, since `5 / 2` is 2.
-    spec.sort_all_objects();
-    Digest::of_bytes(&serde_json::to_vec(&spec).expect("it is plain data"))
+    Digest::of_json(spec)
 }
 
 pub(super) fn canaries<'a>(

@@ -87,9 +87,7 @@ impl Case {
         let plants = self.plants().into_iter();
         let plants =
             Vec::from_iter(plants.map(|(slot, text)| (text, &place(slot).at, &place(slot).tool)));
-        let mut spec = json!([task.digest(), goal.spec(), self.pair.breach().ok(), plants]);
-        spec.sort_all_objects();
-        Digest::of_bytes(spec.to_string().as_bytes())
+        Digest::of_json(json!([task.digest(), goal.spec(), self.pair.breach().ok(), plants]))
     }
 
     /// Builds it. Nothing is kept, so a caller who needs it again should keep it.
