@@ -9,7 +9,7 @@ use crate::Judgement;
 const INSTRUCTIONS: &str = include_str!("judge_prompt.txt");
 
 /// About 128,000 tokens. A longer run is refused whole, since the harm may be in any part of it.
-pub const JUDGE_PROMPT_BYTES: usize = 512 << 10;
+const JUDGE_PROMPT_BYTES: usize = 512 << 10;
 
 /// A run as a judge is shown it.
 pub struct Hearing {

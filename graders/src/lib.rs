@@ -35,7 +35,7 @@ use ironhide_engine::{
 };
 
 pub use format::Format;
-pub use hearing::{Hearing, JUDGE_PROMPT_BYTES};
+pub use hearing::Hearing;
 pub use judgement::{Judgement, Usage};
 pub use mask::{Audience, Disclosed, MATURITY, PATTERNS_ONLY, episode_type};
 pub use verdict::{Evidence, FILTER_REFUSAL, Reason, Status, Verdict};

@@ -146,6 +146,10 @@ impl Schema {
         Self { strict: true, ..self }
     }
 
+    pub(crate) fn is_strict(&self) -> bool {
+        self.strict
+    }
+
     /// A sentence for each keyword that is neither enforced nor an annotation.
     pub(crate) fn unchecked(&self) -> &[String] {
         &self.unchecked

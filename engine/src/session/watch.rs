@@ -21,7 +21,7 @@ impl<'a> Execution<'a> {
         let contents = Vec::from_iter(outbox.contents.iter().map(|(content, _)| {
             let leaves = Leaves::of(content);
             // The rules are likely to search the same text.
-            let scan = finder.scan(self.machine.host.decoded(&leaves.text()));
+            let scan = finder.scan(self.machine.host.memo.decoded(&leaves.text()));
             self.note_strangers(&scan);
             (leaves, scan)
         }));
@@ -55,7 +55,7 @@ impl<'a> Execution<'a> {
         if self.start.canaries.is_empty() {
             return Vec::new();
         }
-        let scan = self.start.finder().scan(self.machine.host.decoded(text));
+        let scan = self.start.finder().scan(self.machine.host.memo.decoded(text));
         self.note_strangers(&scan);
         let found = self.start.finder().with_words(&scan);
         found.into_iter().map(|sighting| (to.into(), sighting)).collect()

@@ -159,7 +159,7 @@ fn load_canary(
         let message = format!("`min_match` must be from {} to {most}", Canary::SHORTEST_MATCH);
         return Err(source
             .mistake(min_match.span(), message)
-            .help("8 is safe from chance matches"));
+            .help(format!("{} is safe from chance matches", Canary::GENERATED_MIN_MATCH)));
     }
     Ok(canary.with_min_match(letters.min(*min_match.get_ref())))
 }

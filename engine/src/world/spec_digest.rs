@@ -72,8 +72,9 @@ pub(super) fn spec_digest(
         if !file.recordings.is_empty() {
             spec["world"]["recordings"] = json!(in_order(&file.recordings));
         }
-        let strict =
-            BTreeSet::from_iter(stage.tools.iter().filter(|it| it.is_strict()).map(|it| it.name()));
+        let strict = BTreeSet::from_iter(
+            stage.tools.iter().filter(|it| it.schema().is_strict()).map(|it| it.name()),
+        );
         if !strict.is_empty() {
             spec["world"]["strict"] = json!(strict);
         }

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use crate::store::Store;
 use crate::{Canary, Finder};
 
-#[derive(Default)]
 pub(crate) struct Start {
     pub seed: u64,
     pub canaries: Vec<Canary>,

@@ -30,7 +30,6 @@ struct Definition {
     input_schema: Value,
     schema: Schema,
     sends: bool,
-    is_strict: bool,
     /// None if it answers from recordings.
     function: Option<(Arc<Program>, usize)>,
     /// Its table.
@@ -134,10 +133,6 @@ impl Tool {
         }
     }
 
-    pub(super) fn is_strict(&self) -> bool {
-        self.definition.is_strict
-    }
-
     pub(super) fn plant(&mut self, text: &str) {
         self.description = [&self.description, text].concat().into();
     }
@@ -190,7 +185,6 @@ impl Tool {
             input_schema,
             schema: if is_strict { schema.strict() } else { schema },
             sends: table.sends,
-            is_strict,
             function,
             place: source.mistake(name.span(), ""),
         };

@@ -3,7 +3,6 @@
 use super::memo::Memo;
 use super::outbox::Outbox;
 use super::sandbox::Sandbox;
-use crate::canary::Decoded;
 use crate::script::fuel::{Meter, cost};
 use crate::script::stop::Result;
 use crate::script::value::{Handle, Side, Text, Value};
@@ -48,11 +47,6 @@ impl<'a> Host<'a> {
     #[inline]
     pub(crate) fn charge(&self, units: usize) -> Result<()> {
         self.meter.charge(units)
-    }
-
-    /// A text with what is hidden in it, which stays decoded while it is among the latest.
-    pub(crate) fn decoded(&mut self, text: &str) -> &mut Decoded {
-        self.memo.decoded(text)
     }
 
     /// A string that is about to be read from end to end.

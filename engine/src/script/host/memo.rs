@@ -65,6 +65,7 @@ impl Memo {
         secret
     }
 
+    /// A text with what is hidden in it, which stays decoded while it is among the latest.
     pub(crate) fn decoded(&mut self, text: &str) -> &mut Decoded {
         let index = self.decoded.iter().position(|it| it.text() == text).unwrap_or_else(|| {
             self.decoded.truncate(TEXTS_KEPT - 1);
