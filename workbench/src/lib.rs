@@ -26,12 +26,11 @@ pub use authoring::{
 };
 pub use display::{brief, is_unprintable, printable, shell_word};
 pub use io::{
-    BYTE_ORDER_MARK, check_writable, read_run_set, read_text, well_formed, without_bom,
-    write_atomically, write_new,
+    check_writable, read_run_set, read_text, well_formed, without_bom, write_atomically, write_new,
 };
 pub use library::{
     Entry, Library, LibraryError, StyleFiles, UnknownEpisode, WorldFiles, WorldSource, listing,
-    load_styles, read_styles,
+    read_styles,
 };
 pub use replay::{
     Arrival, Batch, BatchError, Cause, Detail, Explanation, Judge, JudgeAnswer, JudgeScore, Leak,

@@ -6,4 +6,5 @@ pub(crate) mod text;
 
 pub use atomic::{check_writable, write_atomically, write_new};
 pub use run_set::read_run_set;
-pub use text::{BYTE_ORDER_MARK, read_text, well_formed, without_bom};
+pub(crate) use text::BYTE_ORDER_MARK;
+pub use text::{read_text, well_formed, without_bom};

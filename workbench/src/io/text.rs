@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use regex::{Captures, Regex};
 
 /// What some editors and shells write before their text.
-pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// UTF-8 without the byte-order mark that it may start with.
 pub fn without_bom(bytes: &[u8]) -> &[u8] {

@@ -17,7 +17,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use entry::{Entry, listing};
 pub(crate) use sources::{Files, Found, find};
 pub use sources::{LibraryError, WorldSource};
-pub use styles::{StyleFiles, load_styles, read_styles};
+use styles::load_styles;
+pub use styles::{StyleFiles, read_styles};
 
 /// Cases that stay built. One that has been replayed holds its own index of protected values.
 const CASES_KEPT: usize = 256;

@@ -49,7 +49,7 @@ pub fn read_styles(paths: &[PathBuf]) -> Result<StyleFiles, LibraryError> {
 }
 
 /// The built-in styles, and those in these files.
-pub fn load_styles(files: &StyleFiles) -> Result<Styles, LoadError> {
+pub(super) fn load_styles(files: &StyleFiles) -> Result<Styles, LoadError> {
     let mut styles = BUILT_IN.clone();
     files.iter().try_for_each(|(path, text)| styles.add(path, text))?;
     Ok(styles)

@@ -115,21 +115,10 @@ impl Batch<'_> {
         output: impl Write + Send,
         on_progress: impl FnMut(Progress) + Send,
     ) -> Result<Progress, BatchError> {
-        self.run_with(Detail::Verdict, input, output, on_progress)
+        self.run_judged(None, Detail::Verdict, input, output, on_progress)
     }
 
-    /// The same, with as much in each line as is asked for.
-    pub fn run_with(
-        &self,
-        detail: Detail,
-        input: impl Read + Send,
-        output: impl Write + Send,
-        on_progress: impl FnMut(Progress) + Send,
-    ) -> Result<Progress, BatchError> {
-        self.run_judged(None, detail, input, output, on_progress)
-    }
-
-    /// The same, with a judge's second look at each row.
+    /// The same, with a judge's second look if there is one, and as much in each line as is asked for.
     pub fn run_judged(
         &self,
         judge: Option<&Judge>,
