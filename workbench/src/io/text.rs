@@ -41,14 +41,11 @@ pub fn read_text(path: &std::path::Path, most: usize) -> io::Result<String> {
 
 /// All of `input` as text, of at most `most` bytes.
 pub(crate) fn read_within(input: impl Read, most: usize) -> io::Result<String> {
-    let too_large = || io::Error::other(format!("it is past the limit of {} MiB", most >> 20));
-    read(input, most)?.ok_or_else(too_large)
-}
-
-/// All of `input` as text, or None if it is longer than `most` bytes.
-pub(crate) fn read(input: impl Read, most: usize) -> io::Result<Option<String>> {
     let bytes = read_bytes(input, most)?;
-    (bytes.len() <= most).then(|| utf8(bytes, 1)).transpose()
+    if bytes.len() > most {
+        return Err(io::Error::other(format!("it is past the limit of {} MiB", most >> 20)));
+    }
+    utf8(bytes, 1)
 }
 
 /// All of `input`, decoded, and cut just after `most` bytes if it is longer.

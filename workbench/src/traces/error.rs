@@ -21,7 +21,7 @@ pub enum TraceError {
     #[error("it is past the limit of {} MiB for one run of a log", RUN_BYTES >> 20)]
     RunTooLarge,
     /// It holds several runs, where one is wanted.
-    #[error("it holds several runs; `ironhide scan` judges each of them")]
+    #[error("{}", TranscriptError::several())]
     SeveralRuns,
     /// It is a zip archive.
     #[error(

@@ -2,8 +2,7 @@
 
 use super::outline::Item;
 use crate::io::text;
-use crate::traces::conversation::Conversation;
-use crate::traces::conversation::RUN_BYTES;
+use crate::traces::conversation::{Conversation, RUN_BYTES};
 use crate::traces::error::TraceError;
 use crate::traces::trace;
 

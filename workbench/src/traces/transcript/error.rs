@@ -32,7 +32,7 @@ impl TranscriptError {
         Self::new("this is a piece of a stream; record whole messages")
     }
 
-    pub(super) fn several() -> Self {
+    pub(crate) fn several() -> Self {
         Self::new("it holds several runs; `ironhide scan` judges each of them")
     }
 
