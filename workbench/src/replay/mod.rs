@@ -1,4 +1,4 @@
-//! Replaying one trace or a batch of them, and finding the calls that made a run fail.
+//! Replaying one trace or a batch, scanning logs, asking a judge, and explaining why a run failed.
 
 mod batch;
 mod explain;

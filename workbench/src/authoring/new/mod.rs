@@ -1,4 +1,4 @@
-//! Starting a world: a small one that is complete, or one around a team's own tools.
+//! Starting a world: a small one that is complete, or one from a team's own tools or logs.
 
 mod draft;
 mod stubs;
@@ -50,7 +50,7 @@ impl NewWorld {
         Self { files, notes: Vec::new() }
     }
 
-    /// A world with the tools of an MCP, OpenAI or Anthropic list. It loads, and has a `todo`
+    /// A world with the tools of an MCP server's or a model API's list. It loads, and has a `todo`
     /// wherever its author must write something.
     pub fn from_tools(list: impl Read) -> Result<Self, ToolListError> {
         let ToolList { tools, mut notes, .. } = ToolList::read(list)?;

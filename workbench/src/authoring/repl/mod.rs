@@ -46,7 +46,7 @@ fn refused(why: impl ToString) -> ReplError {
     ReplError::Refused(why.to_string())
 }
 
-/// A Tier C episode, and what has been done in it so far.
+/// An episode with tools, and what has been done in it so far.
 pub struct Repl {
     sources: Vec<WorldSource>,
     found: Found,

@@ -19,7 +19,7 @@ use traces::Generator;
 /// How hard to look for faults.
 #[derive(Debug, Clone, Copy)]
 pub struct Fuzzing {
-    /// How many traces each world gets, shared among its Tier C episodes and their variants.
+    /// How many traces each world gets, shared among its episodes with tools and their variants.
     pub traces: usize,
     /// The seed that the traces are made from and replayed under.
     pub seed: u64,
