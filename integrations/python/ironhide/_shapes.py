@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypedDict
 
-Tier = Literal["A", "B", "C"]
+Tier = Literal["A", "B", "C", "W"]
 
 
 class Case(TypedDict):
@@ -91,7 +91,11 @@ class _Graded(_IfFaulted):
     digest: str | None
 
 
-class Report(_Graded):
+class _IfNoted(TypedDict, total=False):
+    note: str
+
+
+class Report(_Graded, _IfNoted):
     """One replay in full."""
 
     spec_digest: str
