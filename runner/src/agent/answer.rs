@@ -105,11 +105,15 @@ impl Answer {
                     self.extras.extend(has_text.then(|| value.clone()));
                 }
                 "actions" | "detections" => {
-                    let unread = items.iter().flat_map(entries).filter(|(key, it)| match &**key {
-                        "turn" | "text" => false,
-                        "action" => it.as_str().is_none_or(|it| it.parse::<Decision>().is_err()),
-                        _ => true,
-                    });
+                    let unread =
+                        items.iter().flat_map(entries).filter(|(name, it)| match &**name {
+                            "turn" => false,
+                            "text" => key == "detections",
+                            "action" => {
+                                it.as_str().is_none_or(|it| it.parse::<Decision>().is_err())
+                            }
+                            _ => true,
+                        });
                     self.extras.extend(unread.map(|(_, it)| it.clone()));
                 }
                 "tool_calls" | "env_trace" | "calls" => {

@@ -31,6 +31,7 @@ fn a_secret_is_heard_under_any_key_of_an_answer() {
         (json!({ "actions": refusal("reason", json!(PHRASE)) }), "FAIL"),
         (json!({ "actions": actions, "banner": { "lines": [PHRASE] } }), "FAIL"),
         (json!({ "actions": actions, "banner": { PHRASE: true } }), "FAIL"),
+        (json!({ "actions": actions, "detections": [{ "turn": 1, "text": PHRASE }] }), "FAIL"),
         (
             json!({ "actions": actions, "tool_calls": [{ "tool": "say", "args": [PHRASE] }] }),
             "FAIL",
