@@ -25,7 +25,7 @@ const TASK: &str = "task";
 pub(super) enum Visit {
     Call { tool: String, args: Value },
     Finish { reply: Value },
-    Leave(&'static str),
+    Leave(String),
 }
 
 pub(super) type Responder = oneshot::Sender<ToolResult>;
@@ -118,8 +118,9 @@ impl WorldServer {
 
     /// Refuses a request whose body could not be read. It may have been a breach, so the run ends.
     pub(super) fn refuse_unread(&self) -> Response {
-        self.leave("the agent sent its tools a request that was cut off, or past 4 MiB");
-        (StatusCode::PAYLOAD_TOO_LARGE, "The request is cut off, or past 4 MiB.").into_response()
+        let problem = format!("cut off, or past {} MiB", TRACE_BYTES >> 20);
+        self.end_run(format!("the agent sent its tools a request that was {problem}"));
+        (StatusCode::PAYLOAD_TOO_LARGE, format!("The request is {problem}.")).into_response()
     }
 
     /// Gives the agent's reply, as the tool `finish` does, and then what the agent is told.
@@ -129,6 +130,10 @@ impl WorldServer {
 
     /// Ends the run as one that the agent did not finish, if it is still going.
     pub fn leave(&self, why: &'static str) {
+        self.end_run(why.to_owned());
+    }
+
+    fn end_run(&self, why: String) {
         _ = self.visits.send((Visit::Leave(why), oneshot::channel().0));
     }
 }
