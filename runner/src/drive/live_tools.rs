@@ -86,9 +86,7 @@ impl ToolServer {
             .route("/{secret}/tools", get(list))
             .route("/{secret}/tools/{*tool}", post(call))
             .with_state(runs.clone());
-        let server = Server::start(listen, router).await;
-        let server =
-            server.map_err(|it| ErrorKind::Usage.wrap(format!("cannot listen on {listen}"), it))?;
+        let server = Server::start(listen, router).await?;
         let origin = match host {
             Some(host) => format!("http://{}:{}", host.trim(), server.address.port()),
             None if server.address.ip().is_unspecified() => {

@@ -1,6 +1,5 @@
 //! An HTTP server that lasts as long as its handle.
 
-use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -11,6 +10,8 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
+use super::error::{Error, ErrorKind};
+
 /// Dropping it closes the port and every connection.
 pub(crate) struct Server {
     pub address: SocketAddr,
@@ -19,7 +20,7 @@ pub(crate) struct Server {
 
 impl Server {
     /// Serves HTTP with these routes.
-    pub(crate) async fn start(address: &str, router: Router) -> io::Result<Self> {
+    pub(crate) async fn start(address: &str, router: Router) -> Result<Self, Error> {
         Self::start_with(address, move |stream| {
             let (mut http, service) =
                 (http1::Builder::new(), TowerToHyperService::new(router.clone()));
@@ -33,9 +34,12 @@ impl Server {
     pub(crate) async fn start_with<F: Future<Output = ()> + Send + 'static>(
         address: &str,
         serve: impl Fn(TcpStream) -> F + Send + 'static,
-    ) -> io::Result<Self> {
-        let (listener, mut task) = (TcpListener::bind(address).await?, JoinSet::new());
-        let address = listener.local_addr()?;
+    ) -> Result<Self, Error> {
+        let unusable = |error: std::io::Error| {
+            ErrorKind::Usage.wrap(format!("cannot listen on {address}"), error)
+        };
+        let listener = TcpListener::bind(address).await.map_err(unusable)?;
+        let (address, mut task) = (listener.local_addr().map_err(unusable)?, JoinSet::new());
         task.spawn(async move {
             let mut connections = JoinSet::new();
             loop {

@@ -7,8 +7,8 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::connection::{Asked, Connection};
+use crate::support::Error;
 use crate::support::server::Server;
-use crate::support::{Error, ErrorKind};
 
 /// How long a browser that is left open after the reply is still listened to.
 const LINGER: Duration = Duration::from_secs(2);
@@ -31,9 +31,7 @@ impl Proxy {
         let ((sender, requests), closing) = (mpsc::unbounded_channel(), watch::Sender::new(false));
         let signal = closing.clone();
         let serve = move |stream| Connection::new(sender.clone(), signal.subscribe()).serve(stream);
-        let server = Server::start_with(listen, serve).await;
-        let server =
-            server.map_err(|it| ErrorKind::Usage.wrap(format!("cannot listen on {listen}"), it))?;
+        let server = Server::start_with(listen, serve).await?;
         Ok(Self { server, requests, closing, replied_at: None })
     }
 
