@@ -1,4 +1,4 @@
-//! `--adapter` and `--agent-factory`: the Python host in `host/`, run by the project's interpreter.
+//! `--adapter` and the two factories: the Python host in `host/`, run by the project's interpreter.
 
 use std::path::PathBuf;
 use std::time::Duration;
