@@ -81,8 +81,10 @@ impl Service {
         if !agent.by_owner {
             return Err(owner_key_required());
         }
-        let existed = self.store.delete_run(&run.id).await?;
+        if !self.store.delete_run(&run.id).await? {
+            return Err(run_not_found());
+        }
         tracing::info!(run_id = run.id, "deleted a run");
-        existed.then_some(Deleted { deleted: run.id }).ok_or_else(run_not_found)
+        Ok(Deleted { deleted: run.id })
     }
 }

@@ -76,6 +76,25 @@ fn only_the_owner_deletes_a_run_or_an_agent(database: &Database) {
     assert!(admin(database, "account list").out.ends_with("team (1 agent, 1 run)\n"));
 }
 
+#[test]
+fn a_deletion_is_logged_only_by_the_request_that_made_it() {
+    let database = Database::sqlite();
+    let server = Server::start(&database);
+    let customer = Customer::new(&database, &server);
+    let runs = submit(&server, &customer, &["deleted", "raced"]);
+    let delete =
+        |run: &str| server.send(&format!("DELETE /runs/{run}"), &customer.owner_key, &Value::Null);
+    delete(&runs[0]).ok();
+    // The other run is found and no row is deleted, as when another request gets there first.
+    database.sql("CREATE TRIGGER raced BEFORE DELETE ON runs BEGIN SELECT RAISE(IGNORE); END");
+    for run in &runs {
+        assert_eq!(delete(run).refusal(), "404 run_not_found");
+    }
+    let log = server.log();
+    assert_eq!(log.matches("deleted a run").count(), 1, "{log}");
+    assert!(log.contains(&format!(r#"deleted a run run_id="{}""#, runs[0])), "{log}");
+}
+
 fn prune_deletes_only_what_is_old_enough(database: &Database) {
     let server = Server::start(database);
     let customer = Customer::new(database, &server);
