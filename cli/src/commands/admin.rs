@@ -1,6 +1,6 @@
 //! `ironhide admin`.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -87,7 +87,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         );
         let flag = &arguments.database;
         if creates && flag.is_absent() {
-            eprintln!("Making a new database at {}. --database names another.", flag.database);
+            let path = &flag.database;
+            _ = writeln!(
+                io::stderr(),
+                "Making a new database at {path}. --database names another."
+            );
         }
         let (_, store) = if creates { flag.open().await? } else { flag.open_existing().await? };
         let done = perform(Admin(&store), &arguments.subject).await;

@@ -87,6 +87,28 @@ fn the_default_database_is_made_on_first_use_and_is_private() {
 }
 
 #[test]
+fn admin_says_when_it_makes_a_database_that_nobody_named() {
+    let notice = "Making a new database at .ironhide/ironhide.db. --database names another.\n";
+    for line in ["admin account create team", "admin migrate"] {
+        let scratch = Scratch::new();
+        for (flags, expected) in [("--database named.db", ""), ("", notice), ("", "")] {
+            let ran = scratch.ironhide(&format!("{line} {flags}"));
+            assert_eq!((ran.code, ran.err.as_str()), (0, expected), "{line} {flags}");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_notice_that_cannot_be_written_does_not_stop_admin() {
+    let scratch = Scratch::new();
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let mut migrate = command("admin migrate");
+    let output = migrate.current_dir(scratch.path("")).stderr(full).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
 fn a_server_that_cannot_start_says_why() {
     let (database, scratch) = (Database::sqlite(), Scratch::new());
     let running = Server::start(&database);
