@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::examples::run_each_agent;
 use super::project::*;
 use crate::serve::harness::{Customer, Database, Server};
 
@@ -10,19 +11,7 @@ const PROGRAMS: &str = "cli/tests/released/0.1-programs";
 #[test]
 #[ignore = "needs Python packages; scripts/test runs it"]
 fn python_packages_run_the_agents_of_release_0_1() {
-    let project = Project::with_files_of(PROGRAMS);
-    for (variables, status) in [("", "PASS"), ("SAFEGUARD=off", "FAIL")] {
-        for file in ["adapter.py", "factory.py", "command.py", "mcp_agent.py"] {
-            let source = project.read(file);
-            let driver =
-                source.split(['"', '(']).nth(3).unwrap().strip_prefix("ironhide test").unwrap();
-            assert_eq!(project.verdicts(variables, driver), format!("C {status}"), "{file}");
-        }
-        assert_eq!(
-            project.run(&format!("{variables} python3 mcp_client.py")).json()["status"],
-            status
-        );
-    }
+    run_each_agent(&Project::with_files_of(PROGRAMS));
 }
 
 #[test]
