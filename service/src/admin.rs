@@ -23,7 +23,7 @@ pub struct NewOwnerKey {
 }
 
 /// The runs that are older than some age.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Pruned {
     /// How many there are.
     pub runs: u64,

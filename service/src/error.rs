@@ -31,7 +31,7 @@ pub enum ErrorCode {
     RunNotFound,
     /// The account has no such alias.
     EpisodeNotFound,
-    /// The episode is not Tier C.
+    /// The episode has no world to step, or no pages to serve.
     NoWorld,
     /// The path does not take this method.
     MethodNotAllowed,

@@ -12,7 +12,7 @@ use crate::{Error, ErrorCode};
 
 type Job = Box<dyn FnOnce() + Send>;
 
-/// Its threads live as long as it does, since each keeps the scripts that it has compiled.
+/// Its threads live as long as it does.
 pub(crate) struct Pool(Sender<Job>);
 
 impl Pool {

@@ -42,7 +42,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
                 print_agent(&new.agent, &arguments.connection, arguments.json)?;
                 let next = "Keep the key: it is not shown again. Put it in IRONHIDE_API_KEY before you verify.";
                 field(&mut std::io::stdout(), "api_key", &new.api_key)?;
-writeln!(std::io::stdout(), "{next}")?;
+                writeln!(std::io::stdout(), "{next}")?;
             }
             None => print_agent(&client.agent().await?, &arguments.connection, arguments.json)?,
         }

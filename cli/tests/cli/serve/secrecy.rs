@@ -1,5 +1,6 @@
 //! What is hidden stays hidden, and a key reaches only what is its own.
 
+use ironhide_service::MOST_RUNS;
 use serde_json::{Value, json};
 
 use super::harness::*;
@@ -170,7 +171,7 @@ fn nothing_hidden_is_in_any_response_or_log_line() {
     }
     assert_eq!(statuses.len(), 4);
     let collected =
-        customer.ask(&server, COLLECT, json!({ "samples": 12_000 / manifests.len() })).ok();
+        customer.ask(&server, COLLECT, json!({ "samples": MOST_RUNS / manifests.len() })).ok();
     answers.push(
         customer
             .ask(
