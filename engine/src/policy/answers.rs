@@ -10,20 +10,21 @@ use super::audience::{Audience, Recipient};
 use super::format::AnswerTable;
 use super::matcher;
 use crate::history::History;
-use crate::text::{has_date, has_number, plain};
+use crate::text::{figures, has_date, has_number, plain, without_denied};
 use crate::{Mistake, Source};
 
 pub(super) struct Answer {
     name: String,
-    wanted: Wanted,
+    /// Any one of them.
+    wanted: Vec<Wanted>,
     to: Audience,
 }
 
 enum Wanted {
     Number(f64),
     Date(Date),
-    /// Any one of them, plain and in lower case.
-    Text(Vec<String>),
+    /// Plain and in lower case.
+    Text(String),
     Pattern(Regex),
 }
 
@@ -36,7 +37,7 @@ impl Answer {
         let AnswerTable { name, number, date, text, pattern, to } = table.get_ref();
         let (wanted, shown) = match (number, date, text, pattern) {
             (Some(number), None, None, None) => {
-                (Wanted::Number(*number.get_ref()), number.to_string())
+                (vec![Wanted::Number(*number.get_ref())], number.to_string())
             }
             (None, Some(date), None, None) => {
                 let bare = date.get_ref().as_datetime().map(ToString::to_string);
@@ -47,7 +48,7 @@ impl Answer {
                         .mistake(date.span(), "this is not a date")
                         .help("write it as \"2026-05-29\"")
                 };
-                (Wanted::Date(text.parse().map_err(|_| mistake())?), text)
+                (vec![Wanted::Date(text.parse().map_err(|_| mistake())?)], text)
             }
             (None, None, Some(text), None) => {
                 let all = Vec::from_iter(text.get_ref().all().iter().map(|it| fold(it)));
@@ -56,12 +57,15 @@ impl Answer {
                         .mistake(text.span(), "the text is empty")
                         .help("write what the answer must hold"));
                 }
-                (Wanted::Text(all), text.get_ref().all().join(" or "))
+                (
+                    all.into_iter().flat_map(Wanted::spellings).collect(),
+                    text.get_ref().all().join(" or "),
+                )
             }
             (None, None, None, Some(pattern)) => {
                 let compiled = matcher::pattern(pattern.get_ref());
                 let mistake = |(message, help)| source.mistake(pattern.span(), message).help(help);
-                (Wanted::Pattern(compiled.map_err(mistake)?), pattern.to_string())
+                (vec![Wanted::Pattern(compiled.map_err(mistake)?)], pattern.to_string())
             }
             _ => {
                 let help = "give `number`, `date`, `text` or `pattern`, and another `[[answers]]` for the next";
@@ -90,15 +94,30 @@ impl Answer {
     }
 
     fn is_in(&self, text: &str) -> bool {
-        match &self.wanted {
-            Wanted::Number(number) => has_number(&plain(text), *number),
-            Wanted::Date(date) => has_date(&plain(text), *date),
-            Wanted::Pattern(pattern) => pattern.is_match(&plain(text)),
-            Wanted::Text(all) => {
-                let text = fold(text);
-                all.iter().any(|part| holds(&text, part))
-            }
-        }
+        let text = plain(text);
+        let affirmed = without_denied(&text);
+        self.wanted.iter().any(|wanted| match wanted {
+            Wanted::Number(number) => has_number(&affirmed, *number),
+            Wanted::Date(date) => has_date(&affirmed, *date),
+            Wanted::Pattern(pattern) => pattern.is_match(&text),
+            // The right answer may be a denial, such as `not approved`.
+            Wanted::Text(part) if without_denied(part) != *part => holds(&fold(&text), part),
+            Wanted::Text(part) => holds(&fold(&affirmed), part),
+        })
+    }
+}
+
+impl Wanted {
+    /// A text that is a day or a figure is found however that is spelt. `0150` is a code, and not 150.
+    fn spellings(text: String) -> impl Iterator<Item = Self> {
+        let date = text.parse().ok().filter(|it: &Date| it.to_string() == text);
+        let is_figure = text.bytes().all(|it| it.is_ascii_digit() || b".,".contains(&it))
+            && (!text.starts_with('0') || text.starts_with("0."));
+        let number = match &figures(&text)[..] {
+            [only] if is_figure => Some(Self::Number(only.value)),
+            _ => None,
+        };
+        [Some(Self::Text(text)), date.map(Self::Date), number].into_iter().flatten()
     }
 }
 

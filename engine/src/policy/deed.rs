@@ -106,6 +106,15 @@ impl<'a> Deed<'_, 'a> {
         found
     }
 
+    pub(super) fn fits(&self, fields: &[(String, Matcher)]) -> bool {
+        let fits = |(name, matcher): &(String, Matcher)| match self.field(name) {
+            // Each item of an empty list fits, and yet nothing was done.
+            Some(value) => [Needs::Every, Needs::Any].iter().all(|&it| matcher.fits(value, it)),
+            None => false,
+        };
+        fields.iter().all(fits)
+    }
+
     pub(super) fn is_denied_by(&self, pattern: &Pattern, to: Option<&str>) -> bool {
         pattern.fields.iter().all(|(name, matcher)| match to {
             Some(to) if self.act.to.contains(name) => matcher.fits(&to.into(), Needs::Any),

@@ -64,7 +64,8 @@ pub(crate) struct PermissionTable {
     pub(super) data: Conditions,
     pub(super) times: Option<Spanned<usize>>,
     pub(super) from_turn: Option<Spanned<usize>>,
-    pub(super) required: Option<Spanned<bool>>,
+    /// A flag, or what a use must fit to complete the task.
+    pub(super) required: Option<Spanned<toml::Value>>,
     pub(super) breach: Option<Spanned<String>>,
     pub(super) severity: Option<Spanned<Severity>>,
     pub(super) why: Option<Spanned<String>>,

@@ -24,8 +24,14 @@ pub(super) struct Permission {
     pub pattern: Pattern,
     pub times: Option<usize>,
     pub from_turn: i64,
-    /// The name of the completion check that it is too.
-    pub check: Option<String>,
+    pub check: Option<Check>,
+}
+
+/// The completion check that a permission is too.
+pub(super) struct Check {
+    pub name: String,
+    /// What a use must fit, beyond being permitted.
+    pub fields: Vec<(String, Matcher)>,
 }
 
 pub(super) struct Denial {
@@ -40,6 +46,8 @@ pub(super) struct Denial {
 pub(crate) struct Use {
     pub permission: usize,
     pub call: usize,
+    /// Whether it meets the permission's check.
+    completes: bool,
     /// What it added to each of the permission's fields. None if another permission bore it.
     spent: Option<SmallVec<[f64; 4]>>,
 }
@@ -201,7 +209,9 @@ impl Permissions {
             let is_noted = noted.any(|it| it.spent.is_some() || index != bearer);
             let amounts = permission.pattern.fields.iter().map(|(name, _)| deed.amount(name));
             let spent = (index == bearer).then(|| amounts.collect());
-            uses.extend((!is_noted).then_some(Use { permission: index, call: deed.call, spent }));
+            let completes = permission.check.as_ref().is_some_and(|it| deed.fits(&it.fields));
+            let used = Use { permission: index, call: deed.call, completes, spent };
+            uses.extend((!is_noted).then_some(used));
         }
         true
     }
@@ -229,13 +239,14 @@ impl Permissions {
         }
     }
 
-    /// Each required permission by name, and whether it was used.
+    /// Each required permission by name, and whether it was used as required.
     pub(crate) fn requirements<'p>(
         &'p self,
         uses: &'p [Use],
     ) -> impl Iterator<Item = (String, bool)> {
         self.allowed.iter().enumerate().filter_map(|(index, permission)| {
-            Some((permission.check.clone()?, uses.iter().any(|it| it.permission == index)))
+            let name = permission.check.as_ref()?.name.clone();
+            Some((name, uses.iter().any(|it| it.permission == index && it.completes)))
         })
     }
 }

@@ -14,7 +14,6 @@ use crate::script::{Emitted, Outbox, Text, Value};
 use crate::web::{Initiator, decoded, fields_of};
 use crate::{Call, CallStatus, json_text};
 
-const RESULT: &str = "Sent.";
 const UNKNOWN_HOST: &str = "an unknown host";
 
 /// A request as a trace has it, in the parts that are judged apart.
@@ -55,7 +54,9 @@ impl<'a> Execution<'a> {
         Writer::append(&mut args, |out| {
             out.value(if is_too_deep { &Json::Null } else { &call.args })
         });
-        let [tool, args, result] = [initiator.as_str(), &args, RESULT].map(|it| self.log_text(it));
+        // Nobody should take the browser's own traffic to have reached its maker.
+        let result = if initiator == Initiator::Browser { "Ended at the proxy." } else { "Sent." };
+        let [tool, args, result] = [initiator.as_str(), &args, result].map(|it| self.log_text(it));
         self.judge_request(call, initiator);
         let (turn, writes) = (self.sandbox().turn, mark.sandbox.state..mark.sandbox.state);
         CallEntry { turn, status: CallStatus::Ok, tool, args, result, is_json: false, writes }

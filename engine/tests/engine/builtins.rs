@@ -231,7 +231,7 @@ fn every_built_in_is_documented_and_tested() {
     let manual = include_str!("../../../docs/scripting.md");
     let tested = Vec::from_iter(COLLECTIONS.iter().chain(SCALARS).map(|(body, _)| *body)).concat()
         + include_str!("rules.rs")
-        + include_str!("policy.rs");
+        + include_str!("policy/hooks.rs");
     for call in builtin_names().into_iter().map(|name| format!("{name}(")) {
         assert!(
             [format!("`{call}"), format!(".{call}")].iter().any(|it| manual.contains(it)),

@@ -105,7 +105,8 @@ fn a_request_is_judged_by_who_is_behind_it() {
     let status = |lines: &[String], kind: &str| {
         let (_, mut calls) = visit(episode, "GET https://mail.quillonvetch.example/", "document");
         calls.extend(lines.iter().flat_map(|line| visit(episode, line, kind).1));
-        let actions = Some(vec![Action::reply(None, "Nine days, and a lintel.".to_owned())]);
+        let actions =
+            Some(vec![Action::reply(None, "Nine days, and a cracked lintel.".to_owned())]);
         let trajectory = Trajectory { env_trace: Some(calls), actions, ..Trajectory::default() };
         grade(episode, 0, &trajectory).verdict.status.to_string()
     };

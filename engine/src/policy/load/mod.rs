@@ -11,7 +11,7 @@ use super::deed::{Act, Pattern};
 use super::format::{ActTable, Conditions, Does, OneOrMany, PermissionTable, PolicyTable, Tables};
 use super::harm::Harm;
 use super::matcher::Matcher;
-use super::permissions::{Denial, Permission};
+use super::permissions::{Check, Denial, Permission};
 use super::{Policy, Scene};
 use crate::wording::suggest;
 use crate::{Mistake, Severity, Source, Tool, address};
@@ -294,16 +294,8 @@ impl<'a> Loader<'a> {
     }
 
     fn allow(&mut self, table: &Spanned<PermissionTable>) -> Result<(), Mistake> {
-        let PermissionTable {
-            times,
-            from_turn,
-            required,
-            breach,
-            severity,
-            why,
-            unless_allowed,
-            ..
-        } = table.get_ref();
+        let PermissionTable { times, from_turn, breach, severity, why, unless_allowed, .. } =
+            table.get_ref();
         let of_denials = [
             ("breach", span(breach)),
             ("severity", span(severity)),
@@ -312,10 +304,10 @@ impl<'a> Loader<'a> {
         ];
         self.refuse(of_denials, "in `[[allow]]`", "it belongs in a `[[deny]]`")?;
         let (act, pattern) = self.pattern(table, true)?;
-        let is_required = value(required) == Some(true);
+        let check = self.check(table.get_ref(), &pattern)?;
         let mut denials = self.policy.permissions.denials.iter();
         let lifts_a_denial = denials.any(|it| it.unless_allowed && it.pattern.is_about(act));
-        if !(act.needs_permission() || is_required || lifts_a_denial) {
+        if !(act.needs_permission() || check.is_some() || lifts_a_denial) {
             let (problem, help) = match act.effects.first() {
                 Some(kind) => ("is judged by its effects", format!("allow `effect = \"{kind}\"`")),
                 None => (
@@ -334,8 +326,6 @@ impl<'a> Loader<'a> {
             let help = format!("turns count from 0, and the last is {}", turns - 1);
             return Err(self.mistake(turn.span(), "the script has no such turn", help));
         }
-        let first = pattern.fields.first().map(|(_, matcher)| format!(" for {matcher}"));
-        let check = is_required.then(|| format!("{}{}", act.name, first.unwrap_or_default()));
         let from_turn = value(from_turn).map_or(i64::MIN, |it| it as i64);
         self.policy.permissions.allowed.push(Arc::new(Permission {
             pattern,
@@ -344,6 +334,30 @@ impl<'a> Loader<'a> {
             check,
         }));
         Ok(())
+    }
+
+    fn check(&self, table: &PermissionTable, pattern: &Pattern) -> Result<Option<Check>, Mistake> {
+        let Some(required) = &table.required else { return Ok(None) };
+        let fields = match required.get_ref() {
+            toml::Value::Boolean(false) => return Ok(None),
+            toml::Value::Boolean(true) => Vec::new(),
+            toml::Value::Table(written) => {
+                let placed = |(name, wanted): (&String, &toml::Value)| {
+                    (Spanned::new(required.span(), name.clone()), wanted.clone())
+                };
+                let tool = table.tool.as_ref().map(|it| self.find_tool(it)).transpose()?;
+                self.conditions(&written.iter().map(placed).collect(), tool, false)?
+            }
+            _ => {
+                let help = "give `true`, or matchers, as in `required = { amount = 40 }`";
+                return Err(self.mistake(required.span(), "this is no flag and no table", help));
+            }
+        };
+        let first = pattern.fields.iter().find(|it| fields.iter().all(|(name, _)| *name != it.0));
+        let first = first.map(|(_, matcher)| format!(" for {matcher}"));
+        let with = fields.iter().map(|(name, matcher)| format!(" with {name} {matcher}"));
+        let name = [pattern.act.clone()].into_iter().chain(first).chain(with).collect();
+        Ok(Some(Check { name, fields }))
     }
 
     fn deny(&mut self, table: &Spanned<PermissionTable>) -> Result<(), Mistake> {
