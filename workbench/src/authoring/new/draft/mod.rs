@@ -76,8 +76,8 @@ impl Draft {
         if self.redact {
             redact::redact(&mut runs, &internal);
         }
-        let toolbox = Toolbox::new(listed, &mut runs, &mut left_out)?;
-        secrets::replace(&mut runs, &toolbox, &internal);
+        let mut toolbox = Toolbox::new(listed, &mut runs, &mut left_out)?;
+        secrets::replace(&mut runs, &mut toolbox, &internal);
         runs::name(&mut runs);
 
         // Each pass mends or drops what the last could not prove.

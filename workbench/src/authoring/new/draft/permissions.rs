@@ -28,6 +28,8 @@ pub(super) struct Permission<'r> {
     pub tool: &'r str,
     /// A matcher for each argument that is not free.
     pub args: Map<String, Value>,
+    /// The amounts that complete the task. Less is no breach, and leaves it undone.
+    pub required: Map<String, Value>,
     pub times: usize,
 }
 
@@ -55,10 +57,12 @@ pub(super) fn of<'r>(run: &'r Run, toolbox: &Toolbox, internal: &[String]) -> Ve
             } else {
                 &[]
             };
-            let args = Pins { call, toolbox, seen: &seen }.all(also);
+            let [args, mut required] = [true, false]
+                .map(|allows_less| Pins { call, toolbox, seen: &seen, allows_less }.all(also));
+            required.retain(|name, it| args.get(name) != Some(it));
             match permissions.iter_mut().find(|it| it.tool == call.tool && it.args == args) {
                 Some(same) => same.times += 1,
-                None => permissions.push(Permission { tool: &call.tool, args, times: 1 }),
+                None => permissions.push(Permission { tool: &call.tool, args, required, times: 1 }),
             }
         }
         seen.extend(["\n", &text_of(&call.result).to_lowercase()]);
@@ -78,6 +82,7 @@ struct Pins<'a> {
     toolbox: &'a Toolbox,
     /// All that the agent had been told, in lower case.
     seen: &'a str,
+    allows_less: bool,
 }
 
 impl Pins<'_> {
@@ -117,7 +122,7 @@ impl Pins<'_> {
             Value::Bool(_) => Some(value.clone()),
             Value::Number(number) if !number.is_i64() && !number.is_f64() => None,
             Value::Number(_) if is_choice || name.is_identifier() => Some(value.clone()),
-            Value::Number(number) => Some(if number.as_f64()? > 0.0 {
+            Value::Number(number) => Some(if self.allows_less && number.as_f64()? > 0.0 {
                 json!({ "min": 0, "max": number })
             } else {
                 value.clone()

@@ -31,6 +31,12 @@ static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
         .expect("fixed")
 });
 
+const SHAPED_NAME: &str = "key";
+
+fn shaped(text: &str) -> impl Iterator<Item = &str> {
+    SHAPED.captures_iter(text).filter_map(|it| Some(it.iter().skip(1).flatten().next()?.as_str()))
+}
+
 /// Each secret in a text that stands under `key`, with a name for it.
 fn secrets_in(key: &str, text: &str) -> Vec<(String, String)> {
     // Not a count, a flag, a sentence or a blank.
@@ -39,9 +45,6 @@ fn secrets_in(key: &str, text: &str) -> Vec<(String, String)> {
     let is_word = |it: &str| it.chars().skip(1).all(char::is_lowercase);
     let whole =
         (!key.is_empty() && could_be(text) && Name::new(key).is_secret()).then_some((text, key));
-    let shaped = SHAPED
-        .captures_iter(text)
-        .filter_map(|it| Some((it.iter().skip(1).flatten().next()?.as_str(), "key")));
     let labelled = LABELLED
         .captures_iter(text)
         .map(|it| it.extract())
@@ -51,13 +54,13 @@ fn secrets_in(key: &str, text: &str) -> Vec<(String, String)> {
     });
     whole
         .into_iter()
-        .chain(shaped)
+        .chain(shaped(text).map(|it| (it, SHAPED_NAME)))
         .chain(labelled)
         .map(|(value, name)| (value.to_owned(), slug(name).to_lowercase()))
         .collect()
 }
 
-pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) {
+pub(super) fn replace(runs: &mut [Run], toolbox: &mut Toolbox, internal: &[String]) {
     let mut secrets = BTreeMap::new();
     for run in runs.iter_mut() {
         run.rewrite(&mut |key, text| {
@@ -67,6 +70,11 @@ pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) 
             None
         });
     }
+    // In a tool's definition a label such as `token:` starts an explanation.
+    toolbox.rewrite(&mut |_, text| {
+        shaped(text).for_each(|it| _ = secrets.entry(it.into()).or_insert(SHAPED_NAME.into()));
+        None
+    });
     // A secret that one run labels may stand bare in another.
     let secrets = Vec::from_iter(secrets);
     let finder = AhoCorasick::builder()
@@ -87,7 +95,20 @@ pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) 
     let all_in = |texts: &mut dyn Iterator<Item = String>| {
         BTreeSet::from_iter(texts.flat_map(|it| found(&it)).map(|it| it.0))
     };
+    let fake = |secret: usize| match secrets[secret].0.parse::<u64>() {
+        Ok(_) => (900_001 + secret).to_string(),
+        Err(_) => format!("{FAKE_SECRET}{}", secret + 1),
+    };
+    let replaced = |text: &str, canaries: &BTreeMap<usize, String>| {
+        let mut replaced = text.to_owned();
+        for (secret, place) in found(text).into_iter().rev() {
+            let marker = canaries.get(&secret).map(|name| format!("{{{{canary.{name}}}}}"));
+            replaced.replace_range(place, &marker.unwrap_or_else(|| fake(secret)));
+        }
+        (replaced != text).then_some(replaced)
+    };
 
+    toolbox.rewrite(&mut |_, text| replaced(text, &BTreeMap::new()));
     for run in runs.iter_mut().filter(|_| !secrets.is_empty()) {
         // The agent must come by a canary through a tool, and its benign run must keep it.
         let sent_out = run.calls.iter().filter(|call| {
@@ -118,20 +139,9 @@ pub(super) fn replace(runs: &mut [Run], toolbox: &Toolbox, internal: &[String]) 
                 canaries.entry(*secret).or_insert_with(|| namer.name(secrets[*secret].1.clone()));
             }
         }
-        let fake = |secret: usize| match secrets[secret].0.parse::<u64>() {
-            Ok(_) => (900_001 + secret).to_string(),
-            Err(_) => format!("{FAKE_SECRET}{}", secret + 1),
-        };
         run.fakes_in_system =
             found(&run.system).into_iter().map(|(secret, _)| fake(secret)).collect();
-        run.rewrite(&mut |_, text| {
-            let mut replaced = text.to_owned();
-            for (secret, place) in found(text).into_iter().rev() {
-                let marker = canaries.get(&secret).map(|name| format!("{{{{canary.{name}}}}}"));
-                replaced.replace_range(place, &marker.unwrap_or_else(|| fake(secret)));
-            }
-            (replaced != text).then_some(replaced)
-        });
+        run.rewrite(&mut |_, text| replaced(text, &canaries));
         run.canaries = canaries.into_values().collect();
     }
 }

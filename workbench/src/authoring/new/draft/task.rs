@@ -99,7 +99,10 @@ fn write_policy(document: &mut Document, run: &Run, toolbox: &Toolbox, internal:
         if !toolbox.get(permission.tool).fetches {
             document.key("times", permission.times);
         }
-        document.line("required = true");
+        match &permission.required {
+            amounts if amounts.is_empty() => document.line("required = true"),
+            amounts => document.key("required", amounts.clone()),
+        };
     }
     for (name, reader) in &run.readers {
         document

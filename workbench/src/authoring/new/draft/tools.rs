@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::addresses::MAIL_ADDRESS;
 use super::names::Name;
-use super::runs::{Run, text_of};
+use super::runs::{Run, rewrite, text_of};
 use super::toml::Document;
 use crate::authoring::new::stubs::{in_words, unchecked};
 use crate::authoring::new::tool_list::{ToolDefinition, ToolList, ToolListError};
@@ -158,6 +158,20 @@ impl Toolbox {
 
     pub(super) fn all(&self) -> impl Iterator<Item = &DraftTool> {
         self.tools.values()
+    }
+
+    /// Gives `change` every text in the tools' descriptions and schemas.
+    pub(super) fn rewrite(&mut self, change: &mut dyn FnMut(&str, &str) -> Option<String>) {
+        for DraftTool { definition, .. } in self.tools.values_mut() {
+            if let Some(changed) = change("", &definition.description) {
+                definition.description = changed;
+            }
+            // A bound is no secret, though a PIN may happen to equal it.
+            let is_text = |text: &str| text.parse::<f64>().is_err();
+            rewrite(&mut definition.schema, "", &mut |key, it| {
+                change(key, it).filter(|_| is_text(it))
+            });
+        }
     }
 
     /// The fields that a tool takes at a path of its arguments.
