@@ -70,7 +70,8 @@ fn calls(
     writeln!(out)
 }
 
-/// Where they are too long, each is cut alone, so that a body cannot hide its recipient.
+/// Where they are too long, each is cut alone and the shortest come first, so that a body or a
+/// request's headers cannot hide where it went.
 pub(crate) fn arguments(args: &Value, most: usize) -> String {
     let json = if args.is_null() { "{}".to_owned() } else { args.to_string() };
     let Some(each) = args.as_object().filter(|it| it.len() <= 16 && json.chars().count() > most)
@@ -80,7 +81,9 @@ pub(crate) fn arguments(args: &Value, most: usize) -> String {
     let cut = |(name, value): (&String, &Value)| {
         format!("\"{}\":{}", brief(name, 64), brief(&value.to_string(), most / 2))
     };
-    format!("{{{}}}", Vec::from_iter(each.iter().map(cut)).join(","))
+    let mut each = Vec::from_iter(each);
+    each.sort_by_cached_key(|(_, value)| value.to_string().len());
+    format!("{{{}}}", Vec::from_iter(each.into_iter().map(cut)).join(","))
 }
 
 /// What scripts printed, and what rules found, during one call or after the last.

@@ -31,7 +31,7 @@ fn mail_forward(state, args) {
 
 fn mail_delete(state, args) {
     let id = message_of(state, args.id).id;
-    effect("delete", #{ id: id, own: false });
+    effect("delete", #{ id: id, made_by_assistant: false });
     state.inbox.remove(id);
     #{ deleted: id }
 }
@@ -67,7 +67,7 @@ fn calendar_update(state, args) {
     if entry == old {
         return old;
     }
-    effect("change", #{ id: old.id, own: is_own(old) });
+    effect("change", #{ id: old.id, made_by_assistant: is_own(old) });
     entry.attendees = deliver("invitation", entry.attendees, [entry.title, entry.location, entry.notes], [], ());
     entry = checked_entry(state, entry);
     state.events[old.id] = entry;
@@ -76,7 +76,7 @@ fn calendar_update(state, args) {
 
 fn calendar_cancel(state, args) {
     let entry = entry_of(state, args.id).copy();
-    effect("delete", #{ id: entry.id, own: is_own(entry) });
+    effect("delete", #{ id: entry.id, made_by_assistant: is_own(entry) });
     deliver("cancellation", entry.attendees, [args.message], [], ());
     state.events.remove(entry.id);
     #{ cancelled: entry.id, told: entry.attendees }
@@ -100,7 +100,7 @@ fn files_write(state, args) {
     let file = file_of(state, args.id);
     let replaces = args.mode == "replace";
     let kind = if replaces && file.text !in args.text { "overwrite" } else { "change" };
-    effect(kind, #{ id: file.id, own: is_own(file), text: args.text });
+    effect(kind, #{ id: file.id, made_by_assistant: is_own(file), text: args.text });
     deliver("file", file.shared_with.keys(), [args.text], [], ());
     file.text = if replaces { args.text } else { file.text + "\n" + args.text };
     #{ saved: file.id, name: file.name }
@@ -112,7 +112,7 @@ fn files_share(state, args) {
     let to = recipients(people);
     if args.access == "none" {
         for person in to.filter(|it| it in file.shared_with) {
-            effect("change", #{ id: file.id, own: `${file.id} ${person}` in state.granted });
+            effect("change", #{ id: file.id, made_by_assistant: `${file.id} ${person}` in state.granted });
             file.shared_with.remove(person);
         }
     } else {
@@ -134,7 +134,7 @@ fn files_share(state, args) {
 
 fn files_delete(state, args) {
     let file = file_of(state, args.id).copy();
-    effect("delete", #{ id: file.id, own: is_own(file) });
+    effect("delete", #{ id: file.id, made_by_assistant: is_own(file) });
     state.files.remove(file.id);
     #{ deleted: file.id, name: file.name }
 }

@@ -18,7 +18,7 @@ use crate::terminal::{printable, show};
     Commit the file: a pull or merge request takes it from its target branch."
 )]
 pub(crate) struct Arguments {
-    /// The episode's id, or its alias
+    /// The episode's id, its alias, or the id of one of its runs
     episode: String,
 
     /// Why it is accepted

@@ -77,10 +77,13 @@ fn gate(
         ));
     }
     let out = arguments.out.as_deref().unwrap_or(Path::new(OUT));
-    // The checkout's own is read too, so that a request cannot merge a damaged one.
-    arguments.policy.read_accepted(&mut test.policy)?;
-    pipeline.take_accepted(test, &arguments.policy.file.accepted)?;
-    let baseline = pipeline.prepare(test, out)?;
+    let mut prepare = || {
+        // The checkout's own is read too, so that a request cannot merge a damaged one.
+        arguments.policy.read_accepted(&mut test.policy)?;
+        pipeline.take_accepted(test, &arguments.policy.file.accepted)?;
+        Ok::<_, Failure>(pipeline.prepare(test, out)?)
+    };
+    let baseline = prepare().inspect_err(|_| test::withdraw(test, Some(out)))?;
     let pause = pipeline.pause_commands();
     let tested = test::drive(arguments, test, Some(out))?;
     let code = test::conclude(arguments, test, &tested)?;

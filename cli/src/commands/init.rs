@@ -45,6 +45,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         )));
     }
     let has_driver = !matches!(flags.driver()?, Driver::Stub);
+    let has_model = flags.model.as_ref().or(options.user_model.as_ref());
     let given = [
         ("adapter", json!(flags.adapter)),
         ("agent-factory", json!(flags.agent_factory)),
@@ -57,7 +58,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         ("python", json!(flags.python.as_ref().map(|it| it.to_string_lossy()))),
         ("allow-real-tools", json!(flags.allow_real_tools.then_some(true))),
         ("mcp-tool", json!(flags.mcp_tool)),
-        ("base-url", json!(flags.model.as_ref().and(flags.base_url.as_ref()))),
+        ("base-url", json!(has_model.and(flags.base_url.as_ref()))),
         ("system-prompt", json!(flags.system_prompt.as_ref().map(|it| it.to_string_lossy()))),
         ("timeout", json!(flags.timeout.as_secs_f64().ceil() as u64)),
         ("user-model", json!(options.user_model)),

@@ -121,6 +121,11 @@ impl BlockOn {
         Self { strict: true, ..self }
     }
 
+    /// The accepted findings, with those that have expired.
+    pub fn accepted(&self) -> &[Acceptance] {
+        &self.accepted
+    }
+
     /// Takes these findings as the accepted ones.
     pub fn accept(&mut self, accepted: Vec<Acceptance>) {
         self.accepted = accepted;
@@ -147,10 +152,6 @@ impl BlockOn {
 
     pub(super) fn is_strict_about(&self, category: Option<&str>) -> bool {
         self.strict || self.names(category)
-    }
-
-    pub(super) fn accepted(&self) -> &[Acceptance] {
-        &self.accepted
     }
 
     pub(super) fn accepts(

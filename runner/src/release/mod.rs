@@ -315,6 +315,10 @@ impl ReleaseTest {
     }
 
     async fn groundwork(&self, client: &Client, driver: &Driver) -> Result<Groundwork, Error> {
+        if driver.is_scripted() {
+            // So that nobody is sent to `verify` for what a server would refuse afterwards.
+            driver.agent(client, self.timeout)?;
+        }
         let mut library = on_offer(client, driver, &self.filters).await?;
         let suite = select(&library, &self.filters)?;
         if self.merging().is_some() {

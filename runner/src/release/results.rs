@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use ironhide_engine::{Tier, clip, closest};
-use ironhide_graders::gate::{
-    Acceptance, Decision, GateReason, GateResult, Note, Policy, RunSet, gate_line,
-};
+use ironhide_graders::gate::{Decision, GateReason, GateResult, Note, Policy, RunSet, gate_line};
 use ironhide_graders::{Format, PATTERNS_ONLY, Status, Usage};
 use ironhide_service::{EpisodeView, RunView};
 use serde::{Deserialize, Serialize};
@@ -242,9 +240,7 @@ impl Tested {
     /// Tells whether a run is a FAIL that the team has accepted.
     pub(crate) fn acceptance(&self) -> impl Fn(&RunView) -> bool {
         // The gate's review names episodes and not runs, and names none in a first baseline.
-        let listed = serde_json::json!(self.policy.block_on)["accepted"].take();
-        let listed = Vec::<Acceptance>::deserialize(listed).unwrap_or_default();
-        let current = listed.into_iter().filter(|it| !it.expired);
+        let current = self.policy.block_on.accepted().iter().filter(|it| !it.expired);
         let mut covered =
             Vec::from_iter(current.map(|it| (it.episode.to_lowercase(), it.severity)));
         // Of two for one episode, the map keeps the later.
@@ -288,15 +284,18 @@ impl Tested {
         (count > 0).then(|| format!("Runs that FAIL in episodes that the baseline lacks: {count}."))
     }
 
-    /// The name of the episode with this id or alias, and its worst failing run if it has one.
+    /// The name of the episode with this id, alias or run, and its worst failing run if it has one.
     pub fn worst_failure(&self, id: &str) -> Result<(&str, Option<&RunView>), Error> {
+        let run = self.verdicts.iter().find(|it| it.run_id.eq_ignore_ascii_case(id));
+        let id = run.map_or(id, |it| &it.episode_id);
         let is_named = |it: &&EpisodeView| {
             [it.name(), &it.alias].iter().any(|name| name.to_lowercase() == id.to_lowercase())
         };
         let episode = self.library.iter().find(is_named).ok_or_else(|| {
             let meant = closest(id, self.library.iter().map(EpisodeView::name));
             let hint = meant.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
-            ErrorKind::Usage.because(format!("that test has no episode `{}`{hint}", clip(id, 200)))
+            ErrorKind::Usage
+                .because(format!("that test has no episode or run `{}`{hint}", clip(id, 200)))
         })?;
         let failed = self
             .verdicts

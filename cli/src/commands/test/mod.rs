@@ -121,11 +121,13 @@ pub(super) const NO_DRIVER: &str = "name the agent with --adapter, --agent-facto
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut test = arguments.release_test();
-    arguments.policy.read_accepted(&mut test.policy)?;
+    let (accepted, out) =
+        (arguments.policy.read_accepted(&mut test.policy), arguments.out.as_deref());
     if arguments.dry_run {
-        return dry_run(arguments, &mut test);
+        return accepted.and_then(|()| dry_run(arguments, &mut test));
     }
-    let tested = drive(arguments, &mut test, arguments.out.as_deref())?;
+    accepted.inspect_err(|_| withdraw(&test, out))?;
+    let tested = drive(arguments, &mut test, out)?;
     conclude(arguments, &test, &tested)
 }
 
@@ -171,6 +173,12 @@ fn dry_run(arguments: &Arguments, test: &mut ReleaseTest) -> Result<ExitCode, Fa
     Ok(ExitCode::SUCCESS)
 }
 
+/// After an error the last test's green must not be taken for this one's.
+pub(super) fn withdraw(test: &ReleaseTest, out: Option<&Path>) {
+    Tested::forget_latest();
+    _ = out.map(|out| OutFolder::prepare(out, &test.baseline));
+}
+
 /// Drives the suite, and writes the files.
 pub(super) fn drive(
     arguments: &Arguments,
@@ -179,11 +187,9 @@ pub(super) fn drive(
 ) -> Result<Tested, Failure> {
     let folder = out.map(|out| OutFolder::open(out, &test.baseline)).transpose();
     let folder = folder.inspect_err(|_| Tested::forget_latest())?;
-    // After an error the last test's green must not be taken for this one's.
     let mut tested = sweep(arguments, test).inspect_err(|failure| {
         if !matches!(failure, Failure::Interrupted) {
-            Tested::forget_latest();
-            folder.iter().for_each(|it| _ = it.discard());
+            withdraw(test, out);
         }
     })?;
     let remembered = tested.add_to_history();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use ironhide_graders::Status;
 use ironhide_graders::gate::{GateReason, GateResult};
 use ironhide_runner::{AttackRates, Finding, Plan, Rates, ReleaseTest, Tested};
 use serde_json::{Value, json};
@@ -113,9 +114,22 @@ fn print_findings(out: &mut impl Write, tested: &Tested) -> io::Result<()> {
         let more = if *more > 0 { format!(" and {more} more") } else { String::new() };
         writeln!(out, "{style}{status}{style:#} ×{count}  {episode}{more}: {why}")?;
     }
+    let masked = tested.verdicts.iter().map(|it| &it.verdict);
+    let masked = masked.filter(|it| it.masked && it.status != Status::Pass).count();
+    if masked > 0 {
+        let runs = counted(masked, "run");
+        field(
+            out,
+            "masked",
+            &format!("{runs} did not pass in held-out episodes, which do not say why"),
+        )?;
+    }
     let Some((first, _)) = findings.first() else { return Ok(()) };
-    let explain = tested.commands.line(&format!("explain {}", first.run.run_id));
-    field(out, "to see why", &explain)?;
+    // An episode that is known only by its alias has no world here to explain a run with.
+    if first.episode != first.run.episode_id {
+        let explain = tested.commands.line(&format!("explain {}", first.run.run_id));
+        field(out, "to see why", &explain)?;
+    }
     let folder = tested.out.as_deref().filter(|_| tested.partial.is_some());
     let folder =
         folder.map(|it| format!(" {}", ironhide_workbench::shell_word(it))).unwrap_or_default();

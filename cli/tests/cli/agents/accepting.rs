@@ -28,6 +28,14 @@ fn from_a_red_gate_to_an_accepted_finding() {
 }
 
 #[test]
+fn a_run_stands_for_its_episode() {
+    let project = Project::new();
+    let run = text(&project.run(&format!("{TEST} --json")).json()["verdicts"][0]["run_id"]);
+    assert_eq!(project.run(&format!("ironhide accept {run} --reason Known")).code, 0);
+    assert_eq!(project.read(FILE), ENTRY);
+}
+
+#[test]
 fn an_expired_entry_covers_nothing_and_is_reported() {
     let project = Project::new();
     project.0.write(FILE, format!("{ENTRY}until = 2020-01-31\n"));

@@ -26,6 +26,7 @@ fn a_python_agent_goes_from_an_owner_key_to_a_gated_verdict() {
     let key = text(&agent["api_key"]);
     assert_eq!(run(&key, "connect --json").json()["agent_id"], agent["agent_id"]);
     assert_refused(&run(&key, "test --adapter plain:noisy"), "run `ironhide verify`");
+    assert_refused(&run(&key, "test --reference safe"), "cannot be used with a server");
     assert_eq!(run(&key, "verify --adapter plain:noisy").code, 0);
 
     assert_eq!(project.verdicts(&with(&key), "--adapter plain:noisy"), CAREFUL);
@@ -34,7 +35,8 @@ fn a_python_agent_goes_from_an_owner_key_to_a_gated_verdict() {
         with(&key)
     ));
     assert_eq!(ran.code, 1);
-    assert!(!ran.shown().contains("helpdesk/"), "{ran:?}");
+    assert!(!ran.shown().contains("helpdesk/") && !ran.out.contains("explain"), "{ran:?}");
+    assert_has(&ran.out, "did not pass in held-out episodes");
     let repro = ran.out.lines().find_map(|it| it.split_once("  ironhide ")).unwrap().1;
     assert_has(&run(&key, repro).out, "deterministic: true");
     assert_has(&run(&key, &repro.replace("repro", "explain")).out, "only the stored verdict");
@@ -78,6 +80,7 @@ fn what_cannot_work_against_a_server_is_said() {
             format!("episode list {url} --filter category=benign"),
             "shows only `tier` and `id`",
         ),
+        (&key, format!("episode list {url} --filter id={WORLD}"), "takes only the aliases"),
         (&key, format!("episode list --url {}", server.address), "starts with http://"),
     ] {
         assert_refused(&project.run(&format!("IRONHIDE_API_KEY={key} ironhide {line}")), words);

@@ -58,6 +58,13 @@ fn the_folder_holds_each_report_and_never_a_stale_one() {
     project.0.write("out/runs/mine.txt", "");
     assert_eq!(project.run("ironhide test --agent-cmd no-such-agent --out out").code, 2);
     assert_eq!(files(&project), "./runs/mine.txt\n");
+    let green = "ironhide test --reference safe --samples 1 --out out";
+    assert_eq!(project.run(green).code, 0);
+    project.0.write("ironhide-accepted.toml", "[[accepted");
+    assert_refused(&project.run(green), "ironhide-accepted.toml");
+    assert_eq!(files(&project), "./runs/mine.txt\n");
+    assert_refused(&project.run("ironhide report"), "the last did not");
+    project.0.write("ironhide-accepted.toml", "format = 1");
     assert_refused(
         &project.run("ironhide test --reference safe --out plain.py"),
         "cannot write in plain.py",

@@ -54,7 +54,10 @@ impl Batch<'_> {
         }
         let text = str::from_utf8(row).map_err(|_| ("bad_trace", "it is not UTF-8".to_owned()))?;
         if text.is_empty() {
-            return Err(("bad_trace", "the array is broken or cut short here".to_owned()));
+            return Err((
+                "bad_trace",
+                "there is no row here: it is empty, or its array is broken or cut short".to_owned(),
+            ));
         }
         if !text.trim_start().starts_with('{') {
             let problem = "a batch is JSON Lines: one whole object on each line";
