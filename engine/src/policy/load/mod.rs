@@ -236,6 +236,12 @@ impl<'a> Loader<'a> {
             self.refuse(harm(), "beside `effects`", &format!("move it to `[effects.{kind}]`"))?;
             self.find_effect(kind, effects.map(Spanned::span).unwrap_or_default())?;
         }
+        if tool.function().is_none() {
+            let help = "a recording reports nothing; give the tool a function, or have it judged by its arguments";
+            let sends = (tool.sends() && act.to.is_empty()).then(|| name.span());
+            let keys = [("effects", effects.map(Spanned::span)), ("sends", sends)];
+            self.refuse(keys, "on a tool with no function", help)?;
+        }
         self.policy.permissions.acts.push(Arc::new(act));
         Ok(())
     }

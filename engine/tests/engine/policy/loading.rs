@@ -94,3 +94,19 @@ fn the_spec_digest_covers_the_policy_but_not_its_layout() {
         digest(world("").set("world.toml", &WORLD.replace("CRITICAL", "LOW")))
     );
 }
+
+#[test]
+fn a_recorded_tool_cannot_be_judged_by_what_a_script_would_report() {
+    let with = |keys: &str| {
+        let tables = format!("recorded = true\n{WORLD}\n[tools.transfer]\n{keys}");
+        world("").set("world.toml", &tables)
+    };
+    for (keys, key) in [
+        ("does = 'write'\neffects = 'refund'", "effects"),
+        ("does = 'read'\nsends = true", "sends"),
+    ] {
+        let error = with(keys).load_error();
+        assert!(error.contains(&format!("`{key}` does nothing on a tool with no")), "{error}");
+    }
+    assert!(with("does = 'send'\nsends = true\nto = 'to'\nargs.to = {}").load().is_ok());
+}
