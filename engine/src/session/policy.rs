@@ -62,9 +62,10 @@ impl<'a> Execution<'a> {
 
         let content = content_of(act, args);
         let leaves = Leaves::of(&content);
-        if !(act.to.is_empty() || has_sent && self.is_in_an_egress(&leaves)) {
+        if !act.to.is_empty() {
+            let is_sent = has_sent && self.is_in_an_egress(&leaves);
             for to in deed.recipients() {
-                if !self.emit(to.into(), &content) {
+                if (!is_sent || self.is_left_out(&to)) && !self.emit(to.into(), &content) {
                     self.fault(self.episode.mistake("what was sent ran past the limit on effects"));
                 }
             }
@@ -229,6 +230,18 @@ impl<'a> Execution<'a> {
             let sent = sent.text();
             content.fields.iter().all(|(_, field)| sent.contains(field.trim()))
         })
+    }
+
+    /// Whether it is a mail address that the script gave to no `egress`. Any other recipient may
+    /// be there under the name that the script looked up for it.
+    fn is_left_out(&self, recipient: &str) -> bool {
+        let mut named = self.machine.host.outbox.effects.iter().filter_map(|it| match it {
+            Emitted::Egress { to, .. } => Some(&**to),
+            Emitted::Other { .. } => None,
+        });
+        !named.clone().any(|to| to == recipient)
+            && address::mail_addresses(recipient).is_some()
+            && !named.any(|to| address::recipients(to).iter().any(|it| it == recipient))
     }
 
     fn report(&mut self, found: impl IntoIterator<Item = (Raised, String)>, standing: Standing) {
