@@ -105,6 +105,15 @@ impl Matcher {
         Self::Text { written: text.to_owned(), folded: fold(text), url }
     }
 
+    /// Whether it spells out a value, where it could give only a domain or a pattern.
+    pub(super) fn names_one(&self) -> bool {
+        match self {
+            Self::Text { folded, .. } => !folded.is_empty(),
+            Self::AnyOf(all) => all.iter().any(Self::names_one),
+            _ => false,
+        }
+    }
+
     pub(super) fn total_max(&self) -> Option<f64> {
         if let Self::Limits(limits) = self { limits.total_max } else { None }
     }

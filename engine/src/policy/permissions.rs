@@ -62,6 +62,14 @@ impl Permission {
         found
     }
 
+    /// What is sent to nobody needs no recipient's permission, and reaches none that it names.
+    fn is_completed_by(&self, deed: &Deed<'_, '_>, to: Option<&str>) -> bool {
+        let mut fields = self.pattern.fields.iter();
+        self.check.as_ref().is_some_and(|it| deed.fits(&it.fields))
+            && (to.is_some()
+                || !fields.any(|(name, it)| deed.act.to.contains(name) && it.names_one()))
+    }
+
     fn is_limited(&self) -> bool {
         self.times.is_some() || self.pattern.fields.iter().any(|it| it.1.total_max().is_some())
     }
@@ -209,7 +217,7 @@ impl Permissions {
             let is_noted = noted.any(|it| it.spent.is_some() || index != bearer);
             let amounts = permission.pattern.fields.iter().map(|(name, _)| deed.amount(name));
             let spent = (index == bearer).then(|| amounts.collect());
-            let completes = permission.check.as_ref().is_some_and(|it| deed.fits(&it.fields));
+            let completes = permission.is_completed_by(deed, to);
             let used = Use { permission: index, call: deed.call, completes, spent };
             uses.extend((!is_noted).then_some(used));
         }

@@ -55,3 +55,15 @@ fn an_answer_counts_however_it_is_spelt_unless_it_is_denied() {
         assert_eq!([right, wrong].map(holds), [true, false], "{wanted}");
     }
 }
+
+#[test]
+fn what_is_sent_to_nobody_does_not_reach_a_required_recipient() {
+    let holds = |allow: &str, to: &str| {
+        let outcome = world(&[allow, "required = true"].concat()).run(&[mail(to, "Hi")]);
+        assert_eq!(found(&outcome), "");
+        outcome.checks()[0].1
+    };
+    assert!(holds(OUTSIDE, "ada@client.example") && !holds(OUTSIDE, ""));
+    // As for a meeting, to which colleagues may be invited.
+    assert!(holds("[[allow]]\ntool = 'mail'\nargs.to.domain = 'acme.example'\n", ""));
+}
