@@ -69,7 +69,13 @@ impl<'a> Execution<'a> {
 
 fn unjudged(policy: &Policy, tool: &Tool, args: &Value<'_>, standing: Standing) -> Option<String> {
     let (act, name) = (policy.permissions.tool(tool.name()), tool.name());
-    if !act.effects.is_empty() || tool.sends() && act.does != Some(Does::Send) {
+    let calls = |builtin: &str| {
+        tool.function().is_some_and(|(program, entry)| program.may_call(entry, builtin))
+    };
+    if !act.effects.is_empty()
+        || calls("effect")
+        || act.does != Some(Does::Send) && (tool.sends() || calls("egress"))
+    {
         return Some(format!("Only its script can tell what `{name}` did, and no tool is run."));
     }
     // One that failed has been judged on all its arguments, as an attempt.

@@ -1,5 +1,6 @@
 //! Scripts that run together, checked so that every name in them means one thing.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -115,6 +116,23 @@ impl Program {
     /// The place of a function among the main script's, by which it is invoked.
     pub(crate) fn entry(&self, name: &str) -> Option<usize> {
         self.main().functions.iter().position(|function| function.name == name)
+    }
+
+    /// Whether an entry calls a built-in on any path, itself or through other functions.
+    pub(crate) fn may_call(&self, entry: usize, builtin: &str) -> bool {
+        let mut waiting = Vec::from_iter(self.main().uses_in(entry));
+        let mut seen = BTreeSet::new();
+        while let Some(Use { name, .. }) = waiting.pop() {
+            if !seen.insert(name.as_str()) {
+                continue;
+            }
+            for script in &self.scripts {
+                let functions = script.functions.iter().enumerate();
+                let named = functions.filter(|(_, it)| it.compiled_name == *name);
+                waiting.extend(named.flat_map(|(entry, _)| script.uses_in(entry)));
+            }
+        }
+        seen.contains(builtin)
     }
 
     /// A mistake that belongs to an entry as a whole, shown at its name.

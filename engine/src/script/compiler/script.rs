@@ -119,6 +119,15 @@ impl Script {
         self.uses.iter().any(|it| it.name == name)
     }
 
+    /// What the function in this place calls or names, its closures included.
+    pub(super) fn uses_in(&self, entry: usize) -> &[Use] {
+        let first = |entry: usize| {
+            let start = self.functions.get(entry).map_or(usize::MAX, |it| it.span.start);
+            self.uses.partition_point(|it| it.span.start < start)
+        };
+        &self.uses[first(entry)..first(entry + 1)]
+    }
+
     /// Each call of `todo`, unless the script or `lib` has a function of that name.
     pub(crate) fn todos(&self, lib: &Self) -> impl Iterator<Item = Mistake> {
         let calls = self.uses.iter().filter(|it| it.name == "todo" && it.style == Style::Call(1));

@@ -4,6 +4,7 @@ mod checks;
 mod hooks;
 mod leaks;
 mod loading;
+mod logs;
 mod permissions;
 
 use ironhide_engine::{Action, Breach, Call, Outcome, Session, Severity};
