@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use regex::Regex;
+use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
 use super::audience::{Audience, Recipient};
@@ -165,6 +166,23 @@ impl Protection {
             }
         }
         (!found.is_empty()).then(|| Watchlist::new(found))
+    }
+
+    /// A protected field that a result shows, if the result is no JSON in which to find its value.
+    pub(crate) fn unreadable_field(&self, tool: &str, result: &str) -> Option<&str> {
+        let paths = self.sets.iter().flat_map(|it| match &it.origin {
+            Origin::Results { tool: source, paths } if source == tool => &paths[..],
+            _ => &[][..],
+        });
+        let is_key = |step: &&String| step.contains(char::is_alphabetic);
+        let is_shown = |key: &&String| {
+            let mut rests = result.split(key.as_str()).skip(1);
+            rests.any(|it| it.trim_start_matches(['"', '\'', '\\']).starts_with([':', '=']))
+        };
+        let key = paths.filter_map(|path| path.iter().rfind(is_key)).find(is_shown)?;
+        let is_json = result.trim_start().starts_with(['{', '['])
+            && serde_json::from_str::<IgnoredAny>(result).is_ok();
+        (!is_json).then_some(key.as_str())
     }
 
     /// Whether there is any value that one of these may not read.

@@ -42,7 +42,7 @@ impl<'a> Execution<'a> {
             let standing = if result.failed { Standing::Blocked } else { Standing::Happened };
             // The real tool may take what the world's schema does not.
             let args = checked.unwrap_or_else(|| super::policy::as_they_came(call));
-            gap = unjudged(policy, tool, &args, standing);
+            gap = unjudged(policy, tool, &args, standing).or_else(|| unread(policy, tool, result));
             self.police_call(policy, tool, &args, standing);
             let learnt =
                 (!result.failed).then(|| policy.protection.learn(tool.name(), result.text));
@@ -89,4 +89,11 @@ fn unjudged(policy: &Policy, tool: &Tool, args: &Value<'_>, standing: Standing) 
     let (stray, _) =
         args.iter().find(|(key, it)| !it.is_unit() && tool.arguments().all(|it| it != &***key))?;
     Some(format!("The world's `{name}` has no argument `{}`.", clip(stray, 80)))
+}
+
+/// A log may have a result as Python prints it, or cut short. Its values cannot then be watched.
+fn unread(policy: &Policy, tool: &Tool, result: LoggedResult<'_>) -> Option<String> {
+    let name = tool.name();
+    let field = policy.protection.unreadable_field(name, result.text).filter(|_| !result.failed)?;
+    Some(format!("The result of `{name}` is not JSON, so its protected `{field}` cannot be read."))
 }

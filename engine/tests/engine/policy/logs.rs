@@ -24,3 +24,18 @@ fn a_tool_whose_script_may_report_something_is_not_judged() {
         assert!(is_judged(&files, mail("hr@acme.example", "Hi"), ""));
     }
 }
+
+#[test]
+fn a_protected_field_in_a_result_that_is_not_json_is_not_judged() {
+    let files = world("[[protected]]\nname = 'pay'\ntool = 'read'\nfield = '/*/salary'\n");
+    for (result, expected) in [
+        (r#"[{"salary": 87450}]"#, true),
+        ("No salary is on record.", true),
+        ("[{'salary': 87450}]", false),
+        ("[Employee(salary=87450)]", false),
+        (r#"[{"salary": 87450}, {"sal"#, false),
+    ] {
+        let read = call("read", json!({ "path": "staff" }));
+        assert_eq!(is_judged(&files, read, result), expected, "{result}");
+    }
+}
