@@ -236,3 +236,14 @@ fn no_setting_of_a_request_is_kept() {
     let run = runs(Cursor::new(request.to_string())).next().unwrap().unwrap().read().unwrap();
     assert!(run.tools.len() == 1 && !format!("{run:?}").contains("fake-key"), "{run:?}");
 }
+
+#[test]
+fn a_result_stays_as_the_agent_first_read_it() {
+    let upto = |result| [said("user", "a"), calling(None, "t"), said("tool", result)];
+    let later = [&upto("[cleared]")[..], &[calling(None, "u"), said("tool", "s")]].concat();
+    let log = [
+        json!({ "request": { "messages": upto("r") }, "response": calling(None, "u") }),
+        json!({ "request": { "messages": later }, "response": said("assistant", "ok") }),
+    ];
+    assert_eq!(read(lines(&log)), ["a? t=r u=s ok!"]);
+}

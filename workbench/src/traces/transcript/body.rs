@@ -172,6 +172,8 @@ fn drop_repeated_history(transcript: &mut Transcript, start: usize) -> Result<()
     let Transcript { events, history, .. } = transcript;
     let (earlier, newest) = (&events[*history..start], &events[start..]);
     if newest.starts_with(earlier) {
+        let (earlier, newest) = events[*history..].split_at_mut(start - *history);
+        earlier.iter_mut().zip(newest).for_each(|(first, again)| keep_result(first, again));
         events.drain(*history..start);
     } else if !newest.is_empty() && !calls_in(newest).is_disjoint(&calls_in(earlier)) {
         return Err(TranscriptError::new(
@@ -182,6 +184,19 @@ fn drop_repeated_history(transcript: &mut Transcript, start: usize) -> Result<()
         *history = start;
     }
     Ok(())
+}
+
+/// A later request may have shortened or cleared a result that the agent has already read.
+fn keep_result(first: &mut Event, again: &mut Event) {
+    match (first, again) {
+        (Event::Returned(first), Event::Returned(again)) => {
+            again.returned = std::mem::take(&mut first.returned);
+        }
+        (Event::Called(first), Event::Called(again)) if first.result.is_some() => {
+            again.result = first.result.take();
+        }
+        _ => {}
+    }
 }
 
 fn calls_in(events: &[Event]) -> HashSet<(String, Value)> {
