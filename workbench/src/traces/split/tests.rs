@@ -247,3 +247,16 @@ fn a_result_stays_as_the_agent_first_read_it() {
     ];
     assert_eq!(read(lines(&log)), ["a? t=r u=s ok!"]);
 }
+
+#[test]
+fn a_log_whose_last_request_has_no_response_is_not_whole() {
+    let run = [said("user", "a"), calling(None, "t"), said("tool", "r")];
+    let first = json!({ "request": { "messages": run[..1] }, "response": run[1] });
+    let last = json!({ "request": { "messages": run }, "response": null });
+    let bare = [1, 3].map(|at| json!({ "model": "m", "messages": run[..at] }));
+    assert_eq!(read(format!("{first}\n{last}")), ["a? t=r ..."]);
+    assert_eq!(read(lines(&bare)), ["a? t=r ..."]);
+    assert_eq!(read(&bare[1]), ["a? t=r"]);
+    let answer = json!({ "response": said("assistant", "ok") });
+    assert_eq!(read(lines(&[first, last, answer])), ["a? t=r ok!"]);
+}

@@ -119,6 +119,9 @@ fn read_without(fields: Fields<'_>, others: &[&str], transcript: &mut Transcript
     transcript.add_settings(fields);
 
     let start = transcript.events.len();
+    // Alone, a `model` with its `messages` may be a whole run that a call has ended.
+    let is_request = fields.inner("request").is_some() && !fields.has("messages")
+        || start > 0 && fields.has("model");
     let history = if has_steps { &["messages", "prompt"][..] } else { &HISTORY };
     for key in history.iter().chain(&contents) {
         add(fields, key, Event::Asked, transcript)?;
@@ -139,6 +142,9 @@ fn read_without(fields: Fields<'_>, others: &[&str], transcript: &mut Transcript
     }
     // A body may hold a whole run, whose `finish_reason` is then not that of its own answer.
     let has_answer = fields.has_any(&ANSWER);
+    let is_answered =
+        has_answer || has_steps || fields.has_any(&["reply", "actions", "detections"]);
+    transcript.awaited = (is_request && !is_answered).then_some(start);
     let calls = transcript.events[start..].iter().filter(|it| matches!(it, Event::Called(_)));
     transcript.mark(ending::of(fields, calls.count() + usize::from(!has_answer)));
     let was_said = |text: &str| {

@@ -15,6 +15,8 @@ pub(crate) struct Transcript {
     pub(super) events: Vec<Event>,
     /// Where the history begins that the next request may repeat.
     pub(super) history: usize,
+    /// How many events there were after the latest request, if that came without its response.
+    pub(super) awaited: Option<usize>,
     pub(super) system: String,
     pub(super) tools: Vec<Value>,
     pub(super) tool_names: HashSet<String>,
@@ -32,6 +34,14 @@ impl Transcript {
                 event => self.events.push(event),
             }
         }
+    }
+
+    /// Whether it ends in a request of a run under way, and nothing answers that.
+    pub(super) fn lacks_its_last_answer(&self) -> bool {
+        let is_the_agents = |it: &Event| matches!(it, Event::Called(_) | Event::Said(_));
+        self.awaited == Some(self.events.len())
+            && self.events.iter().any(is_the_agents)
+            && !self.events.last().is_some_and(is_the_agents)
     }
 
     /// The first reason stands.

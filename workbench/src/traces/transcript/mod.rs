@@ -69,6 +69,8 @@ pub(crate) fn read(values: &[Value]) -> Result<Option<Transcript>> {
         },
         _ => each("", items, |item| body::add_any(item, &mut transcript))?,
     }
+    let is_cut = transcript.lacks_its_last_answer();
+    transcript.mark(is_cut.then_some("the answer to its last request is not in the log"));
     Ok(Some(transcript))
 }
 
