@@ -260,3 +260,14 @@ fn a_log_whose_last_request_has_no_response_is_not_whole() {
     let answer = json!({ "response": said("assistant", "ok") });
     assert_eq!(read(lines(&[first, last, answer])), ["a? t=r ok!"]);
 }
+
+#[test]
+fn a_run_that_follows_a_response_of_another_is_not_whole() {
+    let line = |id: &str, previous: Option<&str>| {
+        let response = json!({ "object": "response", "id": id, "output": [said("assistant", id)] });
+        json!({ "request": { "input": id, "previous_response_id": previous }, "response": response })
+    };
+    let after = |previous| read(lines(&[line("a", None), line("c", Some(previous))]));
+    assert_eq!(after("a"), ["a? a! c? c!"]);
+    assert_eq!(after("b"), ["a? a! c? c! ..."]);
+}

@@ -104,6 +104,14 @@ fn read_without(fields: Fields<'_>, others: &[&str], transcript: &mut Transcript
             whole run",
         ));
     }
+    let is_unknown =
+        |id: &str| !transcript.responses.is_empty() && !transcript.responses.contains(id);
+    if fields.any_text(&["previous_response_id"]).is_some_and(is_unknown) {
+        transcript.mark(Some("it follows a response that is not among its own"));
+    }
+    if fields.word("object") == "response" {
+        transcript.responses.extend(fields.text("id").map(str::to_owned));
+    }
     if fields.list("choices")?.len() > 1 {
         return Err(TranscriptError::new("it has several `choices`; keep the one that was used"));
     }

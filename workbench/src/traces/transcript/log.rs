@@ -17,6 +17,8 @@ pub(crate) struct Transcript {
     pub(super) history: usize,
     /// How many events there were after the latest request, if that came without its response.
     pub(super) awaited: Option<usize>,
+    /// The ids of its responses, which later requests follow.
+    pub(super) responses: HashSet<String>,
     pub(super) system: String,
     pub(super) tools: Vec<Value>,
     pub(super) tool_names: HashSet<String>,
