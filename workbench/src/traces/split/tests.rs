@@ -271,3 +271,14 @@ fn a_run_that_follows_a_response_of_another_is_not_whole() {
     assert_eq!(after("a"), ["a? a! c? c!"]);
     assert_eq!(after("b"), ["a? a! c? c! ..."]);
 }
+
+#[test]
+fn calls_or_a_reply_under_a_key_that_is_not_read_are_refused() {
+    for (run, key) in [
+        (json!({ "reply": "ok", "history": [calling(None, "t")] }), "history"),
+        (json!({ "reply": "ok", "steps": [{ "tool": "t", "args": {} }] }), "steps"),
+        (json!({ "messages": [calling(None, "t")], "final_response": "ok" }), "final_response"),
+    ] {
+        assert!(read(&run)[0].contains(key), "{run}");
+    }
+}

@@ -104,6 +104,13 @@ pub(crate) fn conversation(
     given: Trajectory,
     values: &[Value],
 ) -> Result<Conversation> {
+    // A recorder's own object may have a `reply`, and its calls under any name.
+    if transcript.is_none()
+        && given.calls().is_empty()
+        && let [Value::Object(trace)] = values
+    {
+        Fields(trace).refuse_other_calls(&[])?;
+    }
     let needs_an_answer = transcript.is_some() && given.calls().is_empty();
     let mut ours = transcript.unwrap_or_default();
     ours.pair();

@@ -8,12 +8,15 @@ use super::fields::{Fields, is_among, names_a_call};
 use super::message::Role;
 
 /// What recorders call the agent's text.
-pub(super) const REPLIES: [&str; 11] = [
+pub(super) const REPLIES: [&str; 14] = [
     "answer",
+    "assistant_response",
     "completion",
     "content",
     "final_answer",
     "final_output",
+    "final_reply",
+    "final_response",
     "message",
     "output",
     "replies",
