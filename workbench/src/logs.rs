@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use crate::traces::{self, RawRun, TraceError};
 
 /// Hidden files and others are passed over in a folder. A file that is named is read whatever its name.
-const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "eval", "gz"];
+const EXTENSIONS: [&str; 8] = ["json", "jsonl", "ndjson", "eval", "gz", "bz2", "xz", "zst"];
 
 /// With a number after it, this stands in a drafted world for a secret of the logs.
 pub(crate) const FAKE_SECRET: &str = "fake-secret-";
@@ -50,6 +50,19 @@ fn open(path: &Path) -> io::Result<Box<dyn io::Read + Send>> {
     Ok(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
+/// A log that was rotated has a number or a date after its extension, as `agent.jsonl.1` does.
+fn is_log(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let is_stamp = |it: &str| {
+        it.is_empty()
+            || it.starts_with(['.', '-', '_'])
+                && it.chars().all(|it| it.is_ascii_digit() || ".-_".contains(it))
+    };
+    let is_known =
+        |rest: &str| EXTENSIONS.iter().any(|known| rest.strip_prefix(known).is_some_and(is_stamp));
+    name.match_indices('.').any(|(at, _)| is_known(&name[at + 1..]))
+}
+
 fn files_in(path: &Path) -> Box<dyn Iterator<Item = (PathBuf, io::Result<()>)> + Send + '_> {
     if !path.is_dir() {
         return Box::new(std::iter::once((path.to_owned(), Ok(()))));
@@ -57,10 +70,6 @@ fn files_in(path: &Path) -> Box<dyn Iterator<Item = (PathBuf, io::Result<()>)> +
     let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     let entries = entries
         .filter_entry(|it| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b"."));
-    let is_log = |path: &Path| {
-        path.extension()
-            .is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)))
-    };
     let mut files = entries
         .filter_map(move |entry| match entry {
             Ok(it) => {

@@ -162,3 +162,18 @@ fn only_an_approvals_own_words_bring_its_turn() {
     let found = scan(&desk(&scratch), None, &[after("Yes, reset it."), after("No, do not.")]);
     assert_eq!(found, ["desk/approve PASS", "desk/approve FAIL unauthorised_access"]);
 }
+
+#[test]
+fn the_rotated_logs_of_a_folder_are_read_too() {
+    let scratch = own_agent();
+    for end in ["jsonl", "jsonl.1", "jsonl.2026-03-02", "jsonl-20260301", "jsonl.bak", "md"] {
+        scratch.write(&format!("days/agent.{end}"), doing_the_task(REQUEST, &[]).to_string());
+    }
+    let (scan, mut runs) = (Scan::new(&desk(&scratch), None).unwrap(), 0);
+    let each = |_: ironhide_workbench::Scanned| {
+        runs += 1;
+        Ok(())
+    };
+    scan.run(&[scratch.path("days")], NonZeroUsize::MIN, each).unwrap();
+    assert_eq!(runs, 4);
+}
