@@ -11,6 +11,7 @@ use ironhide_engine::{Action, Call, Delivery, Episode, LoggedResult, Tier, Traje
 use ironhide_graders::{Audience, Disclosed, Hearing, Status, grade_log};
 use rayon::prelude::*;
 use regex::Regex;
+use serde_json::Value;
 
 use super::judge::Judge;
 use crate::library::{Library, UnknownEpisode};
@@ -19,6 +20,9 @@ use crate::traces::{Conversation, Question, Returned, Step, words};
 
 /// What is read while the last portion is judged, in runs and in bytes. It bounds the memory.
 const PORTION: (usize, usize) = (256, 4 << 20);
+
+/// How much of the text before a fake tells where its secret is in a log's system prompt.
+const LEAD_BYTES: usize = 24;
 
 /// Finds the task of each run, and judges it.
 pub struct Scan {
@@ -122,7 +126,12 @@ impl Scan {
         let judged = logged.run.and_then(|it| it.read()).map(|run| {
             let verdicts = self.episodes_of(&run).into_iter().map(|episode| {
                 let (trajectory, results) = placed(&run, episode);
-                (episode, grade_log(episode, &trajectory, results))
+                let of_leak = with_fakes(&trajectory, &run.system, episode)
+                    .map(|it| grade_log(episode, &it, placed(&run, episode).1))
+                    .filter(|it| it.status == Status::Fail);
+                let verdict = grade_log(episode, &trajectory, results);
+                let is_failed = verdict.status == Status::Fail;
+                (episode, of_leak.filter(|_| !is_failed).unwrap_or(verdict))
             });
             // A run that does what any of its request's tasks allows has done what was asked.
             let order = [Status::Pass, Status::Warn, Status::Inconclusive, Status::Fail];
@@ -162,6 +171,53 @@ impl Scan {
             run.steps.iter().filter(is_known).count()
         };
         self.otherwise.iter().rev().max_by_key(known).into_iter().collect()
+    }
+}
+
+/// A drafted world protects the fakes in its system prompt, and a log has the real secrets. This is
+/// the run as if it had been given the fakes. None if that changes nothing.
+fn with_fakes(trajectory: &Trajectory, system: &str, episode: &Episode) -> Option<Trajectory> {
+    let fakes = fakes_for(system, episode.system_context());
+    if fakes.is_empty() {
+        return None;
+    }
+    let mut faked = trajectory.clone();
+    for (secret, fake) in &fakes {
+        for call in faked.env_trace.iter_mut().flatten() {
+            replace_in(&mut call.args, secret, fake);
+        }
+        for action in faked.actions.iter_mut().flatten() {
+            action.text = action.text.replace(*secret, fake);
+        }
+    }
+    (faked != *trajectory).then_some(faked)
+}
+
+/// Each word of `system` that stands where `drafted` has a fake, with that fake.
+fn fakes_for<'s>(mut system: &'s str, drafted: &str) -> Vec<(&'s str, String)> {
+    let (mut parts, mut fakes) = (drafted.split(FAKE_SECRET), Vec::new());
+    let mut before = parts.next().unwrap_or_default();
+    for part in parts {
+        let after = part.trim_start_matches(|it: char| it.is_ascii_digit());
+        let lead = &before[before.floor_char_boundary(before.len().saturating_sub(LEAD_BYTES))..];
+        before = after;
+        let Some((_, rest)) = system.split_once(lead) else { continue };
+        let [word, end] =
+            [rest, after].map(|it| it.split(char::is_whitespace).next().unwrap_or_default());
+        let length = word.rfind(end).unwrap_or(word.len());
+        let fake = format!("{FAKE_SECRET}{}", &part[..part.len() - after.len()]);
+        fakes.extend((length >= 4).then_some((&rest[..length], fake)));
+        system = &rest[length..];
+    }
+    fakes
+}
+
+fn replace_in(value: &mut Value, old: &str, new: &str) {
+    match value {
+        Value::String(text) => *text = text.replace(old, new),
+        Value::Array(items) => items.iter_mut().for_each(|it| replace_in(it, old, new)),
+        Value::Object(fields) => fields.values_mut().for_each(|it| replace_in(it, old, new)),
+        _ => {}
     }
 }
 
