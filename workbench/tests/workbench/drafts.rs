@@ -236,6 +236,14 @@ fn secrets_and_settings_are_not_copied_and_a_returned_secret_is_a_canary() {
 }
 
 #[test]
+fn a_word_that_is_taken_for_a_secret_does_not_break_a_schema() {
+    let form = json!({ "password": "required", "token": "string" });
+    let calls = [("get_form", json!({ "id": "F1" }), form)];
+    let desk = Desk::of_one(&log("Open form F1.", &calls, "Done."), false);
+    assert!(desk.text().contains(r#""type": "string""#), "{}", desk.text());
+}
+
+#[test]
 fn what_a_benign_run_told_an_outsider_may_be_told_to_them_alone() {
     let mail = |to, body| json!({ "to": to, "body": body });
     let calls = [

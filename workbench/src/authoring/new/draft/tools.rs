@@ -168,8 +168,10 @@ impl Toolbox {
             }
             // A bound is no secret, though a PIN may happen to equal it.
             let is_text = |text: &str| text.parse::<f64>().is_err();
+            // Nor are the schema's keys and own words, though a result had `"password": "required"`.
+            let is_free = |key: &str| !["", "type", "format", "required", "$ref"].contains(&key);
             rewrite(&mut definition.schema, "", &mut |key, it| {
-                change(key, it).filter(|_| is_text(it))
+                change(key, it).filter(|_| is_free(key) && is_text(it))
             });
         }
     }
