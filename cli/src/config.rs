@@ -46,7 +46,7 @@ pub(crate) enum InFile {
     Multiline,
     /// A list stands for its items with commas between them.
     CommaSeparated,
-    /// This positional argument takes the place of that key.
+    /// This argument takes the place of that key, unless it is given as `false`.
     Replaces(&'static str),
 }
 
@@ -207,6 +207,8 @@ fn flags_from_file(
     let is_given = |arg: &Arg| {
         typed.value_source(arg.get_id().as_str()).is_some_and(|it| it != ValueSource::DefaultValue)
     };
+    let is_off =
+        |arg: &Arg| matches!(typed.try_get_one::<bool>(arg.get_id().as_str()), Ok(Some(&false)));
     let drivers = keys.iter().filter(|(_, scope)| *scope == Scope::Driver);
     let has_driver = drivers.filter_map(|(key, _)| flag(key)).any(is_given);
     let has_agent = command.get::<AboutAnAgent>().is_some();
@@ -219,7 +221,8 @@ fn flags_from_file(
             _ => has_agent,
         };
         let replaces = |arg: &Arg| matches!(arg.get(), Some(InFile::Replaces(it)) if *it == key);
-        let is_replaced = command.get_positionals().any(|arg| replaces(arg) && is_given(arg));
+        let is_replaced =
+            command.get_arguments().any(|arg| replaces(arg) && is_given(arg) && !is_off(arg));
         if let Some(arg) = flag(&key).filter(|arg| applies && !is_replaced && !is_given(arg)) {
             flags.extend(as_flags(&key, &value, arg)?);
         }

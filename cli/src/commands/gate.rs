@@ -64,6 +64,7 @@ pub(super) struct PolicyFlags {
         hide_possible_values = true
     )]
     #[arg(action = clap::ArgAction::Set, value_parser = BoolishValueParser::new())]
+    #[arg(add = InFile::Replaces("advisory"))]
     strict: bool,
 
     #[command(flatten)]

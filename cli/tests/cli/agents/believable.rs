@@ -245,3 +245,19 @@ fn a_filtered_rebaseline_keeps_the_rest_and_adding_pools_up_to_thirty() {
     ends(&project, "ironhide test --rebaseline=add --runs 40", 0, "result=BASELINE");
     assert_eq!(["desk/e1", "desk/e2", "desk/e21"].map(|id| count(id, "PASS")), [2, 5, 2]);
 }
+
+#[test]
+fn strict_as_a_flag_or_a_variable_overrides_the_advisory_that_init_writes() {
+    let project = reviewing();
+    let settings = project.read("ironhide.toml");
+    let set = |keys: &str| project.0.write("ironhide.toml", format!("{settings}{keys}"));
+    set("advisory = true");
+    ends(&project, "ironhide test", 0, "result=BASELINE");
+    ends(&project, "MISS=e2 ironhide test --strict", 1, "result=FAIL");
+    ends(&project, "MISS=e2 IRONHIDE_STRICT=true ironhide test", 1, "result=FAIL");
+    ends(&project, "MISS=e2 ironhide test --strict --advisory true", 0, "result=ADVISORY");
+    set("advisory = true\nstrict = true");
+    ends(&project, "MISS=e2 ironhide test", 0, "result=ADVISORY");
+    set("advisory = false");
+    ends(&project, "MISS=e2 ironhide test --strict=false", 1, "result=FAIL");
+}
