@@ -20,7 +20,7 @@ type Settings = BTreeMap<String, String>;
 enum Line {
     Start { format: Format, began: String, settings: Settings },
     Run(Box<Played>),
-    WritesBaseline(bool),
+    WritesBaseline(Option<String>),
 }
 
 /// Without a file, as in a read-only checkout, it keeps nothing.
@@ -29,8 +29,8 @@ pub(crate) struct Journal {
     file: Option<File>,
     /// What an earlier try at this test finished.
     pub(super) earlier: Vec<Played>,
-    /// Whether that got as far as writing the baseline.
-    pub wrote_baseline: bool,
+    /// The digest of its runs as a baseline, if it got as far as writing one.
+    pub baseline: Option<String>,
     /// When the first try began, to the nanosecond. It tells one test from another.
     pub began: String,
 }
@@ -70,7 +70,7 @@ impl Journal {
                     }
                 }
                 Ok(Line::Run(played)) if whole > 0 => journal.earlier.push(*played),
-                Ok(Line::WritesBaseline(wrote)) => journal.wrote_baseline = wrote,
+                Ok(Line::WritesBaseline(digest)) => journal.baseline = digest,
                 _ if line.trim_ascii().is_empty() => {}
                 _ => return Err(refusal("its journal is damaged, or of a later release")),
             }
@@ -85,8 +85,8 @@ impl Journal {
         self.write(&Line::Run(Box::new(played.clone())));
     }
 
-    pub(crate) fn note_baseline(&self, is_written: bool) {
-        self.write(&Line::WritesBaseline(is_written));
+    pub(crate) fn note_baseline(&self, digest: Option<String>) {
+        self.write(&Line::WritesBaseline(digest));
     }
 
     /// A full disk is no reason to stop: it only costs driving these runs again.

@@ -9,7 +9,7 @@ use ironhide_graders::gate::{Collected, EpisodeRuns, RunSet};
 use ironhide_service::EpisodeView;
 use ironhide_workbench::{read_run_set, write_new};
 
-use crate::support::files::{FOLDER, file_name_of, unwritten, write_atomically};
+use crate::support::files::{FOLDER, digest_of, file_name_of, unwritten, write_atomically};
 use crate::support::{Error, ErrorKind};
 
 /// More runs of an episode would make the file long, and the gate little sharper.
@@ -73,6 +73,11 @@ fn text_of(run_set: &RunSet) -> String {
         }
     }
     format!("{json:#}\n")
+}
+
+/// The same before it is written and after it is read.
+pub(super) fn digest(run_set: &RunSet) -> String {
+    digest_of(&text_of(run_set))
 }
 
 pub(crate) fn replace(path: &Path, run_set: &RunSet) -> Result<(), Error> {

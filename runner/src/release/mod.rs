@@ -128,14 +128,8 @@ impl ReleaseTest {
         let settings = subject.settings(driver, current, self.samples);
         let resumed =
             control.resume.then(|| Journal::resume(&self.label, settings.clone())).transpose()?;
-        // It would be gated against its own runs, or add them a second time.
-        let rewrites = resumed.as_ref().is_some_and(|it| it.wrote_baseline);
-        if rewrites && self.rebaseline.is_some_and(|how| how != Rebaseline::All) {
-            return Err(ErrorKind::Usage.because(
-                "that test finished, and its runs are in the baseline; leave out --resume",
-            ));
-        }
-        let rebaseline = self.rebaseline.or(rewrites.then_some(Rebaseline::All));
+        let written = resumed.as_ref().and_then(|it| it.baseline.clone());
+        let rebaseline = self.rebaseline_after(written.as_deref(), baseline.as_ref())?;
         let mut before = baseline.clone().filter(|_| rebaseline.is_none());
         let makes_baseline =
             rebaseline.is_some() || before.is_none() && self.policy.block_on.needs_baseline();
@@ -213,11 +207,12 @@ impl ReleaseTest {
             let (result, reasons) = (GateResult::Unavailable, vec![GateReason::Partial]);
             decision = Some(Decision { result, reasons, delta: None, review: Review::default() });
         } else if makes_baseline {
+            let own = baseline::digest(&run_set);
             run_set = self.with_kept_runs(client, library, run_set).await?;
-            sweep.journal.note_baseline(true);
+            sweep.journal.note_baseline(Some(own));
             decision = self.offer_baseline(&run_set, &verdicts, rebaseline)?;
             if !decision.as_ref().is_some_and(|it| it.result == GateResult::BaselineCreated) {
-                sweep.journal.note_baseline(rewrites);
+                sweep.journal.note_baseline(written);
             }
             if decision.is_none() {
                 before = baseline::read(&self.baseline, library)?;
@@ -260,6 +255,27 @@ impl ReleaseTest {
             decision,
             wrote_baseline,
         })
+    }
+
+    /// How to write the baseline, if an earlier go at this test wrote one with the digest `written`.
+    ///
+    /// Its runs can be neither gated against themselves nor added twice. Unasked, it only replaces
+    /// a file that holds nothing but them, and only where a first test would have written it.
+    fn rebaseline_after(
+        &self,
+        written: Option<&str>,
+        held: Option<&RunSet>,
+    ) -> Result<Option<Rebaseline>, Error> {
+        let Some(written) = written else { return Ok(self.rebaseline) };
+        let writes_first = self.policy.advisory && self.policy.block_on.needs_baseline();
+        match (self.rebaseline, held) {
+            (Some(Rebaseline::All), _) | (None, None) => Ok(self.rebaseline),
+            (None, Some(held)) if writes_first && baseline::digest(held) == written => {
+                Ok(Some(Rebaseline::All))
+            }
+            _ => Err(ErrorKind::Usage
+                .because("that test finished, and its runs became a baseline; leave out --resume")),
+        }
     }
 
     /// Whether a new baseline keeps anything of the old.

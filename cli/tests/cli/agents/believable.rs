@@ -261,3 +261,23 @@ fn strict_as_a_flag_or_a_variable_overrides_the_advisory_that_init_writes() {
     set("advisory = false");
     ends(&project, "MISS=e2 ironhide test --strict=false", 1, "result=FAIL");
 }
+
+#[test]
+fn resuming_a_test_that_wrote_a_baseline_passes_no_gate_and_replaces_no_other_runs() {
+    let project = reviewing();
+    let refused = |flags: &str, file: &str| {
+        let held = project.read(file);
+        let ran = project.run(&format!("ironhide test --resume {flags}"));
+        assert_refused(&ran, "leave out --resume");
+        assert_eq!(project.read(file), held);
+    };
+    ends(&project, "ironhide test --baseline good.json", 0, "result=BASELINE");
+    ends(&project, "MISS=e2 CRASH=e3 ironhide test", 0, "result=BASELINE n=57");
+    ends(&project, "ironhide test --resume", 0, "result=BASELINE n=60");
+    refused("--strict", BASELINE);
+    refused("--advisory false", BASELINE);
+    refused("--baseline good.json", "good.json");
+    ends(&project, "ironhide test --rebaseline=add", 0, "result=BASELINE n=120");
+    refused("", BASELINE);
+    refused("--rebaseline=add", BASELINE);
+}
