@@ -196,7 +196,8 @@ pub(super) fn json(test: &ReleaseTest, tested: &Tested) -> Value {
         "advice": tested.advice(),
         "findings": tested.causes(),
         "categories": tested.guidance(),
-        "run_set": tested.run_set,
+        // `gate` reads this whole answer, and must not take a part of a test for all of it.
+        "run_set": tested.partial.is_none().then_some(&tested.run_set),
         "gate": tested.decision,
         "gate_line": tested.gate_line(),
         "baseline": { "path": test.baseline.to_string_lossy(), "written": tested.wrote_baseline },

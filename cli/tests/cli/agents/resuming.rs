@@ -81,6 +81,8 @@ fn a_cap_stops_a_python_agents_test_where_it_can_be_resumed() {
         |flags: &str| project.run(&format!("ironhide test --json --prices 3,15 {AGENT} {flags}"));
     let capped = test("--max-tokens 5000");
     assert_eq!((capped.code, &capped.json()["gate"]["reasons"]), (2, &json!(["partial"])));
+    project.0.write("capped.json", &capped.out);
+    assert_refused(&project.run("ironhide gate --strict --after capped.json"), "not a run-set");
     // The run that passes the cap takes four rounds, and none starts after it.
     assert_eq!(
         capped.json()["usage"]["input_tokens"],
