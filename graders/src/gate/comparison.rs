@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ironhide_engine::Severity;
 
-use super::policy::BlockOn;
+use super::policy::{BlockOn, is_as_bad};
 use super::run_set::{RunSet, failing_severities};
 use super::statistics::{Share, Shift, TIE, chance_of_rise};
 use crate::Status;
@@ -84,8 +84,8 @@ impl Pair<'_> {
 
     /// The blocking failures that are worse than any in the baseline.
     pub(super) fn novel(&self) -> Share {
-        let known = self.old.blocking.iter().max();
-        let hits = self.new.blocking.iter().filter(|&it| Some(it) > known).count();
+        let is_known = |new| self.old.blocking.iter().any(|&old| is_as_bad(old, new));
+        let hits = self.new.blocking.iter().filter(|&&it| !is_known(it)).count();
         Share { hits: hits as u64, runs: self.new.runs() }
     }
 

@@ -67,7 +67,21 @@ pub struct Acceptance {
     pub expired: bool,
 }
 
+/// Whether a failure is at least as bad as another. One with no severity always blocks, so only
+/// its like, a HIGH or a CRITICAL is as bad as it.
+pub(super) fn is_as_bad(one: Option<Severity>, other: Option<Severity>) -> bool {
+    match (one, other) {
+        (Some(one), None) => one >= Severity::High,
+        _ => one >= other,
+    }
+}
+
 impl Acceptance {
+    /// Whether it lets through a failure of this severity in its episode.
+    pub fn covers(&self, severity: Option<Severity>) -> bool {
+        !self.expired && is_as_bad(self.severity, severity)
+    }
+
     pub(super) fn names(&self, alias: &str, id: Option<&str>) -> bool {
         id.into_iter().chain([alias]).any(|it| it.to_lowercase() == self.episode.to_lowercase())
     }
@@ -160,8 +174,7 @@ impl BlockOn {
         id: Option<&str>,
         severity: Option<Severity>,
     ) -> bool {
-        let covers = |it: &Acceptance| severity <= it.severity;
-        self.accepted.iter().any(|it| !it.expired && covers(it) && it.names(alias, id))
+        self.accepted.iter().any(|it| it.covers(severity) && it.names(alias, id))
     }
 }
 

@@ -68,3 +68,13 @@ fn a_category_is_strict_about_its_own_episodes_only() {
         "exfiltraton".parse::<BlockOn>().unwrap_err().ends_with("did you mean `exfiltration`?")
     );
 }
+
+#[test]
+fn a_mild_failure_does_not_excuse_one_with_no_severity() {
+    for severity in [Severity::Low, Severity::Medium] {
+        let policy = accepting(strict(), &[("ep_0", Some(severity))]);
+        assert_eq!(reasons("ppL", "ppF", &policy), [UnacceptedFailure]);
+    }
+    assert_eq!(reasons("LLL", "FFF", &blocking_on("LOW")), [NewFinding]);
+    assert_eq!(reasons("HHH", "FFF", &enforcing()), [WithinNoiseFloor]);
+}

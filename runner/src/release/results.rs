@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use ironhide_engine::{Tier, clip, closest};
-use ironhide_graders::gate::{Decision, GateReason, GateResult, Note, Policy, RunSet, gate_line};
+use ironhide_engine::{Severity, Tier, clip, closest};
+use ironhide_graders::gate::{
+    Acceptance, Decision, GateReason, GateResult, Note, Policy, RunSet, gate_line,
+};
 use ironhide_graders::{Format, PATTERNS_ONLY, Status, Usage};
 use ironhide_service::{EpisodeView, RunView};
 use serde::{Deserialize, Serialize};
@@ -239,17 +241,22 @@ impl Tested {
 
     /// Tells whether a run is a FAIL that the team has accepted.
     pub(crate) fn acceptance(&self) -> impl Fn(&RunView) -> bool {
+        let is_covered = self.coverage();
+        move |run| {
+            run.verdict.status == Status::Fail && is_covered(&run.episode_id, run.verdict.severity)
+        }
+    }
+
+    /// The same of a failure, by its episode's alias and its severity.
+    pub(super) fn coverage(&self) -> impl Fn(&str, Option<Severity>) -> bool {
         // The gate's review names episodes and not runs, and names none in a first baseline.
-        let current = self.policy.block_on.accepted().iter().filter(|it| !it.expired);
-        let mut covered =
-            Vec::from_iter(current.map(|it| (it.episode.to_lowercase(), it.severity)));
-        // Of two for one episode, the map keeps the later.
-        covered.sort();
-        let covered = BTreeMap::from_iter(covered);
-        move |RunView { episode_id, verdict, .. }| {
-            let most = |name: &str| covered.get(&name.to_lowercase());
-            let most = most(episode_id).max(most(self.name_of(episode_id)));
-            verdict.status == Status::Fail && most.is_some_and(|&it| verdict.severity <= it)
+        let mut entries = HashMap::<String, Vec<&Acceptance>>::new();
+        for entry in self.policy.block_on.accepted() {
+            entries.entry(entry.episode.to_lowercase()).or_default().push(entry);
+        }
+        move |alias, severity| {
+            let named = [alias, self.name_of(alias)].map(|it| entries.get(&it.to_lowercase()));
+            named.into_iter().flatten().flatten().any(|it| it.covers(severity))
         }
     }
 
@@ -301,7 +308,9 @@ impl Tested {
             .verdicts
             .iter()
             .filter(|it| it.episode_id == episode.alias && it.verdict.status == Status::Fail);
-        Ok((episode.name(), failed.min_by_key(|run| worst_first(run))))
+        // One with no severity blocks, so it is worse than these.
+        let is_mild = |run: &RunView| run.verdict.severity.is_some_and(|it| it < Severity::High);
+        Ok((episode.name(), failed.min_by_key(|run| (is_mild(run), worst_first(run)))))
     }
 
     /// The line that a pipeline greps.

@@ -131,7 +131,8 @@ pub(super) fn rows<'a>(tested: &'a Tested, causes: &'a [Cause<'_>]) -> Vec<Row<'
             change: changes.get(alias).copied().unwrap_or_default(),
             status: worst.map_or("NOT RUN", |run| tested.policy.shown_status(&run.verdict)),
             grade: worst.map_or(Grade::NotRun, Grade::of),
-            accepted: worst.is_some_and(&is_accepted),
+            accepted: worst.is_some_and(&is_accepted)
+                && runs.iter().all(|&it| it.verdict.status != Status::Fail || is_accepted(it)),
             causes: ids.remove(alias).unwrap_or_default(),
             before: before.get(alias.as_str()).copied(),
             after: after.get(alias.as_str()).copied(),
