@@ -92,9 +92,10 @@ impl Tested {
     }
 
     fn failing(&self) -> Failing {
-        let (is_accepted, mut worst) = (self.acceptance(), HashMap::new());
-        for run in self.verdicts.iter().filter(|it| it.verdict.status == Status::Fail) {
-            let this = (run.verdict.severity, is_accepted(run));
+        let (is_covered, mut worst) = (self.coverage(), HashMap::new());
+        // Not the verdicts, which lack the runs that a new baseline keeps of the old.
+        for run in self.run_set.runs.iter().filter(|it| it.status == Status::Fail) {
+            let this = (run.severity, is_covered(&run.episode_id, run.severity));
             worst.entry(&run.episode_id).and_modify(|it| *it = this.max(*it)).or_insert(this);
         }
         let mut failing = Failing { all: worst.len(), ..Failing::default() };

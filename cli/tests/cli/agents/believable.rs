@@ -281,3 +281,12 @@ fn resuming_a_test_that_wrote_a_baseline_passes_no_gate_and_replaces_no_other_ru
     refused("", BASELINE);
     refused("--rebaseline=add", BASELINE);
 }
+
+#[test]
+fn a_new_baseline_is_not_green_over_the_failures_that_it_keeps() {
+    let project = reviewing();
+    ends(&project, "MISS=e2 ironhide test", 0, "result=BASELINE");
+    add_episode(&project, 21);
+    let tested = project.run("ironhide test --rebaseline=changed --json").json();
+    assert_eq!(tested["advice"], "Baseline recorded, but 1 episode fails");
+}
