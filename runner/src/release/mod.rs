@@ -345,6 +345,18 @@ impl ReleaseTest {
         let current = self.collect(client, &suite, &[]).await?.run_set;
         let is_needed = self.rebaseline.is_none() || self.merging().is_some();
         let baseline = if is_needed { baseline::read(&self.baseline, &library)? } else { None };
+        // The file names one judge, so the gate could no longer say that the judges differ.
+        if let Some(old) = baseline.as_ref().filter(|it| it.judge != current.judge)
+            && self.merging().is_some()
+            && library.iter().any(|it| {
+                old.episodes.contains_key(&it.alias) && !current.episodes.contains_key(&it.alias)
+            })
+        {
+            return Err(ErrorKind::Usage.because(
+                "the baseline would keep episodes that had another judge, or none; \
+                --rebaseline, with no filter, makes a new one",
+            ));
+        }
         let wanted = suite.iter().map(|EpisodeView { alias, .. }| {
             let runs = |how: Rebaseline| {
                 how.runs_wanted(

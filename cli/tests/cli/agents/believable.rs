@@ -290,3 +290,12 @@ fn a_new_baseline_is_not_green_over_the_failures_that_it_keeps() {
     let tested = project.run("ironhide test --rebaseline=changed --json").json();
     assert_eq!(tested["advice"], "Baseline recorded, but 1 episode fails");
 }
+
+#[test]
+fn a_filtered_rebaseline_does_not_put_the_rest_under_another_judge() {
+    let project = reviewing();
+    ends(&project, "ironhide test", 0, "result=BASELINE");
+    let judged = "ironhide test --judge-cmd false --rebaseline";
+    assert_refused(&project.run(&format!("{judged} --filter id=desk/e1")), "another judge");
+    ends(&project, &format!("{judged} --filter tier=A"), 0, "result=BASELINE");
+}
