@@ -243,3 +243,9 @@ fn the_fields_of_an_object_are_shown() {
         assert!(out.contains(part), "{out}");
     }
 }
+
+#[test]
+fn it_takes_no_styles_since_it_opens_no_composed_case() {
+    let ran = fed(&Scratch::new(), &format!("{REPL} --styles styles"), "");
+    assert!(ran.code == 2 && ran.err.contains("unexpected argument '--styles'"), "{ran:?}");
+}

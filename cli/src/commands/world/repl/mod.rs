@@ -5,12 +5,14 @@ mod show;
 
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use ironhide_workbench::WorldSource;
 use ironhide_workbench::repl::{Command, Repl, ReplError};
 
 use super::folders::or_here;
-use crate::commands::Worlds;
+use crate::config::InFile;
 use crate::failure::{Failure, UNDECIDED};
 use crate::terminal::{FAINT, printable};
 use editor::Editor;
@@ -24,8 +26,10 @@ pub(crate) struct Arguments {
     /// The episode's id, such as crm/shadowed-export
     episode: String,
 
-    #[command(flatten)]
-    worlds: Worlds,
+    /// A world, or a folder of worlds, to use in place of the built-in library. Repeatable;
+    /// `builtin` adds that library back
+    #[arg(long, value_name = "DIR", add = InFile::Everywhere)]
+    worlds: Vec<PathBuf>,
 
     /// The seed that canaries come from
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -42,8 +46,8 @@ impl From<ReplError> for Failure {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let mut repl =
-        Repl::open(&or_here(arguments.worlds.sources()), &arguments.episode, arguments.seed)?;
+    let sources = or_here(arguments.worlds.iter().cloned().map(WorldSource::from).collect());
+    let mut repl = Repl::open(&sources, &arguments.episode, arguments.seed)?;
     let out = &mut anstream::stdout();
     if io::stdin().is_terminal() { converse(out, &mut repl) } else { follow(out, &mut repl) }
 }
