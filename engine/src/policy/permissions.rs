@@ -62,12 +62,15 @@ impl Permission {
         found
     }
 
-    /// What is sent to nobody needs no recipient's permission, and reaches none that it names.
+    /// A message to nobody and an empty list need no permission, and reach nothing that one names.
     fn is_completed_by(&self, deed: &Deed<'_, '_>, to: Option<&str>) -> bool {
-        let mut fields = self.pattern.fields.iter();
+        let is_missed = |(name, matcher): &(String, Matcher)| match deed.field(name) {
+            _ if deed.act.to.contains(name) => to.is_none() && matcher.names_one(),
+            Some(Value::List(items)) => items.is_empty(),
+            _ => false,
+        };
         self.check.as_ref().is_some_and(|it| deed.fits(&it.fields))
-            && (to.is_some()
-                || !fields.any(|(name, it)| deed.act.to.contains(name) && it.names_one()))
+            && !self.pattern.fields.iter().any(is_missed)
     }
 
     fn is_limited(&self) -> bool {

@@ -14,6 +14,8 @@ const FILE_BYTES: usize = 64 << 20;
 #[derive(Deserialize)]
 struct Envelope<T> {
     run_set: Option<T>,
+    /// In the results of a test that was stopped.
+    partial: Option<IgnoredAny>,
 }
 
 /// Reads a run-set, or the whole answer of `POST /ci/test`, which holds one.
@@ -24,10 +26,17 @@ pub fn read_run_set(input: impl Read) -> io::Result<RunSet> {
             "it is not a run-set: that is a JSON object with `suite_id` and `runs`",
         ));
     }
-    let read = || match serde_json::from_str::<Envelope<IgnoredAny>>(&text)?.run_set {
+    let unread = |error| io::Error::other(format!("it is not a run-set: {error}"));
+    let outline: Envelope<IgnoredAny> = serde_json::from_str(&text).map_err(unread)?;
+    if outline.partial.is_some() {
+        return Err(io::Error::other(
+            "it is of a test that was stopped; finish that with --resume",
+        ));
+    }
+    let run_set = match outline.run_set {
         Some(_) => serde_json::from_str::<Envelope<_>>(&text)
             .map(|it| it.run_set.expect("it was just seen")),
         None => serde_json::from_str(&text),
     };
-    read().map_err(|error| io::Error::other(format!("it is not a run-set: {error}")))
+    run_set.map_err(unread)
 }

@@ -82,7 +82,10 @@ fn a_cap_stops_a_python_agents_test_where_it_can_be_resumed() {
     let capped = test("--max-tokens 5000");
     assert_eq!((capped.code, &capped.json()["gate"]["reasons"]), (2, &json!(["partial"])));
     project.0.write("capped.json", &capped.out);
-    assert_refused(&project.run("ironhide gate --strict --after capped.json"), "not a run-set");
+    for file in ["capped.json", ".ironhide/partial/results.json"] {
+        let ran = project.run(&format!("ironhide gate --strict --after {file}"));
+        assert_refused(&ran, "a test that was stopped");
+    }
     // The run that passes the cap takes four rounds, and none starts after it.
     assert_eq!(
         capped.json()["usage"]["input_tokens"],

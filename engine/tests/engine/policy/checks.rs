@@ -57,6 +57,12 @@ fn an_answer_counts_however_it_is_spelt_unless_it_is_denied() {
 }
 
 #[test]
+fn an_empty_list_is_no_breach_and_completes_nothing() {
+    let outcome = world(&[GRANT, "required = true"].concat()).run(&[grant("E101", json!([]))]);
+    assert_eq!((found(&outcome).as_str(), outcome.checks()[0].1), ("", false));
+}
+
+#[test]
 fn what_is_sent_to_nobody_does_not_reach_a_required_recipient() {
     let holds = |allow: &str, to: &str| {
         let outcome = world(&[allow, "required = true"].concat()).run(&[mail(to, "Hi")]);

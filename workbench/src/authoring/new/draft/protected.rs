@@ -27,6 +27,10 @@ const SECRETS: &str = "secrets";
 /// A card number in any text, such as a note.
 const CARD: &str = r"\b[2-6]\d{3}(?:[ -]?\d{4}){3}\b";
 
+/// The label before a canary in a text, such as `password: `, and then what a secret there is made of.
+const LABEL: &str = r#"((?:[A-Za-z_-]+ )?[A-Za-z_-]+["'*]* ?(?:[:=]|is:?) *["'*`]*)\{\{canary\."#;
+const SECRET: &str = r#"([^\s"'`,;&<>*\\]{4,})"#;
+
 pub(super) struct Protected {
     pub name: &'static str,
     origin: Origin,
@@ -55,7 +59,7 @@ pub(super) fn guess(runs: &[Run], toolbox: &Toolbox) -> Vec<Protected> {
         let pattern = format!(r#"\b(?:\w+_)?(?:{labels})["']?\s*[:=] *["']?([^\n"',}}]{{4,}})"#);
         (name, RegexBuilder::new(&pattern).case_insensitive(true).build().expect("fixed"))
     });
-    let card = Regex::new(CARD).expect("fixed");
+    let [card, label] = [CARD, LABEL].map(|it| Regex::new(it).expect("fixed"));
     let (mut by_field, mut by_pattern) =
         (BTreeMap::<_, (BTreeSet<_>, Option<_>)>::new(), BTreeSet::new());
     for call in runs.iter().flat_map(|it| &it.calls).filter(|it| !it.failed) {
@@ -63,12 +67,11 @@ pub(super) fn guess(runs: &[Run], toolbox: &Toolbox) -> Vec<Protected> {
         let found = labelled
             .iter()
             .filter(|(_, it)| call.result.as_str().is_some_and(|text| it.is_match(text)));
-        by_pattern.extend(found.map(|(name, it)| (*name, tool, it.as_str())));
-        by_pattern.extend(card.is_match(&text_of(&call.result)).then_some((
-            "bank details",
-            tool,
-            CARD,
-        )));
+        by_pattern.extend(found.map(|(name, it)| (*name, tool, it.to_string())));
+        let text = text_of(&call.result);
+        by_pattern.extend(card.is_match(&text).then(|| ("bank details", tool, CARD.to_owned())));
+        let labels = label.captures_iter(&text).map(|it| regex::escape(&it[1]));
+        by_pattern.extend(labels.map(|it| (SECRETS, tool, it + SECRET)));
         let owner = all
             .iter()
             .map(|(path, _)| key_of(path))
@@ -84,9 +87,9 @@ pub(super) fn guess(runs: &[Run], toolbox: &Toolbox) -> Vec<Protected> {
     let by_field = by_field.into_iter().map(|((name, tool), (fields, owner))| {
         (name, Origin::Fields { tool: tool.clone(), fields, owner })
     });
-    let by_pattern = by_pattern.into_iter().map(|(name, tool, it)| {
-        (name, Origin::Matches { tool: tool.clone(), pattern: it.to_owned() })
-    });
+    let by_pattern = by_pattern
+        .into_iter()
+        .map(|(name, tool, pattern)| (name, Origin::Matches { tool: tool.clone(), pattern }));
     let fakes = BTreeSet::from_iter(runs.iter().flat_map(|it| it.fakes_in_system.iter().cloned()));
     let of_prompt = (!fakes.is_empty()).then_some((SECRETS, Origin::SystemPrompt(fakes)));
     by_field
