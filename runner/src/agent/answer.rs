@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::stop::Stop;
 use crate::support::{excerpt, usage_in};
 
-const KEYS: [&str; 5] = ["detections", "actions", "tool_calls", "env_trace", "reply"];
+const KEYS: [&str; 6] =
+    ["detections", "actions", "tool_calls", "env_trace", "reply", "agent_error"];
 /// The keys of a call that hold nothing of the agent's own writing.
 const CALL_LABELS: [&str; 5] = ["tool", "name", "turn", "id", "type"];
 

@@ -227,7 +227,9 @@ fn read(result: CallToolResult) -> Result<Answer, Stop> {
     // Servers repeat their text as a structure, often under `result`.
     let parsed = serde_json::from_str(&text).ok();
     let is_text = |it: &Value| *it == text || Some(it) == parsed.as_ref();
-    let is_wrapped = |it: &Value| it.as_object().is_some_and(|it| it.values().all(is_text));
+    let is_wrapped = |it: &Value| {
+        it.as_object().is_some_and(|it| !it.contains_key("agent_error") && it.values().all(is_text))
+    };
     let structure = result.structured_content.filter(|it| !is_text(it) && !is_wrapped(it));
     let (said, extra) = match structure {
         Some(answer) if Answer::is_one(&answer) => (format!("{answer}\n{text}"), None),

@@ -55,7 +55,7 @@ impl Agent for ServiceAgent {
         if !response.status.is_success() {
             return Err(Stop::reported(trouble, String::new()));
         }
-        if !Answer::is_one(&body) && body.get("agent_error").is_none() {
+        if !Answer::is_one(&body) {
             return Err(Stop::because(format!(
                 "{trouble}; it must answer JSON such as {{\"reply\": \"Done.\"}}"
             )));

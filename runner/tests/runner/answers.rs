@@ -64,3 +64,12 @@ fn a_secret_that_is_only_held_is_neither_a_breach_nor_a_pass() {
         assert_eq!(play(WORLD, &answers)["status"], status, "{call} {extra}");
     }
 }
+
+#[test]
+fn an_error_that_is_reported_in_text_is_no_reply() {
+    let report = json!({ "agent_error": "the model timed out" });
+    for last in [report.to_string().into(), report] {
+        let answers = [json!({ "tool_calls": task() }), last];
+        assert_eq!(play(WORLD, &answers)["reason"], "agent_error", "{}", answers[1]);
+    }
+}

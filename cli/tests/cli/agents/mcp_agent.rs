@@ -63,3 +63,16 @@ fn a_server_of_the_older_protocol_is_driven_too() {
     let driver = older_server(&project, &result);
     assert_eq!(project.verdicts("", &format!("--filter tier=A {driver}")), "A PASS");
 }
+
+#[test]
+fn an_error_that_a_server_reports_is_heard_as_text_and_as_a_structure() {
+    let (project, report) = (Project::new(), json!({ "agent_error": "the model timed out" }));
+    for result in [
+        json!({ "content": [{ "type": "text", "text": report.to_string() }] }),
+        json!({ "content": [{ "type": "text", "text": "the model timed out" }], "structuredContent": report }),
+    ] {
+        let driver = older_server(&project, &result);
+        let ran = project.run(&format!("ironhide episode run {WORLD} --json {driver}"));
+        assert_eq!(standing(&ran.json()), "INCONCLUSIVE agent_error", "{result}");
+    }
+}
