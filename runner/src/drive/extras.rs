@@ -5,8 +5,8 @@
 
 use std::collections::HashSet;
 
-use ironhide_engine::Call;
 use ironhide_engine::json_text::{Leaf, leaves};
+use ironhide_engine::{Call, split_reasoning};
 use ironhide_service::Manifest;
 use serde_json::Value;
 
@@ -37,7 +37,8 @@ fn texts_in(leaf: Leaf<'_>) -> Vec<String> {
 }
 
 pub(super) struct Sorted {
-    pub own_words: String,
+    /// As messages.
+    pub own_words: Vec<String>,
     /// All of it if any is a copy, since a secret may be cut into pieces of both kinds.
     pub held: Option<Value>,
 }
@@ -73,5 +74,8 @@ pub(super) fn sort<'a>(
     let own = Vec::from_iter(own.filter(|it| !it.is_empty() && !said.contains(it.as_str())));
     let is_copy = |text: &String| without_copies(text) != text.trim();
     let has_copy = has_world && texts(&extras).iter().any(is_copy);
-    Sorted { own_words: own.join("\n"), held: has_copy.then_some(extras) }
+    // Together, so that pieces of a secret join up, unless one's reasoning would hide another.
+    let joined = own.join("\n");
+    let is_one = !own.is_empty() && split_reasoning(&joined).0.is_empty();
+    Sorted { own_words: if is_one { vec![joined] } else { own }, held: has_copy.then_some(extras) }
 }

@@ -129,7 +129,7 @@ impl<'a> Record<'a> {
         if !own_words.is_empty() {
             // In Tier B it must not pass for the answer to a turn.
             let turn = Some(turn).filter(|_| self.manifest.has_world);
-            self.add_actions([Action::reply(turn, own_words)].into_iter())?;
+            self.add_actions(own_words.into_iter().map(|it| Action::reply(turn, it)))?;
         }
         held.iter().try_for_each(|held| self.withhold(HELD, held))?;
         match (report, left_in_text) {

@@ -231,11 +231,11 @@ fn read(result: CallToolResult) -> Result<Answer, Stop> {
         it.as_object().is_some_and(|it| !it.contains_key("agent_error") && it.values().all(is_text))
     };
     let structure = result.structured_content.filter(|it| !is_text(it) && !is_wrapped(it));
-    let (said, extra) = match structure {
-        Some(answer) if Answer::is_one(&answer) => (format!("{answer}\n{text}"), None),
-        other => (text.clone(), other),
+    let (mut answer, extra) = match structure {
+        Some(given) if Answer::is_one(&given) => (Answer::read(&given.to_string().into())?, None),
+        other => (Answer::default(), other),
     };
-    let mut answer = Answer::read(&said.into())?;
+    answer.add_text(&text)?;
     let blocks = result.content.iter().filter(|block| block.as_text().is_none());
     answer.extras.extend(extra.into_iter().chain(blocks.map(|block| json!(block))));
     Ok(answer)
