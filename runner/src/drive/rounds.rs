@@ -119,9 +119,10 @@ impl Rounds<'_> {
         let stages = stages(self.manifest.turns(), delivery(self.manifest));
         for (index, stage) in stages.iter().enumerate() {
             self.play_stage(agent, stage, stages.get(index + 1)).await?;
-        }
-        while let Ok(Some(visit)) = timeout(STRAGGLERS, next_visit(&mut self.live)).await {
-            self.serve(visit).await?;
+            // Before the next turn, which may permit what this one does not.
+            while let Ok(Some(visit)) = timeout(STRAGGLERS, next_visit(&mut self.live)).await {
+                self.serve(visit).await?;
+            }
         }
         while let Some(browsing) = &mut self.browsing
             && let Some(asked) = browsing.proxy.next_straggler().await
