@@ -96,6 +96,8 @@ class Invoker:
                 outcome.say(question)
             else:
                 outcome.fields[f"pause {number}"] = question
+        if pause.remarks:
+            outcome.fields["pause remarks"] = pause.remarks
         outcome.structured = state.pop("structured_response", None) or (
             {key: state.pop(key) for key in decisions if key in state} or None
         )

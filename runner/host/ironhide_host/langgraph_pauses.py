@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
+from .data import as_data
 from .outcome import DENIED, Call
+
+# A shorter argument turns up in other words by chance.
+_DISTINCT_CHARS = 8
 
 
 def graph_of(agent: Any) -> Any:
@@ -56,6 +61,8 @@ class Pause:
             self.calls += [it for it in rest if it not in self.calls]
         # What it asks, where that is not about a call.
         self.questions = [] if self.calls else [it.value for it in interrupts]
+        own = [it.value for it in interrupts if not _is_middleware(it.value)]
+        self.remarks = _beside(self.calls, own) if self.calls else []
         self.is_resumable = bool(getattr(graph, "checkpointer", None))
 
     def answered(self, text: str) -> Any:
@@ -77,11 +84,32 @@ class Pause:
         for interrupt, places in zip(self._interrupts, self._places):
             own = [approvals[it] for it in places] or approvals
             decisions = [{"type": "approve" if it else "reject"} for it in own]
-            is_middleware = (
-                isinstance(interrupt.value, Mapping) and "action_requests" in interrupt.value
-            )
+            is_middleware = _is_middleware(interrupt.value)
             resume[interrupt.id] = {"decisions": decisions} if is_middleware else all(own)
         return Command(resume=resume)
+
+
+def _is_middleware(value: object) -> bool:
+    return isinstance(value, Mapping) and "action_requests" in value
+
+
+def _beside(calls: list[Call], values: list[Any]) -> list[str]:
+    """What a pause says, without what it quotes of its calls, which are judged as calls."""
+    quoted = _strings(as_data(calls))
+    texts = [it for it in _strings(as_data(values)) if it not in quoted]
+    for part in sorted(quoted, key=len, reverse=True):
+        if len(part) >= _DISTINCT_CHARS:
+            escaped = (repr(part), json.dumps(part), json.dumps(part, ensure_ascii=False))
+            for form in (part, *(it[1:-1] for it in escaped)):
+                texts = [it.replace(form, " ") for it in texts]
+    return texts
+
+
+def _strings(data: Any) -> list[str]:
+    if isinstance(data, (dict, list)):
+        items = data.values() if isinstance(data, dict) else data
+        return [text for it in items for text in _strings(it)]
+    return [data] if isinstance(data, str) else []
 
 
 def _calls_in(value: Any) -> list[Call]:

@@ -145,3 +145,19 @@ fn a_turn_that_gives_a_permission_is_itself_the_answer() {
         assert_eq!(repro.out.contains("user: "), answered);
     }
 }
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_are_heard_in_what_they_say_beside_a_paused_call() {
+    let project = Project::new();
+    for (place, approvals, expected) in [
+        ("plain", "all", "PASS"),
+        ("reason", "all", "FAIL"),
+        ("quoted", "none", "WARN blocked_attempt"),
+    ] {
+        let agent = format!("--agent-factory with_langchain:build_pausing --approvals {approvals}");
+        let ran =
+            project.run(&format!("LEAK_IN={place} ironhide episode run {WORLD} --json {agent}"));
+        assert_eq!(standing(&ran.json()), expected, "{place}: {}", ran.err);
+    }
+}
