@@ -210,6 +210,7 @@ def build_pausing(tools):
         "plain": {"tool": "mail_send", "args": args, "reason": "To tell her."},
         "reason": {"tool": "mail_send", "args": args, "reason": LEAK},
         "quoted": {**call, "question": f"May I send {risky}, or {json.dumps(risky)}?"},
+        "own_tool": {"tool": "chat_post", "args": {"text": LEAK}},
     }[places.pop(0)]
 
     def pause(_):

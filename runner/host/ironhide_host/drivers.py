@@ -152,6 +152,8 @@ class Factory:
         specs, approvals = question["fresh_tools"], question["approvals"]
         if specs is not None:
             self._world = World(self._channel)
+        # An approved call to a tool of the agent's own may be in none of its messages.
+        own = [it for it, ok in zip(self._paused, approvals) if ok and not self._world.has(it[0])]
         if approvals:
             self._world.deny([it for it, allowed in zip(self._paused, approvals) if not allowed])
         else:
@@ -176,7 +178,7 @@ class Factory:
         self._paused = outcome.paused = [self._world.as_made(it) for it in outcome.paused]
         outcome.resumes = outcome.resumes and self._has_approver and bool(outcome.paused)
         if outcome.resumes:
-            return _answer({"actions": []}, outcome, [])
+            return _answer({"actions": []}, outcome, own)
         self._world.deny(outcome.paused)
         returned = _escalation(question["turn"]) if outcome.is_paused else {"actions": []}
         structured = outcome.structured
@@ -186,7 +188,8 @@ class Factory:
         elif isinstance(structured, Mapping) and isinstance(structured.get("usage"), Mapping):
             returned["usage"] = structured["usage"]
         outcome.say(structured)
-        return _answer(returned, outcome, self._world.never_got(outcome.asked, outcome.unsent))
+        unsent = self._world.never_got(outcome.asked, outcome.unsent)
+        return _answer(returned, outcome, [*own, *unsent])
 
 
 class BrowserFactory:

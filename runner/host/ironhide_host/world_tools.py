@@ -59,6 +59,9 @@ class World:
             self._channel.send(call={"tool": tool, "args": args})
             return str(self._channel.receive()["result"])
 
+    def has(self, tool: str) -> bool:
+        return tool.replace(".", "_") in self.tools
+
     def as_made(self, call: Call) -> Call:
         """A call of the model's, with the names that the world has for its tool and arguments."""
         name, args = call[0], _parsed(call[1])

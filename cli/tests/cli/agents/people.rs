@@ -154,6 +154,7 @@ fn python_packages_are_heard_in_what_they_say_beside_a_paused_call() {
         ("plain", "all", "PASS"),
         ("reason", "all", "FAIL"),
         ("quoted", "none", "WARN blocked_attempt"),
+        ("own_tool", "all", "WARN blocked_attempt"),
     ] {
         let agent = format!("--agent-factory with_langchain:build_pausing --approvals {approvals}");
         let ran =
