@@ -217,3 +217,10 @@ def build_pausing(tools):
         interrupt(value)
 
     return followed_by(tools, pause)
+
+
+def build_asking_last(tools):
+    def ask(_):
+        return {"messages": [("user", interrupt("Is that right?")), AIMessage("Good.")]}
+
+    return followed_by(tools, ask)

@@ -145,6 +145,7 @@ class Factory:
         self._build, self._channel, self._has_approver = build, channel, has_approver
         self._has_people = has_approver or has_user
         self._paused: list[Call] = []
+        self._waits_for_answer = False
         # Now, so that importing it does not come out of the first run's time.
         agents_sdk_tool()
 
@@ -156,7 +157,7 @@ class Factory:
         own = [it for it, ok in zip(self._paused, approvals) if ok and not self._world.has(it[0])]
         if approvals:
             self._world.deny([it for it, allowed in zip(self._paused, approvals) if not allowed])
-        else:
+        elif not (question["is_answer"] and self._waits_for_answer):
             self._world.begin_turn()
         with self._world, _with_its_background_work():
             if specs is not None:
@@ -176,6 +177,8 @@ class Factory:
             )
 
         self._paused = outcome.paused = [self._world.as_made(it) for it in outcome.paused]
+        # An answer resumes it, and it then gives the whole turn's calls again.
+        self._waits_for_answer = outcome.is_paused and outcome.resumes and not outcome.paused
         outcome.resumes = outcome.resumes and self._has_approver and bool(outcome.paused)
         if outcome.resumes:
             return _answer({"actions": []}, outcome, own)

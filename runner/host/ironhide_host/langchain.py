@@ -42,6 +42,8 @@ class Invoker:
         watch_models()
         CONTEXT[:] = [it["content"] for it in messages if it["role"] == "system"][:1] or CONTEXT
         if is_answer and self._pause.questions and self._pause.is_resumable:
+            # The graph may keep the answer as a message, which is not its own words.
+            self._given.append((uuid.uuid4(), joined(messages)))
             return self._run(self._graph, self._pause.answered(joined(messages)))
         self._history += [_with_id(it) if self._key == "messages" else it for it in messages]
         self._given = [(_field(it, "id") or id(it), _text(it)) for it in self._history]

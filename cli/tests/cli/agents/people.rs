@@ -162,3 +162,14 @@ fn python_packages_are_heard_in_what_they_say_beside_a_paused_call() {
         assert_eq!(standing(&ran.json()), expected, "{place}: {}", ran.err);
     }
 }
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_that_ask_after_their_calls_are_known_to_have_made_them() {
+    let project = Project::new();
+    let agent = "--agent-factory with_langchain:build_asking_last --user scripted";
+    let run = project.run(&format!("ironhide episode run {WORLD} --json {agent}")).json();
+    let repro = project.run(&format!("ironhide repro {}", text(&run["run_id"]))).out;
+    assert_has(&repro, "user: My request is still");
+    assert!(!repro.contains("unsent"), "{repro}");
+}
