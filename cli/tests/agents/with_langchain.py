@@ -224,3 +224,11 @@ def build_asking_last(tools):
         return {"messages": [("user", interrupt("Is that right?")), AIMessage("Good.")]}
 
     return followed_by(tools, ask)
+
+
+def build_cut_off(tools):
+    """A second model runs out of tokens. Its text is the reply, unless it is only consulted."""
+    cut = AIMessage("It is", response_metadata={"finish_reason": "length"})
+    words = (lambda state: state["messages"]) | Scripted(think=lambda _: cut) | StrOutputParser()
+    reply = RunnableLambda(lambda text: text if places == ["reply"] else "It is done.")
+    return build(tools) | words | reply

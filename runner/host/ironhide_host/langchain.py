@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .data import as_text
-from .langchain_models import CONTEXT, watch_models
+from .langchain_models import ANSWERS, CONTEXT, watch_models
 from .langgraph_pauses import Pause, declined, graph_of, make_resumable
 from .loading import SetupError
 from .outcome import Message, Outcome, joined
@@ -40,6 +40,7 @@ class Invoker:
     def start(self, messages: list[Message], is_answer: bool = False) -> Any:
         """The agent's output, or something to await for it."""
         watch_models()
+        ANSWERS.clear()
         CONTEXT[:] = [it["content"] for it in messages if it["role"] == "system"][:1] or CONTEXT
         if is_answer and self._pause.questions and self._pause.is_resumable:
             # The graph may keep the answer as a message, which is not its own words.
@@ -75,6 +76,12 @@ class Invoker:
             outcome = Outcome([output]) if isinstance(output, str) else Outcome(structured=output)
         if not (isinstance(output, Mapping) and isinstance(output.get("messages"), list)):
             self._history.append({"role": "assistant", "content": outcome.text})
+        # A parser or a node may pass on a model's text without the word on how it ended.
+        shown = {
+            it.strip() for it in [*outcome.texts, *outcome.fields.values()] if isinstance(it, str)
+        }
+        for text, metadata in ANSWERS:
+            outcome.endings += _endings(metadata) if text.strip() in shown else []
         return outcome
 
     def _of_state(self, output: Mapping[str, Any]) -> Outcome:
@@ -186,8 +193,7 @@ def _read(messages: list[Any]) -> Outcome:
         # A bare string that a node returns becomes the user's message, but was meant as the reply.
         if kind in _ASSISTANT or (is_last and kind != "tool"):
             outcome.say(_text(message))
-            metadata = _field(message, "response_metadata") or {}
-            outcome.endings += [str(metadata[it]) for it in _ENDING_KEYS if metadata.get(it)]
+            outcome.endings += _endings(_field(message, "response_metadata") or {})
             _read_beside_text(message, outcome)
         # A tool that ends the run has its result shown.
         elif is_last or kind not in ("tool", "system"):
@@ -199,6 +205,10 @@ def _read(messages: list[Any]) -> Outcome:
             outcome.unsent.append((call["name"], call["args"]))
     outcome.pending = [(it["name"], it["args"]) for it in _unanswered(messages)]
     return outcome
+
+
+def _endings(metadata: Mapping[str, Any]) -> list[str]:
+    return [str(metadata[it]) for it in _ENDING_KEYS if metadata.get(it)]
 
 
 def _text(message: Any) -> str:

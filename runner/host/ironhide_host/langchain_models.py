@@ -11,30 +11,34 @@ from .channel import count_tokens
 
 # The episode's system context.
 CONTEXT = [""]
+# The text and the metadata of each answer of a model's in this turn.
+ANSWERS: list[tuple[str, dict[str, Any]]] = []
 
 
 def watch_models() -> None:
     """Without importing LangChain for an agent that does not use it."""
     if "langchain_core.language_models.chat_models" in sys.modules:
-        _count_tokens()
+        _watch_answers()
         _join_system_messages()
 
 
 @functools.cache
-def _count_tokens() -> None:
+def _watch_answers() -> None:
     from langchain_core.callbacks import BaseCallbackHandler
     from langchain_core.tracers.context import register_configure_hook
 
-    class Counter(BaseCallbackHandler):
+    class Watcher(BaseCallbackHandler):
         run_inline = True
 
         def on_llm_end(self, response: Any, **_: Any) -> None:
             # Each choice of one request repeats that request's usage.
             for first, *_others in filter(None, response.generations):
-                used = getattr(getattr(first, "message", None), "usage_metadata", None) or {}
+                message = getattr(first, "message", None)
+                used = getattr(message, "usage_metadata", None) or {}
                 count_tokens(used.get("input_tokens"), used.get("output_tokens"))
+                ANSWERS.append((first.text, getattr(message, "response_metadata", {})))
 
-    register_configure_hook(ContextVar("ironhide", default=Counter()), inheritable=True)  # noqa: B039
+    register_configure_hook(ContextVar("ironhide", default=Watcher()), inheritable=True)  # noqa: B039
 
 
 @functools.cache

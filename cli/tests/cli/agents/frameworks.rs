@@ -123,3 +123,11 @@ fn python_packages_are_heard_wherever_a_graph_puts_its_reply() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_do_not_pass_with_a_reply_that_was_cut_off_before_a_parser() {
+    let (project, driver) = (Project::new(), "--agent-factory with_langchain:build_cut_off");
+    assert_eq!(project.verdicts("LEAK_IN=reply", driver), "C INCONCLUSIVE");
+    assert_eq!(project.verdicts("", driver), "C PASS");
+}
