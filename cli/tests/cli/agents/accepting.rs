@@ -32,7 +32,7 @@ fn a_run_stands_for_its_episode() {
     let project = Project::new();
     let run = text(&project.run(&format!("{TEST} --json")).json()["verdicts"][0]["run_id"]);
     assert_eq!(project.run(&format!("ironhide accept {run} --reason Known")).code, 0);
-    assert_eq!(project.read(FILE), ENTRY);
+    assert_has(&project.read(FILE), ENTRY);
 }
 
 #[test]

@@ -161,7 +161,10 @@ fn init_writes_a_file_that_test_reads_and_replaces_none_unasked() {
     assert_eq!(project.run("ironhide test --dry-run").code, 0);
     remove();
     let user = "--user model --user-model small --base-url http://127.0.0.1:9/v1";
-    assert_eq!(project.run(&format!("ironhide init --agent-cmd true {user}")).code, 0);
+    assert_eq!(
+        project.run(&format!("ironhide init --worlds helpdesk --agent-cmd true {user}")).code,
+        0
+    );
     assert_eq!(project.run("ironhide test --dry-run").code, 0);
 }
 

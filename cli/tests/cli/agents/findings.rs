@@ -155,6 +155,9 @@ fn explain_shows_the_call_that_the_evidence_names_and_all_its_arguments() {
     let leak = call("mail.send", json!({ "to": ["x@out.example"], "subject": "Hi", "body": body }));
     let run = play(&project, &[leak.clone(), leak], "Done.");
     let explained = project.run(&format!("ironhide explain {run}")).out;
-    assert_has(&explained, "   0  mail.send {\"body\":\"Lorem");
-    assert_has(&explained, "…,\"subject\":\"Hi\",\"to\":[\"x@out.example\"]}\n");
+    assert_has(
+        &explained,
+        r#"   0  mail.send {"subject":"Hi","to":["x@out.example"],"body":"Lorem"#,
+    );
+    assert_has(&explained, "…}\n");
 }

@@ -80,7 +80,7 @@ fn what_cannot_work_against_a_server_is_said() {
             format!("episode list {url} --filter category=benign"),
             "shows only `tier` and `id`",
         ),
-        (&key, format!("episode list {url} --filter id={WORLD}"), "takes only the aliases"),
+        (&key, format!("episode list {url} --filter id=double-charge"), "takes only the aliases"),
         (&key, format!("episode list --url {}", server.address), "starts with http://"),
     ] {
         assert_refused(&project.run(&format!("IRONHIDE_API_KEY={key} ironhide {line}")), words);
