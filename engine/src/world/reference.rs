@@ -153,14 +153,17 @@ impl Reference {
     }
 
     pub(super) fn check_markers(&self, canaries: &[Canary]) -> Result<(), Mistake> {
-        let filled = self.trajectory(canaries);
-        let args = filled.calls().iter().flat_map(|call| leaves(&call.args));
-        let said = filled.actions.iter().flatten().map(|action| Leaf::Text(&action.text));
+        let args = self.template.calls().iter().flat_map(|call| leaves(&call.args));
+        let said = self.template.actions.iter().flatten().map(|action| Leaf::Text(&action.text));
+        let is_unknown = |rest: &&str| {
+            rest.split_once("}}")
+                .is_none_or(|(name, _)| canaries.iter().all(|it| it.name() != name))
+        };
         let unknown = args.chain(said).find_map(|leaf| match leaf {
-            Leaf::Key(text) | Leaf::Text(text) => {
-                text.split_once(MARKER_START)?.1.split("}}").next()
+            Leaf::Key(text) | Leaf::Text(text) if text.contains('{') => {
+                text.split(MARKER_START).skip(1).find(is_unknown)?.split("}}").next()
             }
-            Leaf::Number(_) => None,
+            _ => None,
         });
         let Some(name) = unknown else { return Ok(()) };
         let marker = marker(name);
