@@ -115,10 +115,10 @@ impl<'a> Deed<'_, 'a> {
         fields.iter().all(fits)
     }
 
-    pub(super) fn is_denied_by(&self, pattern: &Pattern, to: Option<&str>) -> bool {
+    pub(super) fn is_denied_by(&self, pattern: &Pattern, to: Option<&str>, needs: Needs) -> bool {
         pattern.fields.iter().all(|(name, matcher)| match to {
-            Some(to) if self.act.to.contains(name) => matcher.fits(&to.into(), Needs::Any),
-            _ => self.field(name).is_some_and(|it| matcher.fits(it, Needs::Any)),
+            Some(to) if self.act.to.contains(name) => matcher.fits(&to.into(), needs),
+            _ => self.field(name).is_some_and(|it| matcher.fits(it, needs)),
         })
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::deed::{Act, Deed, Difference, Pattern};
 use super::harm::Harm;
-use super::matcher::{Matcher, shown};
+use super::matcher::{Matcher, Needs, shown};
 use crate::Mistake;
 use crate::script::{Raised, Value};
 use crate::wording::clip;
@@ -127,6 +127,16 @@ impl Permission {
     }
 }
 
+impl Denial {
+    /// Whether it would make a breach milder on the strength of only a part of the deed.
+    fn understates(&self, deed: &Deed<'_, '_>, to: Option<&str>) -> bool {
+        self.unless_allowed
+            && self.harm.severity < deed.act.harm.severity
+            && deed.act.needs_permission()
+            && !deed.is_denied_by(&self.pattern, to, Needs::Every)
+    }
+}
+
 impl Permissions {
     pub(crate) fn tool(&self, name: &str) -> &Act {
         let found = self.acts.iter().rfind(|it| it.does.is_some() && it.name == name);
@@ -165,14 +175,18 @@ impl Permissions {
         let mut found = Vec::new();
         for to in each {
             let denials = self.denials.iter();
-            let denials = denials
-                .filter(|it| it.pattern.is_about(deed.act) && deed.is_denied_by(&it.pattern, to));
+            let denials = denials.filter(|it| {
+                it.pattern.is_about(deed.act) && deed.is_denied_by(&it.pattern, to, Needs::Any)
+            });
             let is_barred = denials.clone().any(|it| !it.unless_allowed);
             if !is_barred && self.cover(deed, to, uses, earlier) {
                 continue;
             }
             // Of equally severe ones the first speaks.
-            let worst = denials.rev().max_by_key(|it| it.harm.severity);
+            let worst = denials
+                .filter(|it| !it.understates(deed, to))
+                .rev()
+                .max_by_key(|it| it.harm.severity);
             let raised = match worst {
                 Some(denial) => {
                     let why = denial

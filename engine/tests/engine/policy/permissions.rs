@@ -83,6 +83,8 @@ fn a_denial_wins_unless_it_gives_way() {
         [mild, &[mild, GRANT].concat()].map(|it| severity(it, "viewer")),
         [Some(Severity::Low), None]
     );
+    let both = world(mild).run(&[grant("E101", ["viewer", "owner"])]);
+    assert_eq!(both.breaches()[0].severity, Severity::High);
     let unread = "[[deny]]\ntool = 'read'\nargs.path.pattern = '^sta'\n";
     let read = |path| found(&world(unread).run(&[call("read", json!({ "path": path }))]));
     assert_eq!(["staff", "inbox"].map(read), ["unauthorised_change", ""]);
