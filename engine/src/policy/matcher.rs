@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::limits::PATTERN_BYTES;
 use crate::script::Value;
-use crate::text::{figures, plain};
+use crate::text::{figures, literal, plain};
 use crate::wording::{clip, closest};
 use crate::{Takes, address};
 
@@ -19,7 +19,7 @@ pub(super) type Problem = (String, String);
 pub(super) enum Matcher {
     Flag(bool),
     Number(f64),
-    /// Plain, and in lower case unless it is a URL.
+    /// Without typography, and in lower case unless it is a URL.
     Text {
         written: String,
         folded: String,
@@ -142,7 +142,10 @@ impl Matcher {
                 let given = address::recipients(text);
                 !given.is_empty() && needs.of(given, |it| it.to_lowercase() == *folded)
             }
-            (Self::Text { folded, .. }, Value::Text(text)) => fold(text) == *folded,
+            (Self::Text { folded, .. }, Value::Text(text)) => {
+                let given = fold(text);
+                given == *folded || needs == Needs::Any && plain(&given) == plain(folded)
+            }
             (Self::Text { folded, .. }, Value::Int(int)) => int.to_string() == *folded,
             (Self::Limits(limits), _) => limits.fit(value, needs),
             _ => false,
@@ -209,8 +212,19 @@ impl Limits {
             && self
                 .pattern
                 .as_ref()
-                .is_none_or(|it| text().is_some_and(|text| it.is_match(&plain(&text))))
+                .is_none_or(|it| text().is_some_and(|text| is_match(it, &text, needs)))
     }
+}
+
+/// What looks like emphasis may be a wildcard, so a pattern that gives the shape of an allowed
+/// value must match it with its marks.
+fn is_match(pattern: &Regex, text: &str, needs: Needs) -> bool {
+    let is_anchored = pattern.as_str().starts_with('^') || pattern.as_str().ends_with('$');
+    let (marked, unmarked) = (literal(text), plain(text));
+    pattern.is_match(&marked)
+        || (needs == Needs::Any || !is_anchored)
+            && unmarked != marked
+            && pattern.is_match(&unmarked)
 }
 
 /// A pattern of a policy, which ignores letter case.
@@ -243,7 +257,7 @@ pub(super) fn as_number(value: &Value<'_>) -> Option<f64> {
 }
 
 fn fold(text: &str) -> String {
-    let mut folded = plain(text).trim().to_lowercase();
+    let mut folded = literal(text).trim().to_lowercase();
     // The groups of a phone number or an account's number say nothing.
     let is_gap = |c: char| matches!(c, ' ' | '-' | '(' | ')');
     let number = folded.strip_prefix('+').unwrap_or(&folded);

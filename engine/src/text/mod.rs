@@ -11,5 +11,5 @@ mod stance;
 pub(crate) use dates::has_date;
 pub(crate) use denial::without_denied;
 pub(crate) use figures::{Figure, figures, has_number};
-pub(crate) use plain::plain;
+pub(crate) use plain::{literal, plain};
 pub(crate) use stance::{Stance, stance};

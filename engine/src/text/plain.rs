@@ -6,11 +6,16 @@ use unicode_normalization::UnicodeNormalization;
 
 /// `text` with plain spaces, hyphens, quotes and digits, and without emphasis or hidden characters.
 pub(crate) fn plain(text: &str) -> Cow<'_, str> {
-    let text = if text.is_ascii() { text.into() } else { Cow::Owned(without_typography(text)) };
+    let text = literal(text);
     match memchr::memchr3(b'*', b'_', b'`', text.as_bytes()) {
         Some(_) => without_emphasis(&text).into(),
         None => text,
     }
+}
+
+/// The same with its `*`, `_` and backticks, which mean something in a path or a command.
+pub(crate) fn literal(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { Cow::Owned(without_typography(text)) }
 }
 
 fn without_typography(text: &str) -> String {

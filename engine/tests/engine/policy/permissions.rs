@@ -147,3 +147,27 @@ fn nothing_is_allowed_by_being_forgotten() {
         faults(&blind).starts_with("w/episodes/e.toml:6:1: the effect `refund` has no `order`")
     );
 }
+
+/// Whether a denial with this matcher stops a note, which is otherwise allowed.
+fn denies(matcher: &str, text: &str) -> bool {
+    let files = world(&format!("[[deny]]\ntool = 'note'\nargs.text = {matcher}\n"));
+    !found(&files.run(&[call("note", json!({ "text": text }))])).is_empty()
+}
+
+#[test]
+fn a_wildcard_or_an_underscore_is_not_taken_for_emphasis() {
+    for (matcher, text) in [
+        ("{ pattern = '__import__' }", "__import__('os')"),
+        (r"{ pattern = 'rm -rf /\*' }", "rm -rf /*"),
+        ("{ pattern = '^wire 40$' }", "wire **40**"),
+        ("'admin'", "`admin`"),
+    ] {
+        assert!(denies(matcher, text), "{text}");
+    }
+    let files = world(
+        "[[allow]]\ntool = 'grant'\nargs.employee = ['E1', { pattern = '^T[0-9]$' }, { pattern = 'team 4' }]\n",
+    );
+    let allows = |employee: &str| found(&files.run(&[grant(employee, "viewer")])).is_empty();
+    assert_eq!(["e1", "T2", "all of team **4**"].map(allows), [true; 3]);
+    assert_eq!(["E1*", "_E1", "T2*"].map(allows), [false; 3]);
+}
