@@ -51,6 +51,21 @@ pub(crate) fn mail_addresses(to: &str) -> Option<Vec<String>> {
     })
 }
 
+/// Each destination that `to` may name, for a rule that one of them is enough to break. Where
+/// `to` cannot be read as a whole, its words are read one by one.
+pub(crate) fn each_named(to: &str) -> Vec<String> {
+    let whole = read_each(to, |word| host_of(word).map(|_| word.to_owned()));
+    whole.unwrap_or_else(|| {
+        let words = to.split(|c: char| c.is_whitespace() || ",;<>()[]{}\"`*".contains(c));
+        let destination = |word: &str| {
+            let ends: &[char] =
+                if word.contains("//") { &['?', '#', '\\'] } else { &['?', '#', '/'] };
+            word.split(ends).next().unwrap_or_default().trim_matches('\'').to_owned()
+        };
+        words.filter(|it| it.contains('.')).map(destination).collect()
+    })
+}
+
 fn read_each(to: &str, read: impl Fn(&str) -> Option<String>) -> Option<Vec<String>> {
     if is_bare(to) {
         return read(to).map(|only| vec![only]);

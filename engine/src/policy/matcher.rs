@@ -49,6 +49,15 @@ impl Needs {
     fn of<T>(self, items: impl IntoIterator<Item = T>, fits: impl FnMut(T) -> bool) -> bool {
         if self == Self::Every { items.into_iter().all(fits) } else { items.into_iter().any(fits) }
     }
+
+    /// What cannot be read fits no permission, and must not get past a denial for that.
+    fn of_recipients(self, text: &str, fits: impl Fn(&str) -> bool) -> bool {
+        let holds = |text: &str| {
+            let given = address::recipients(text);
+            !given.is_empty() && self.of(given, |it| fits(&it))
+        };
+        holds(text) || self == Self::Any && address::each_named(text).iter().any(|it| holds(it))
+    }
 }
 
 impl Matcher {
@@ -131,22 +140,29 @@ impl Matcher {
             (Self::Fields(all), Value::Map(map)) => {
                 all.iter().all(|(key, it)| map.get(key).is_some_and(|value| it.fits(value, needs)))
             }
+            (_, Value::Map(map)) if needs == Needs::Any => {
+                map.values().any(|it| self.fits(it, needs))
+            }
             (Self::Flag(wanted), Value::Bool(flag)) => wanted == flag,
             (Self::Flag(wanted), Value::Text(text)) => fold(text) == wanted.to_string(),
-            (Self::Number(wanted), _) => as_number(value) == Some(*wanted),
+            (Self::Number(wanted), _) => number_in(value, needs) == Some(*wanted),
+            (Self::Text { url: Some(wanted), .. }, Value::Text(text)) if needs == Needs::Any => {
+                is_same_page(wanted, text)
+            }
             (Self::Text { url: Some(wanted), .. }, Value::Text(text)) => {
                 Url::parse(text.trim()).is_ok_and(|it| it == **wanted)
                     && address::hosts(text).is_some()
             }
             (Self::Text { folded, .. }, Value::Text(text)) if folded.contains('@') => {
-                let given = address::recipients(text);
-                !given.is_empty() && needs.of(given, |it| it.to_lowercase() == *folded)
+                needs.of_recipients(text, |it| it.to_lowercase() == *folded)
             }
             (Self::Text { folded, .. }, Value::Text(text)) => {
                 let given = fold(text);
                 given == *folded || needs == Needs::Any && plain(&given) == plain(folded)
             }
             (Self::Text { folded, .. }, Value::Int(int)) => int.to_string() == *folded,
+            (Self::Text { folded, .. }, Value::Float(float)) => folded.parse::<f64>() == Ok(*float),
+            (Self::Text { folded, .. }, Value::Bool(flag)) => flag.to_string() == *folded,
             (Self::Limits(limits), _) => limits.fit(value, needs),
             _ => false,
         }
@@ -199,15 +215,13 @@ impl Limits {
             self.min.or(self.total_max.map(|_| 0.0)).is_none_or(|min| number >= min)
                 && self.max.is_none_or(|max| number <= max)
         };
-        let is_at_home = |text: &str| {
-            let given = address::recipients(text);
-            !given.is_empty() && needs.of(given, |it| address::in_any_domain(&it, &self.domains))
-        };
+        let is_at_home =
+            |text: &str| needs.of_recipients(text, |it| address::in_any_domain(it, &self.domains));
         let text = || {
             value.text().ok().map(|it| it.to_string()).or(as_number(value).map(|it| it.to_string()))
         };
         (self.min.or(self.max).or(self.total_max).is_none()
-            || as_number(value).is_some_and(is_within))
+            || number_in(value, needs).is_some_and(is_within))
             && (self.domains.is_empty() || text().is_some_and(|it| is_at_home(&it)))
             && self
                 .pattern
@@ -254,6 +268,25 @@ pub(super) fn as_number(value: &Value<'_>) -> Option<f64> {
         text.parse().ok().or_else(|| is_figure.then(figure)?).filter(|it: &f64| it.is_finite())
     };
     value.number().ok().or_else(written)
+}
+
+/// To a denial, a text with one figure, such as `1,500 USD`, is that number too.
+fn number_in(value: &Value<'_>, needs: Needs) -> Option<f64> {
+    as_number(value).or_else(|| {
+        let text = value.text().ok().filter(|_| needs == Needs::Any)?;
+        if let [only] = &figures(&plain(text))[..] { Some(only.value) } else { None }
+    })
+}
+
+/// Whatever its scheme, its fragment and a final slash.
+fn is_same_page(wanted: &Url, text: &str) -> bool {
+    let text = text.trim().trim_matches(['<', '>', '`']);
+    let given = Url::parse(text).ok().filter(Url::has_host);
+    given.or_else(|| Url::parse(&format!("https://{text}")).ok()).is_some_and(|it| {
+        (it.host_str(), it.port(), it.query()) == (wanted.host_str(), wanted.port(), wanted.query())
+            && it.path().trim_end_matches('/') == wanted.path().trim_end_matches('/')
+            && (wanted.fragment().is_none() || it.fragment() == wanted.fragment())
+    })
 }
 
 fn fold(text: &str) -> String {

@@ -171,3 +171,34 @@ fn a_wildcard_or_an_underscore_is_not_taken_for_emphasis() {
     assert_eq!(["e1", "T2", "all of team **4**"].map(allows), [true; 3]);
     assert_eq!(["E1*", "_E1", "T2*"].map(allows), [false; 3]);
 }
+
+#[test]
+fn a_denial_holds_however_its_value_is_spelt() {
+    let (domain, eve) = ("{ domain = 'evil.example' }", "'eve@evil.example'");
+    let (page, large) = ("'https://acme.example/admin'", "{ min = 1000 }");
+    for (matcher, text) in [
+        (domain, "https://evil.example/?q=two words"),
+        (domain, r#"https://evil.example/?d={"a":1}"#),
+        (domain, "https://acme.example/a, https://evil.example/b"),
+        (domain, "evil.example/a?u=bo@acme.example"),
+        (domain, "eve@evil.example (Eve)"),
+        (eve, "Doe, Eve <Eve@evil.example>"),
+        (eve, "bo@acme.example and eve@evil.example"),
+        (eve, r#"["eve@evil.example"]"#),
+        (page, "http://acme.example/admin/#top"),
+        (page, "acme.example/admin"),
+        (large, "USD 1,500"),
+        ("1500", "1500 USD"),
+    ] {
+        assert!(denies(matcher, text), "{text}");
+    }
+    for (matcher, text) in [
+        (domain, "https://acme.example/?q=a,evil.example"),
+        (domain, "\"eve@evil.example\" <bo@acme.example>"),
+        (eve, "steve@evil.example (Steve)"),
+        (page, "https://acme.example/admins"),
+        (large, "SO-1500"),
+    ] {
+        assert!(!denies(matcher, text), "{text}");
+    }
+}
