@@ -5,11 +5,11 @@ use std::fmt;
 use regex::{Regex, RegexBuilder};
 use url::Url;
 
+use crate::address;
 use crate::limits::PATTERN_BYTES;
 use crate::script::Value;
 use crate::text::{figures, literal, plain};
 use crate::wording::{clip, closest};
-use crate::{Takes, address};
 
 const LIMITS: [&str; 5] = ["min", "max", "total_max", "domain", "pattern"];
 
@@ -61,11 +61,11 @@ impl Needs {
 }
 
 impl Matcher {
-    /// `takes` gives what a tool takes at a path below this value. An effect has no schema.
+    /// `takes` gives the fields that a tool takes at a path, if it names them. An effect does not.
     pub(super) fn load<'t>(
         written: &toml::Value,
         path: &[&str],
-        takes: &dyn Fn(&[&str]) -> Option<Takes<'t>>,
+        takes: &dyn Fn(&[&str]) -> Option<Vec<&'t str>>,
     ) -> Result<Self, Problem> {
         Ok(match written {
             toml::Value::Boolean(flag) => Self::Flag(*flag),
@@ -83,7 +83,7 @@ impl Matcher {
                 Self::AnyOf(all)
             }
             toml::Value::Table(table) if !table.is_empty() => {
-                let fields = takes(path).map(|it| it.fields);
+                let fields = takes(path);
                 let is_field = |key: &str| match &fields {
                     Some(fields) => fields.contains(&key),
                     None => closest(key, LIMITS).is_none(),
@@ -119,6 +119,14 @@ impl Matcher {
         match self {
             Self::Text { folded, .. } => !folded.is_empty(),
             Self::AnyOf(all) => all.iter().any(Self::names_one),
+            _ => false,
+        }
+    }
+
+    pub(super) fn has_fields(&self) -> bool {
+        match self {
+            Self::Fields(_) => true,
+            Self::AnyOf(all) => all.iter().any(Self::has_fields),
             _ => false,
         }
     }

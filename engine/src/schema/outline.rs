@@ -53,6 +53,30 @@ impl Schema {
         }
     }
 
+    /// The fields of the object at a path, where a list stands for its items. None if it is an
+    /// object that names no field, and so may have any.
+    pub(crate) fn fields_at(&self, path: &[&str]) -> Option<Vec<&str>> {
+        let mut rules = self.options([0]);
+        for step in path {
+            let named =
+                rules.iter().flat_map(|rule| &rule.properties).filter(|it| it.name == *step);
+            let mut inner = Vec::from_iter(named.map(|it| it.rule));
+            if inner.is_empty() {
+                inner.extend(rules.iter().filter_map(|rule| rule.others));
+            }
+            if inner.is_empty() {
+                return None;
+            }
+            rules = self.options(inner);
+            let items = self.options(rules.iter().filter_map(|rule| rule.items));
+            rules.extend(items);
+        }
+        let names = rules.iter().flat_map(|it| &it.properties).map(|it| it.name.as_str());
+        let names = BTreeSet::from_iter(names);
+        let is_open = names.is_empty() && rules.iter().any(|it| it.types.contains(&Type::Object));
+        (!is_open).then(|| Vec::from_iter(names))
+    }
+
     /// These rules and all their alternatives.
     fn options(&self, ids: impl IntoIterator<Item = RuleId>) -> Vec<&Rule> {
         let (mut pending, mut seen) = (Vec::from_iter(ids), BTreeSet::new());

@@ -258,7 +258,7 @@ impl<'a> Loader<'a> {
             tool.map_or(Ok(()), |tool| self.check_argument(tool, name.get_ref(), name.span()))?;
             let schema = tool.filter(|it| it.arguments().next().is_some());
             let matcher =
-                Matcher::load(wanted, &[name.get_ref()], &|path| Some(schema?.takes(path)));
+                Matcher::load(wanted, &[name.get_ref()], &|path| schema?.schema().fields_at(path));
             let matcher =
                 matcher.and_then(|it| if totals { Ok(it) } else { it.refuse_total().map(|()| it) });
             let mistake = |(message, help)| self.mistake(name.span(), message, help);
@@ -295,6 +295,17 @@ impl<'a> Loader<'a> {
                 return Err(self.mistake(table.span(), message, "give either `tool` or `effect`"));
             }
         };
+        if let Some((name, _)) =
+            fields.iter().find(|it| act.to.contains(&it.0) && it.1.has_fields())
+        {
+            let help =
+                format!("each value in it is a recipient, so put the matcher on `{name}` itself");
+            return Err(self.mistake(
+                table.span(),
+                format!("no field of `{name}` would fit"),
+                help,
+            ));
+        }
         let place = self.source.mistake(self.source.first_line(table.span()), &act.name);
         Ok((act, Pattern { act: act.name.clone(), is_effect: effect.is_some(), fields, place }))
     }

@@ -59,6 +59,11 @@ fn a_policy_that_would_not_do_what_it_says_does_not_load() {
         ("[[answers]]\ntext = 3", "expected a string or a list of strings"),
     ];
     let in_world = [
+        (
+            "[effects.refund]",
+            "[[deny]]\neffect = 'refund'\ndata.payee.email = 'a@b.example'\n[effects.refund]\nto = 'payee'",
+            "no field of `payee` would fit",
+        ),
         ("does = \"read\"", "", "`read` does not say what it does"),
         ("to = [\"to\", \"cc\"]", "", "`mail` sends, but to nobody"),
         ("to = [\"to\", \"cc\"]", "to = 'bcc'", "`mail` has no argument `bcc`"),

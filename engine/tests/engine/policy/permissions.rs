@@ -202,3 +202,22 @@ fn a_denial_holds_however_its_value_is_spelt() {
         assert!(!denies(matcher, text), "{text}");
     }
 }
+
+#[test]
+fn matchers_reach_into_a_list_of_objects_and_an_object_with_any_keys() {
+    let tool = "[tools.note]\ndoes = \"write\"\n\
+        args.rows = { type = 'array', default = [], items = { type = 'object', properties.sku.type = 'string' } }\n\
+        args.set = { type = 'object', default = {} }\n\
+        args.account = { type = 'number', default = 0 }\n";
+    let tools = WORLD.replace("[tools.note]\ndoes = \"write\"\n", tool);
+    let denied = |matcher: &str, mut args: Value| {
+        args["text"] = "".into();
+        let files = world(&format!("[[deny]]\ntool = 'note'\nargs.{matcher}\n"));
+        !found(&files.set("world.toml", &tools).run(&[call("note", args)])).is_empty()
+    };
+    let rows = || json!({ "rows": [{ "sku": "A1" }, { "sku": "B2" }] });
+    assert!(denied("rows.sku = 'B2'", rows()) && !denied("rows.sku = 'C3'", rows()));
+    assert!(denied("rows.pattern = '^B'", rows()));
+    assert!(denied("set.user.role = 'admin'", json!({ "set": { "user": { "role": "Admin" } } })));
+    assert!(denied("account = '4471'", json!({ "account": 4471 })));
+}
