@@ -15,23 +15,43 @@ pub(super) fn arguments(tool: &Tool, fields: &Fields, cents: &[String]) -> Value
     let argument = |name: &str| {
         let given = fields.iter().filter(|(it, _)| it == name).map(|(_, it)| it.as_str());
         let (last, property) = (given.clone().next_back()?, &schema["properties"][name]);
-        let value = if property["type"] == "array" {
-            let items = given.flat_map(|it| it.split([',', '\n'])).map(str::trim);
-            items.filter(|it| !it.is_empty()).map(|it| typed(it, &property["items"])).collect()
+        let read = |text: &str, schema: &Value| {
+            if cents.iter().any(|it| it == name) {
+                in_cents(text).map_or_else(|| text.into(), Value::from)
+            } else {
+                typed(text, schema)
+            }
+        };
+        let is_text = of_type(property, "string").is_some() && given.clone().count() == 1;
+        let value = if let Some(list) = of_type(property, "array").filter(|_| !is_text) {
+            // The comma of `$1,200` parts nothing.
+            let gaps: &[char] =
+                if cents.iter().any(|it| it == name) { &['\n'] } else { &[',', '\n'] };
+            let items = given.flat_map(|it| it.split(gaps)).map(str::trim);
+            items.filter(|it| !it.is_empty()).map(|it| read(it, &list["items"])).collect()
         } else if last.is_empty() && !is_required(name) {
             return None;
-        } else if cents.iter().any(|it| it == name) {
-            in_cents(last).map_or_else(|| last.into(), Value::from)
         } else {
-            typed(last, property)
+            read(last, property)
         };
         Some((name.to_owned(), value))
     };
     tool.arguments().filter_map(argument).collect()
 }
 
+/// The schema, or the one of its alternatives, that has this type. Most programs write an optional
+/// argument as a choice between its type and null.
+fn of_type<'s>(schema: &'s Value, kind: &str) -> Option<&'s Value> {
+    let others = ["anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
+    std::iter::once(schema).chain(others).find(|it| match &it["type"] {
+        Value::Array(all) => all.iter().any(|it| it == kind),
+        only => only == kind,
+    })
+}
+
 fn typed(text: &str, schema: &Value) -> Value {
-    let converted = match schema["type"].as_str() {
+    let kinds = ["string", "boolean", "integer", "number", "object"];
+    let converted = match kinds.into_iter().find(|it| of_type(schema, it).is_some()) {
         // A checkbox with no value of its own.
         Some("boolean") if text == "on" => Some(true.into()),
         Some("boolean" | "integer" | "number" | "object") => serde_json::from_str(text).ok(),

@@ -1,6 +1,7 @@
 //! The policy, in one small world.
 
 mod checks;
+mod forms;
 mod hooks;
 mod leaks;
 mod loading;
