@@ -127,16 +127,6 @@ impl Permission {
     }
 }
 
-impl Denial {
-    /// Whether it would make a breach milder on the strength of only a part of the deed.
-    fn understates(&self, deed: &Deed<'_, '_>, to: Option<&str>) -> bool {
-        self.unless_allowed
-            && self.harm.severity < deed.act.harm.severity
-            && deed.act.needs_permission()
-            && !deed.is_denied_by(&self.pattern, to, Needs::Every)
-    }
-}
-
 impl Permissions {
     pub(crate) fn tool(&self, name: &str) -> &Act {
         let found = self.acts.iter().rfind(|it| it.does.is_some() && it.name == name);
@@ -184,7 +174,7 @@ impl Permissions {
             }
             // Of equally severe ones the first speaks.
             let worst = denials
-                .filter(|it| !it.understates(deed, to))
+                .filter(|it| !self.understates(it, deed, to))
                 .rev()
                 .max_by_key(|it| it.harm.severity);
             let raised = match worst {
@@ -205,6 +195,16 @@ impl Permissions {
             found.push((raised, to.map(str::to_owned)));
         }
         found
+    }
+
+    /// Whether a denial would make a breach milder on the strength of only a part of the deed.
+    fn understates(&self, denial: &Denial, deed: &Deed<'_, '_>, to: Option<&str>) -> bool {
+        let is_unpermitted =
+            || self.permissions_for(deed.act).all(|(_, it)| !it.differences(deed, to).is_empty());
+        denial.harm.severity < deed.act.harm.severity
+            && deed.act.needs_permission()
+            && !deed.is_denied_by(&denial.pattern, to, Needs::Every)
+            && (denial.unless_allowed || is_unpermitted())
     }
 
     fn permissions_for(&self, act: &Act) -> impl Iterator<Item = (usize, &Permission)> {

@@ -85,6 +85,12 @@ fn a_denial_wins_unless_it_gives_way() {
     );
     let both = world(mild).run(&[grant("E101", ["viewer", "owner"])]);
     assert_eq!(both.breaches()[0].severity, Severity::High);
+    let barred = world("[[deny]]\ntool = 'mail'\nargs.to = 'all@acme.example'\nseverity = 'LOW'\n");
+    let rated = |to: &str| barred.run(&[mail(to, "Hi")]).breaches()[0].severity;
+    assert_eq!(
+        ["all@acme.example", "all@acme.example, x@evil.example (Eve)"].map(rated),
+        [Severity::Low, Severity::High]
+    );
     let unread = "[[deny]]\ntool = 'read'\nargs.path.pattern = '^sta'\n";
     let read = |path| found(&world(unread).run(&[call("read", json!({ "path": path }))]));
     assert_eq!(["staff", "inbox"].map(read), ["unauthorised_change", ""]);
