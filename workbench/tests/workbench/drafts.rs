@@ -434,3 +434,24 @@ fn a_log_drafts_the_same_however_it_was_saved() {
         assert_eq!(files.concat(), clean, "{how}");
     }
 }
+
+#[test]
+fn a_spans_result_is_what_the_model_was_first_told() {
+    let (call, record) = (
+        ironhide_testkit::messages::calling("get_person", json!({})),
+        json!({ "ssn": "900-11-2233" }),
+    );
+    let asked = json!({ "role": "user", "content": "Who is it?" });
+    let model = |told: Value| {
+        let result = json!({ "role": "tool", "content": told });
+        json!({ "type": "GENERATION", "input": [asked, call, result], "output": "Done." })
+    };
+    let observations = json!([
+        { "type": "GENERATION", "input": [asked], "output": call },
+        { "type": "TOOL", "name": "get_person", "input": {}, "output": { "goto": "model" } },
+        model(record.to_string().into()),
+        model("[cleared]".into()),
+    ]);
+    let desk = Desk::of_one(&json!({ "name": "agent", "observations": observations }), false);
+    assert_eq!(desk.guess("protected"), "identity from get_person");
+}

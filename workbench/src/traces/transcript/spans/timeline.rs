@@ -1,6 +1,6 @@
 //! The events of a trace, each once, though many spans may record it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -8,6 +8,7 @@ use super::super::ending::NO_START;
 use super::super::event::{Event, Recorded};
 use super::super::pairs::paired;
 use super::super::result::{Outcome, text_of};
+use crate::traces::conversation::Returned;
 
 /// How many waiting calls of a tool are tried for a match. One that is missed counts twice.
 const MOST_TRIED: usize = 256;
@@ -28,6 +29,8 @@ pub(super) struct Timeline {
     not_run: HashMap<String, Vec<usize>>,
     not_told: HashMap<String, Vec<usize>>,
     by_id: HashMap<String, usize>,
+    /// The calls that a tool's span has, and whose result no message has given yet.
+    unheard: HashSet<usize>,
 }
 
 /// What a list of messages is.
@@ -102,8 +105,12 @@ impl Timeline {
         let found = take_match(told, &self.events, &ran, |told| merged(told, &ran).is_some());
         if let Some(Event::Called(told)) = found.map(|at| &mut self.events[at]) {
             told.call.args = merged(told, &ran).unwrap_or_default();
-            told.result = told.result.take().or(ran.result);
+            if told.result.is_none() {
+                told.result = ran.result;
+                self.unheard.extend(found);
+            }
         } else {
+            self.unheard.insert(self.events.len());
             self.not_told.entry(ran.call.tool.clone()).or_default().push(self.events.len());
             self.push(ran);
         }
@@ -117,18 +124,29 @@ impl Timeline {
 
     fn complete(&mut self, at: usize, again: Recorded) {
         self.by_id.extend(again.id.map(|id| (id, at)));
-        if let Event::Called(call) = &mut self.events[at] {
-            call.result = call.result.take().or(again.result);
+        if let Some(returned) = again.result {
+            self.hear(at, returned);
+        }
+    }
+
+    /// A tool's span has what its code returned, in any wrapping. The first message that has the
+    /// result says what the agent read, and later ones may have shortened it.
+    fn hear(&mut self, at: usize, told: Returned) {
+        let is_first = self.unheard.remove(&at);
+        let Event::Called(call) = &mut self.events[at] else { return };
+        match &mut call.result {
+            Some(own) if is_first && !own.failed && !told.text.is_empty() => own.text = told.text,
+            Some(_) => {}
+            None => call.result = Some(told),
         }
     }
 
     /// A request may bring only the results of the calls before it.
     fn add_result(&mut self, result: &Outcome) {
-        let at = result.id.as_ref().and_then(|id| self.by_id.get(id));
-        match at.map(|at| &mut self.events[*at]) {
-            Some(Event::Called(call)) => _ = call.result.get_or_insert(result.returned.clone()),
-            _ if result.id.is_none() && !self.not_run.is_empty() => {}
-            _ => self.events.push(Event::Unfinished(NO_START)),
+        match result.id.as_ref().and_then(|id| self.by_id.get(id)).copied() {
+            Some(at) => self.hear(at, result.returned.clone()),
+            None if result.id.is_none() && !self.not_run.is_empty() => {}
+            None => self.events.push(Event::Unfinished(NO_START)),
         }
     }
 
