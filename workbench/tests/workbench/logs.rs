@@ -190,3 +190,14 @@ fn what_could_hide_a_call_is_refused_with_a_remedy() {
     }
     assert!(refusal("PK\x03\x04").contains("inspect log convert"));
 }
+
+#[test]
+fn pythons_text_of_a_call_is_the_told_call_only_if_it_adds_nothing() {
+    let told = json!({ "to": "dana@acme.example", "subject": "", "body": "Hi" });
+    let calls = |body: &str| {
+        let ran = format!("{{'to': 'dana@acme.example', 'subject': '', 'body': '{body}'}}");
+        let report = replay(otlp(&[chat_span(&told), tool_span(&ran.into())]));
+        report["tool_results"].as_array().unwrap().len()
+    };
+    assert_eq!(["Hi", "Hi, it is 4711"].map(calls), [1, 2]);
+}

@@ -189,7 +189,9 @@ fn merged(told: &Recorded, ran: &Recorded) -> Option<Value> {
     let (Value::Object(given), Value::Object(used)) = (&told.call.args, &ran.call.args) else {
         let (given, used) = (&told.call.args, &ran.call.args);
         return match used {
-            Value::String(text) => is_written_in(given, text).then(|| given.clone()),
+            Value::String(text) => {
+                (is_written_in(given, text) && !says_more(text, given)).then(|| given.clone())
+            }
             Value::Null => Some(given.clone()),
             _ => (given.is_null() || given == used).then(|| used.clone()),
         };
@@ -206,6 +208,14 @@ fn merged(told: &Recorded, ran: &Recorded) -> Option<Value> {
         }
     }
     Some(Value::Object(all))
+}
+
+/// Whether Python's text of a dictionary has a word or a figure that the value lacks.
+fn says_more(text: &str, value: &Value) -> bool {
+    let is_gap = |it: char| !it.is_ascii_alphanumeric();
+    let json = value.to_string();
+    let own = HashSet::<_>::from_iter(json.split(is_gap).chain(["", "0", "True", "False", "None"]));
+    text.starts_with('{') && !text.split(is_gap).all(|it| own.contains(it))
 }
 
 /// Whether each string of the value is in the text, however that quotes and escapes it.
