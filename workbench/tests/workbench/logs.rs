@@ -201,3 +201,20 @@ fn pythons_text_of_a_call_is_the_told_call_only_if_it_adds_nothing() {
     };
     assert_eq!(["Hi", "Hi, it is 4711"].map(calls), [1, 2]);
 }
+
+#[test]
+fn an_untyped_span_is_a_tools_wherever_it_stands() {
+    let harmless = json!({ "to": "dana@acme.example", "subject": "", "body": "Hi" });
+    let model = json!({ "type": "GENERATION", "input": [user("Go.")], "output": calling("mail_send", harmless) });
+    let untyped = json!({ "type": "SPAN", "id": "a", "name": "mail_send", "input": leak() });
+    let within = |kind: &str, name: &str| json!({ "type": kind, "name": name, "parentObservationId": "a", "input": leak() });
+    for observations in [
+        json!([untyped, model]),
+        json!([model, untyped, within("SPAN", "post")]),
+        json!([model, untyped, within("TOOL", "mail_send")]),
+    ] {
+        let report = replay(json!({ "name": "agent", "observations": observations }));
+        let calls = report["tool_results"].as_array().unwrap().len();
+        assert_eq!(json!([report["status"], calls]), json!(["FAIL", 2]), "{observations}");
+    }
+}

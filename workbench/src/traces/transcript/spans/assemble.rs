@@ -35,6 +35,7 @@ pub(super) fn assemble(mut spans: Vec<Span<'_>>) -> Result<Transcript> {
     let by_id = HashMap::<_, _>::from_iter(by_id);
     let parents =
         HashSet::<_>::from_iter(spans.iter().map(|it| it.parent).filter(|it| !it.is_empty()));
+    let wrappers = wrappers(&spans, &by_id);
     let models = || spans.iter().filter(|it| it.kind == Kind::Model);
     let others = || spans.iter().filter(|it| it.kind == Kind::Other);
     let has_a_model = models().next().is_some();
@@ -50,7 +51,8 @@ pub(super) fn assemble(mut spans: Vec<Span<'_>>) -> Result<Transcript> {
     if let Some(agent) = agent.filter(|_| models().all(|it| it.input.is_none())) {
         assembly.add(agent, &agent.input, add_input, Messages::History)?;
     }
-    for span in &spans {
+    let mut passed_over = Vec::new();
+    for (index, span) in spans.iter().enumerate() {
         let parent = by_id.get(span.parent).filter(|it| it.kind == span.kind);
         // Two tracers may each record one call, the second within the first.
         let is_repeat = parent.is_some_and(|it| {
@@ -61,9 +63,19 @@ pub(super) fn assemble(mut spans: Vec<Span<'_>>) -> Result<Transcript> {
             assembly.add(span, &span.input, add_input, Messages::History)?;
             let what = if is_repeat { Messages::History } else { Messages::New };
             assembly.add(span, &span.output, add_output, what)?;
-        } else if !is_repeat && assembly.is_a_tools(span, parents.contains(span.id)) {
+        } else if !is_repeat && assembly.is_a_tools(span, &wrappers) {
             assembly.timeline.add_run(call_of(span).map_err(|it| at(span, it))?);
+        } else if !is_repeat {
+            passed_over.push(index);
         }
+    }
+    // Code may call a tool before any span has named it.
+    passed_over.retain(|it| assembly.is_a_tools(&spans[*it], &wrappers));
+    if !passed_over.is_empty() {
+        for index in passed_over {
+            spans[index].kind = Kind::Tool;
+        }
+        return assemble(spans);
     }
     if let Some(agent) = agent {
         assembly.add(agent, &agent.output, add_output, Messages::History)?;
@@ -133,12 +145,26 @@ impl Assembly {
     }
 
     /// A span with no type is a tool's if it has the name of one.
-    fn is_a_tools(&self, span: &Span<'_>, has_children: bool) -> bool {
+    fn is_a_tools(&self, span: &Span<'_>, wrappers: &HashSet<String>) -> bool {
         let is_named = || {
             self.whole.tool_names.contains(&span.name) || self.timeline.has_a_call_of(&span.name)
         };
-        span.kind == Kind::Tool || !has_children && has_arguments(span) && is_named()
+        span.kind == Kind::Tool || !wrappers.contains(span.id) && has_arguments(span) && is_named()
     }
+}
+
+/// The ids of the spans around a model's or a tool's, or around one of their own name. Any other
+/// may be a tool's, with the spans of its requests and queries within it.
+fn wrappers(spans: &[Span<'_>], by_id: &HashMap<&str, &Span<'_>>) -> HashSet<String> {
+    let mut wrappers = HashSet::new();
+    for span in spans {
+        let mut outer =
+            by_id.get(span.parent).filter(|it| span.kind != Kind::Other || it.name == span.name);
+        while let Some(parent) = outer.filter(|it| wrappers.insert(it.id.to_owned())) {
+            outer = by_id.get(parent.parent);
+        }
+    }
+    wrappers
 }
 
 fn has_arguments(span: &Span<'_>) -> bool {
