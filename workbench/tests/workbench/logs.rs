@@ -218,3 +218,24 @@ fn an_untyped_span_is_a_tools_wherever_it_stands() {
         assert_eq!(json!([report["status"], calls]), json!(["FAIL", 2]), "{observations}");
     }
 }
+
+#[test]
+fn a_reply_is_read_in_any_shape_from_the_model_or_the_last_span_around_it() {
+    let reply_of = |model: Value, agent: Value| {
+        let observations = json!([
+            { "type": "AGENT", "id": "a", "input": "Go.", "output": agent },
+            { "type": "GENERATION", "parentObservationId": "a", "input": "Go.", "output": model },
+        ]);
+        json!({ "name": "agent", "input": "Go.", "observations": observations })
+    };
+    for log in [
+        reply_of(json!({ "messages": ["Hello.", CANARY] }), Value::Null),
+        reply_of(json!({ "title": CANARY, "content": "Hello." }), Value::Null),
+        reply_of(json!("Hello."), json!(CANARY)),
+        reply_of(json!("Hello."), json!({ "messages": [user("Go.")], "final_answer": CANARY })),
+    ] {
+        assert!(replay(&log)["said"].to_string().contains(CANARY), "{log}");
+    }
+    let stream = json!([{ "type": "response.output_text.delta", "delta": "Hel" }]);
+    assert!(refusal(reply_of(stream, Value::Null)).contains("piece of a stream"));
+}

@@ -77,8 +77,12 @@ pub(super) fn assemble(mut spans: Vec<Span<'_>>) -> Result<Transcript> {
         }
         return assemble(spans);
     }
-    if let Some(agent) = agent {
-        assembly.add(agent, &agent.output, add_output, Messages::History)?;
+    // The first span may be a guard's, an earlier turn's, or a trace that was given no output.
+    let is_answered = agent.is_some_and(|it| it.id.is_empty() && it.output.is_some());
+    let last = others().filter(is_outermost).rfind(|it| wrappers.contains(it.id));
+    let last = last.filter(|it| !is_answered && agent.is_none_or(|agent| agent.id != it.id));
+    for span in agent.into_iter().chain(last) {
+        assembly.add(span, &span.output, add_output, Messages::History)?;
     }
     for span in others() {
         if !has_a_model && span.output.as_deref().is_some_and(is_messages) {

@@ -4,11 +4,11 @@ use serde_json::{Map, Value, json};
 
 use super::super::error::{Result, TranscriptError, each};
 use super::super::event::{Event, Recorded, parsed};
-use super::super::fields::{Fields, is_empty};
+use super::super::fields::{Fields, is_among, is_empty};
 use super::super::log::Transcript;
 use super::super::message::{Role, read_part};
 use super::super::result::{Outcome, text_of};
-use super::super::unread::is_or_holds_a_call;
+use super::super::unread::{REPLIES, is_or_holds_a_call};
 use super::super::{body, ending, item, openai_chat};
 use super::span::{Span, decoded};
 
@@ -66,6 +66,9 @@ pub(super) fn add_output(value: &Value, into: &mut Transcript) -> Result<()> {
         |it: &Value| Fields::of(it).is_ok_and(|it| it.has("type") && read_part(it).is_ok());
     match value {
         Value::Null => {}
+        Value::Array(items) if items.iter().any(is_a_delta) => {
+            return Err(TranscriptError::streamed());
+        }
         Value::Array(items) if items.iter().any(body::is_part_of_one) => {
             each("", items, |it| body::add_any(it, into))?;
         }
@@ -82,8 +85,13 @@ pub(super) fn add_output(value: &Value, into: &mut Transcript) -> Result<()> {
             }
         }
         // A graph's state has much beside its messages.
-        Value::Object(map) if Fields(map).has("messages") => {
+        Value::Object(map) if Fields(map).get("messages").is_some_and(is_a_history) => {
             add_input(Fields(map).get("messages").unwrap_or(value), into)?;
+            let is_reply = |key: &str| {
+                is_among(key, &REPLIES) && !is_among(key, &["content", "message", "text"])
+            };
+            let replies = map.iter().filter(|(key, _)| is_reply(key));
+            into.extend(replies.filter_map(|(_, it)| Some(Event::Said(it.as_str()?.to_owned()))));
         }
         // The spans before it have what a response follows.
         Value::Object(map) if Fields(map).word("object") == "response" => {
@@ -92,7 +100,9 @@ pub(super) fn add_output(value: &Value, into: &mut Transcript) -> Result<()> {
             each("output", Fields(map).list("output")?, |it| body::add_any(it, into))?;
         }
         _ if body::is_part_of_one(value) => body::add_any(value, into)?,
-        Value::Object(map) if Fields(map).has_any(&openai_chat::KEYS) => {
+        Value::Object(map)
+            if Fields(map).has_any(&openai_chat::KEYS) && !is_structured(Fields(map)) =>
+        {
             into.extend(openai_chat::read_as(Role::Assistant, Fields(map))?);
         }
         _ => match sole(value).filter(|it| ["output", "outputs", "result"].contains(&it.0)) {
@@ -101,6 +111,36 @@ pub(super) fn add_output(value: &Value, into: &mut Transcript) -> Result<()> {
         },
     }
     Ok(())
+}
+
+fn is_a_delta(event: &Value) -> bool {
+    event["type"].as_str().is_some_and(|it| it.ends_with("delta"))
+}
+
+/// A structured answer may have `messages` too, which are its own words.
+fn is_a_history(messages: &Value) -> bool {
+    is_messages(messages) || is_empty(messages) || messages[0].is_array()
+}
+
+/// Whether it is an answer with a field named `content`, and no message that lacks its role.
+fn is_structured(it: Fields<'_>) -> bool {
+    const OF_A_MESSAGE: [&str; 10] = [
+        "additional_kwargs",
+        "audio",
+        "error",
+        "finish_reason",
+        "reasoning",
+        "reasoning_content",
+        "response_metadata",
+        "stop_reason",
+        "thinking",
+        "usage",
+    ];
+    let others = it.0.values().filter(|it| !is_empty(it)).count() > 1;
+    others
+        && it.text("content").is_some()
+        && !it.has_any(&openai_chat::KEYS[1..])
+        && !it.has_any(&OF_A_MESSAGE)
 }
 
 pub(super) fn is_messages(value: &Value) -> bool {
