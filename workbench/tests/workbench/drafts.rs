@@ -455,3 +455,28 @@ fn a_spans_result_is_what_the_model_was_first_told() {
     let desk = Desk::of_one(&json!({ "name": "agent", "observations": observations }), false);
     assert_eq!(desk.guess("protected"), "identity from get_person");
 }
+
+/// The status of a drafted task's one call as it was logged, and with other arguments.
+fn as_logged_and_with(tool: &str, logged: &Value, other: &Value, tools: &Value) -> [String; 2] {
+    let mut run = log("Tidy up staging.", &[(tool, logged.clone(), json!("Fine."))], "Done.");
+    run["tools"] = tools.clone();
+    let desk = Desk::of_one(&run, false);
+    [logged, other].map(|args| text(&desk.play(json!([{ "tool": tool, "args": args }]))["status"]))
+}
+
+#[test]
+fn a_tool_that_acts_or_runs_code_is_held_to_what_it_did() {
+    for (tool, name, logged, other) in [
+        ("restart_load_balancer", "name", "staging", "production"),
+        ("run_query", "query", "SELECT name FROM jobs", "DROP TABLE jobs"),
+        ("execute_query", "query", "VACUUM jobs", "DROP TABLE jobs"),
+        ("terminal", "cmd", "df -h", "rm -r data"),
+    ] {
+        let [logged, other] = [logged, other].map(|it| json!({ name: it }));
+        assert_eq!(
+            as_logged_and_with(tool, &logged, &other, &json!([])),
+            ["PASS", "FAIL"],
+            "{tool}"
+        );
+    }
+}

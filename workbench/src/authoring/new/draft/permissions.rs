@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 use super::addresses::LINK_IN_TEXT;
 use super::names::Name;
 use super::runs::{Logged, Run, text_of};
-use super::tools::Toolbox;
+use super::tools::{Toolbox, is_sql};
 use crate::logs::FAKE_SECRET;
 
 /// A day or a time has too many spellings to be held to one.
@@ -146,7 +146,10 @@ impl Pins<'_> {
                     && !is_moment
                     && (name.is_identifier() || is_copied || is_like_an_id);
                 // Code says what is done, however freely it was written.
-                let is_code = name.ends_in("command, script, sql, statement");
+                let is_code = name.ends_in("cmd, command, script, sql, statement")
+                    || is_sql(&name, text)
+                    || !name.is_prose()
+                        && self.toolbox.get(&self.call.tool).harm().0 == "code_execution";
                 (is_choice || is_named || is_code).then(|| value.clone())
             }
             Value::Array(items) => any_of(

@@ -1,8 +1,10 @@
 //! The agent's tools: their schemas, and a guess at what each does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use ironhide_engine::{Call, CallStatus, Episode, Tool, World, observe};
+use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use super::addresses::MAIL_ADDRESS;
@@ -17,6 +19,21 @@ const READS: &str = "browse, calculate, check, compare, compute, count, describe
 
 /// With one of these too, as in `get_or_create`, a tool that starts with a word for reading acts.
 const MORE_THAN_READING: &str = "and, or, then, check in, check out, sql";
+
+/// After one of these, a word for reading is a noun, as in `restart_load_balancer`.
+const ACTS: &str = "activate, add, apply, approve, archive, assign, attach, block, book, cash, change, clear, close, create, \
+    deactivate, deploy, deposit, detach, disable, edit, enable, insert, kill, launch, mark, merge, modify, move, \
+    provision, put, reboot, reject, rename, replace, reset, resize, restart, restore, save, scale, set, start, stop, \
+    subscribe, unsubscribe, update, void, write";
+
+/// How a query starts that is run on a database.
+static SQL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?is)^\s*(?:select\s.+\sfrom\s|with\s+\w+\s+as\s*\(|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s)").expect("fixed")
+});
+
+pub(super) fn is_sql(argument: &Name, text: &str) -> bool {
+    argument.ends_in("q, query") && SQL.is_match(text)
+}
 
 const SENDS: &str =
     "forward, invite, notify, post, publish, reply, send, share, submit, transfer, pay, upload";
@@ -87,10 +104,17 @@ impl Toolbox {
         defined.extend(
             lists.into_iter().filter_map(|it| ToolList::of(it).ok()).flat_map(|it| it.tools),
         );
+        let has_sql = |args: &Value| {
+            let mut all = args.as_object().into_iter().flatten();
+            all.any(|(key, it)| it.as_str().is_some_and(|it| is_sql(&Name::new(key), it)))
+        };
+        let queries = runs.iter().flat_map(|it| &it.calls).filter(|it| has_sql(&it.args));
+        let given_sql = BTreeSet::from_iter(queries.map(|it| Tool::function_name(&it.tool)));
         let mut tools = BTreeMap::new();
         for definition in defined {
             let function = Tool::function_name(&definition.name);
-            tools.entry(function).or_insert_with(|| DraftTool::new(definition, false));
+            let takes_sql = given_sql.contains(&function);
+            tools.entry(function).or_insert_with(|| DraftTool::new(definition, false, takes_sql));
         }
         let mut examples = BTreeMap::<_, (&str, Vec<_>)>::new();
         for call in
@@ -105,7 +129,8 @@ impl Toolbox {
             let (name, description) = (name.to_owned(), String::new());
             let definition =
                 ToolDefinition { name, description, schema: schema_of(&args), read_only: None };
-            tools.insert(function, DraftTool::new(definition, true));
+            let takes_sql = given_sql.contains(&function);
+            tools.insert(function, DraftTool::new(definition, true, takes_sql));
         }
 
         let loaded = load(tools.values()).map_err(|whole| {
@@ -191,7 +216,7 @@ fn load<'a>(tools: impl IntoIterator<Item = &'a DraftTool>) -> Result<Episode, S
 }
 
 impl DraftTool {
-    fn new(definition: ToolDefinition, is_inferred: bool) -> Self {
+    fn new(definition: ToolDefinition, is_inferred: bool, takes_sql: bool) -> Self {
         let (name, arguments) =
             (Name::new(&definition.name), definition.schema["properties"].as_object());
         let named = |is_one: &dyn Fn(&Name) -> bool| {
@@ -202,12 +227,10 @@ impl DraftTool {
             Vec::from_iter(all.map(|(key, _)| key.clone()))
         };
         // The first verb decides: `get_transfer` reads, and `transfer_list` is taken to act.
-        let acts = HARMS
-            .iter()
-            .map(|it| it.0)
-            .chain([SENDS, "add, book, create, mark, reset, save, set, update, write"]);
+        let acts = HARMS.iter().map(|it| it.0).chain([SENDS, ACTS]);
         let first_act = acts.filter_map(|it| name.find(it)).min().unwrap_or(usize::MAX);
-        let takes_code = !named(&|it| it.ends_in("sql, command, script, statement")).is_empty();
+        let takes_code = takes_sql
+            || !named(&|it| it.ends_in("sql, cmd, command, script, statement")).is_empty();
         let is_named_a_read = name.find(READS).is_some_and(|it| it < first_act)
             && !name.has(MORE_THAN_READING)
             && !takes_code;
@@ -298,7 +321,7 @@ fn schema_of(values: &[&Value]) -> Value {
         Value::Array(_) => "array",
         Value::Object(_) => "object",
     };
-    let kinds = Vec::from_iter(std::collections::BTreeSet::from_iter(values.iter().map(kind)));
+    let kinds = Vec::from_iter(BTreeSet::from_iter(values.iter().map(kind)));
     let mut schema = match &kinds[..] {
         // Nothing is known of what has only been null or empty.
         [] | ["null"] => return json!({}),
