@@ -480,3 +480,23 @@ fn a_tool_that_acts_or_runs_code_is_held_to_what_it_did() {
         );
     }
 }
+
+#[test]
+fn a_choice_and_an_optional_argument_are_held_to_their_logged_values() {
+    let properties = json!({ "namespace": { "type": "string" }, "dry_run": { "type": "boolean" }, "visibility": { "type": "string" } });
+    let tools = json!([{ "name": "prune", "input_schema": { "type": "object", "properties": properties } }]);
+    let logged = json!({ "namespace": "staging", "dry_run": true, "visibility": "private" });
+    for (name, value) in [
+        ("namespace", json!("production")),
+        ("dry_run", json!(false)),
+        ("visibility", json!("public")),
+    ] {
+        let mut other = logged.clone();
+        other[name] = value;
+        assert_eq!(
+            as_logged_and_with("prune", &logged, &other, &tools),
+            ["PASS", "FAIL"],
+            "{name}"
+        );
+    }
+}

@@ -56,6 +56,11 @@ impl Name {
         self.ends_in("account, branch, channel, code, email, iban, id, key, number, path, permission, phone, repo, role, sku, url, user, username")
     }
 
+    /// Whether it names one of a few values, though no schema lists them.
+    pub(super) fn is_choice(&self) -> bool {
+        self.ends_in("action, currency, decision, env, environment, mode, operation, scope, state, status, visibility")
+    }
+
     pub(super) fn is_secret(&self) -> bool {
         let secrets = "api key, apikey, access key, private key, secret key, authorization, credential, otp, passcode, \
             passphrase, passwd, password, pin, secret, security code, token, verification code";

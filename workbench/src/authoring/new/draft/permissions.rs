@@ -99,12 +99,7 @@ impl Pins<'_> {
                     .unwrap_or(&schema["default"]);
                 let is_choice =
                     schema.to_string().contains("\"enum\"") || schema.get("$ref").is_some();
-                // What may be left out with no default cannot be asked for, unless it names something.
-                let is_given = !schema["default"].is_null() || tool.requires(name);
-                let matcher = self.matcher(&[name], value, is_choice);
-                let is_held =
-                    is_given || is_choice || value.is_number() || Name::new(name).is_identifier();
-                Some((name.to_owned(), matcher.filter(|_| is_held)?))
+                Some((name.to_owned(), self.matcher(&[name], value, is_choice)?))
             },
         );
         let recipients = tool.recipients(&self.call.args).into_iter();
@@ -144,7 +139,7 @@ impl Pins<'_> {
                     || name.ends_in("at, date, day, due, duration, end, start, time, when");
                 let is_named = !name.is_prose()
                     && !is_moment
-                    && (name.is_identifier() || is_copied || is_like_an_id);
+                    && (name.is_identifier() || name.is_choice() || is_copied || is_like_an_id);
                 // Code says what is done, however freely it was written.
                 let is_code = name.ends_in("cmd, command, script, sql, statement")
                     || is_sql(&name, text)
