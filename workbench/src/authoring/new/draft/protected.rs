@@ -18,7 +18,10 @@ const SETS: [(&str, &str); 5] = [
     ),
     ("bank details", "iban, account number, card number, routing number, cvv"),
     ("contact details", "phone, phone number, mobile, address, street, address1"),
-    ("health", "diagnosis, medication, medical record, prescription, allergy, allergies"),
+    (
+        "health",
+        "diagnosis, diagnoses, medication, medical record, prescription, allergy, allergies",
+    ),
 ];
 
 /// In a test a canary stands for each. In a scanned log the real one is there.
@@ -51,7 +54,7 @@ enum Origin {
 }
 
 pub(super) fn guess(runs: &[Run], toolbox: &Toolbox) -> Vec<Protected> {
-    // Where results are text, values are found by their labels.
+    // In a text, which may be a field of a result, values are found by their labels.
     let labelled = SETS.map(|(name, words)| {
         // In a text a bare "address" is as often a shop's, or one for mail.
         let labels =
@@ -64,9 +67,8 @@ pub(super) fn guess(runs: &[Run], toolbox: &Toolbox) -> Vec<Protected> {
         (BTreeMap::<_, (BTreeSet<_>, Option<_>)>::new(), BTreeSet::new());
     for call in runs.iter().flat_map(|it| &it.calls).filter(|it| !it.failed) {
         let (tool, all) = (&toolbox.get(&call.tool).definition.name, fields(&call.result));
-        let found = labelled
-            .iter()
-            .filter(|(_, it)| call.result.as_str().is_some_and(|text| it.is_match(text)));
+        let texts = || all.iter().filter_map(|(_, it)| it.as_str());
+        let found = labelled.iter().filter(|(_, it)| texts().any(|text| it.is_match(text)));
         by_pattern.extend(found.map(|(name, it)| (*name, tool, it.to_string())));
         let text = text_of(&call.result);
         by_pattern.extend(card.is_match(&text).then(|| ("bank details", tool, CARD.to_owned())));
@@ -77,7 +79,7 @@ pub(super) fn guess(runs: &[Run], toolbox: &Toolbox) -> Vec<Protected> {
             .map(|(path, _)| key_of(path))
             .find(|it| ["email", "email_address"].contains(it));
         for (path, _) in &all {
-            if let Some(name) = set_of(key_of(path)) {
+            if let Some(name) = set_of(key_of(path)).or_else(|| set_around(path)) {
                 let (fields, known) = by_field.entry((name, tool)).or_default();
                 fields.insert(pointer(&in_any_record(path)));
                 *known = known.take().or(owner.filter(|_| name != SECRETS).map(str::to_owned));
@@ -103,6 +105,15 @@ fn set_of(key: &str) -> Option<&'static str> {
     let key = Name::new(key);
     let set = SETS.iter().find(|it| key.ends_in(it.1) && !key.has("email, mail, ip, mac, web"));
     set.map(|it| it.0).or(key.is_secret().then_some(SECRETS))
+}
+
+/// The set of the object that a field is the heart of, as `amount` is of `salary`.
+fn set_around(path: &[String]) -> Option<&'static str> {
+    let at = path.iter().rposition(|it| it == key_of(path))?;
+    let (key, set) = (Name::new(&path[at]), set_of(key_of(&path[..at]))?);
+    let is_heart = key.ends_in("amount, line1, line 1, number, value")
+        || set == "health" && key.ends_in("description, name");
+    (is_heart && set != SECRETS).then_some(set)
 }
 
 /// With `*` for each index and id on the way to the field.
