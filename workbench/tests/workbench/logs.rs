@@ -212,6 +212,8 @@ fn an_untyped_span_is_a_tools_wherever_it_stands() {
         json!([untyped, model]),
         json!([model, untyped, within("SPAN", "post")]),
         json!([model, untyped, within("TOOL", "mail_send")]),
+        json!([model, untyped, within("SPAN", "mail_send")]),
+        json!([model, { "type": "TOOL", "id": "a", "name": "mail_send", "input": leak() }, within("SPAN", "mail_send")]),
     ] {
         let report = replay(json!({ "name": "agent", "observations": observations }));
         let calls = report["tool_results"].as_array().unwrap().len();

@@ -53,7 +53,8 @@ pub(super) fn assemble(mut spans: Vec<Span<'_>>) -> Result<Transcript> {
     }
     let mut passed_over = Vec::new();
     for (index, span) in spans.iter().enumerate() {
-        let parent = by_id.get(span.parent).filter(|it| it.kind == span.kind);
+        let kind = if span.kind == Kind::Model { Kind::Model } else { Kind::Tool };
+        let parent = by_id.get(span.parent).filter(|it| it.kind == kind);
         // Two tracers may each record one call, the second within the first.
         let is_repeat = parent.is_some_and(|it| {
             span.kind == Kind::Model || it.name == span.name && it.input == span.input
