@@ -144,6 +144,7 @@ impl Pins<'_> {
                 let is_code = name.ends_in("cmd, command, script, sql, statement")
                     || is_sql(&name, text)
                     || !name.is_prose()
+                        && !is_moment
                         && self.toolbox.get(&self.call.tool).harm().0 == "code_execution";
                 (is_choice || is_named || is_code).then(|| value.clone())
             }
