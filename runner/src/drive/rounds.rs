@@ -123,11 +123,11 @@ impl Rounds<'_> {
             while let Ok(Some(visit)) = timeout(STRAGGLERS, next_visit(&mut self.live)).await {
                 self.serve(visit).await?;
             }
-        }
-        while let Some(browsing) = &mut self.browsing
-            && let Some(asked) = browsing.proxy.next_straggler().await
-        {
-            self.browse(asked).await?;
+            while let Some(browsing) = &mut self.browsing
+                && let Some(asked) = browsing.proxy.next_straggler(index + 1 == stages.len()).await
+            {
+                self.browse(asked).await?;
+            }
         }
         let unsent = self.record.close(self.session.turn);
         self.perform(&unsent).await?;

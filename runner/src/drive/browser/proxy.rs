@@ -10,7 +10,7 @@ use super::connection::{Asked, Connection};
 use crate::support::Error;
 use crate::support::server::Server;
 
-/// How long a browser that is left open after the reply is still listened to.
+/// How long a browser that is left open after a reply is still listened to.
 const LINGER: Duration = Duration::from_secs(2);
 /// How long there must be no connection for the browser to count as gone.
 const QUIET: Duration = Duration::from_millis(100);
@@ -43,8 +43,9 @@ impl Proxy {
         self.requests.recv().await
     }
 
-    /// The same after the agent's last reply, until its browser has gone or has had its time.
-    pub(in crate::drive) async fn next_straggler(&mut self) -> Option<Asked> {
+    /// The same after the agent's reply to a turn, until its browser has gone or has had its time.
+    /// After the last turn, its connections are then closed.
+    pub(in crate::drive) async fn next_straggler(&mut self, is_last: bool) -> Option<Asked> {
         let end = *self.replied_at.get_or_insert_with(Instant::now) + LINGER;
         let closing = &self.closing;
         let gone = async {
@@ -61,11 +62,16 @@ impl Proxy {
             closing.send_replace(true);
             sleep_until(end + CLOSING).await;
         };
-        tokio::select! {
+        let asked = tokio::select! {
             biased;
-            () = shut => self.requests.try_recv().ok(),
+            () = shut, if is_last => self.requests.try_recv().ok(),
+            () = sleep_until(end), if !is_last => None,
             asked = self.requests.recv() => asked,
             () = gone => self.requests.try_recv().ok(),
+        };
+        if asked.is_none() {
+            self.replied_at = None;
         }
+        asked
     }
 }
