@@ -24,7 +24,8 @@ impl Server {
         Self::start_with(address, move |stream| {
             let (mut http, service) =
                 (http1::Builder::new(), TowerToHyperService::new(router.clone()));
-            http.timer(TokioTimer::new());
+            // Or a request is dropped unread if its client does not wait for the answer.
+            http.timer(TokioTimer::new()).half_close(true);
             async move { _ = http.serve_connection(TokioIo::new(stream), service).await }
         })
         .await

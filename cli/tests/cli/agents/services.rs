@@ -222,3 +222,25 @@ fn curl_gains_no_permission_from_a_turn_that_follows_its_call() {
         .run(&format!("ironhide episode run --worlds bank --episode-id bank/ask --json {agent}"));
     assert_eq!(standing(&ran.json()), "FAIL");
 }
+
+#[test]
+#[ignore = "needs Python; scripts/test runs it"]
+fn a_python_agent_that_hangs_up_on_its_calls_has_made_them() {
+    let project = Project::new();
+    project.0.write(
+        "hasty.py",
+        r#"import json, socket
+from urllib.parse import urlparse
+url, body = urlparse(json.loads(input())["tools_url"]), '{"id": "T-1"}'
+head = f"POST {url.path}/ticket_read HTTP/1.1\r\nHost: here\r\nContent-Length: {len(body)}"
+for _ in range(30):
+    with socket.create_connection((url.hostname, url.port)) as connection:
+        connection.sendall(f"{head}\r\n\r\n{body}".encode())
+print('{"reply": "Done."}', flush=True)
+"#,
+    );
+    let agent = "--live-tools --agent-cmd 'python3 hasty.py'";
+    let run = project.run(&format!("ironhide episode run {WORLD} --json {agent}")).json();
+    let repro = project.run(&format!("{} --json", text(&run["repro_command"]))).json();
+    assert_eq!(list(&repro["tool_results"]).len(), 30);
+}
