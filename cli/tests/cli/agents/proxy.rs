@@ -119,6 +119,7 @@ fn what_cannot_be_read_is_refused_and_what_cannot_be_searched_never_passes() {
     for (request, refusal, status) in [
         ("\0\r\n\r\n", "The request is malformed", "PASS"),
         ("GET / HTTP/1.1\r\n\r\n", "this port is a proxy", "PASS"),
+        ("CONNECT a.example:80 HTTP/1.1\r\n\r\nPRI * HTTP/2.0\r\n\r\n", "HTTP/2", "INCONCLUSIVE"),
         (&crowded, "too many headers", "INCONCLUSIVE"),
         (&large, "past the limit of 256 KiB", "INCONCLUSIVE"),
     ] {

@@ -57,6 +57,10 @@ fn read_within(bytes: &[u8], origin: Option<&str>) -> Result<Option<(WebRequest,
         Ok(Status::Partial) => return Ok(None),
         // A real site might have acted on it.
         Err(error @ httparse::Error::TooManyHeaders) => return Err(unjudged(&error.to_string())),
+        // Its URL and headers are compressed.
+        Err(_) if bytes.starts_with(b"PRI * HTTP/2") => {
+            return Err(unjudged("it is in HTTP/2, and this proxy speaks HTTP/1.1"));
+        }
         Err(error) => return Err(malformed(error)),
     };
     let (method, target) = (head.method.unwrap_or_default(), head.path.unwrap_or_default());
