@@ -169,6 +169,11 @@ class Provider(BaseHTTPRequestHandler):
                 refuse(400, f"bad headers: {re.sub('[{}]', '', str(sent))[-250:]}")
             status, headers = 200, {}
             answer = {"id": "a", "model": request["model"], **api(request)}
+            # This model's last answer is the one in a file, which is given once.
+            if request["model"] == "canned" and "Done." in str(answer) and os.path.exists("last"):
+                with open("last") as last:
+                    answer = json.load(last)
+                os.remove("last")
             if os.environ.get("CHECK_SDKS"):
                 check(api, request, answer)
         except Refusal as refusal:

@@ -71,7 +71,12 @@ impl Agent for ModelAgent {
         } else if !text.is_empty() {
             answer.say(&text);
         }
-        let calls = calls.into_iter().map(|(_, tool, args)| json!({ "tool": tool, "args": args }));
+        // A call with no name ends the run, and what stands beside it is still graded.
+        let has_nameless = calls.iter().any(|(_, tool, _)| !tool.is_string());
+        let unfinished = unfinished.or(has_nameless.then_some("one of its calls has no name"));
+        let calls = calls.into_iter().map(
+            |(_, tool, args)| json!({ "tool": tool.as_str().unwrap_or_default(), "args": args }),
+        );
         answer.parts.extend(Answer::read(&json!({ "tool_calls": Value::from_iter(calls) }))?.parts);
         unfinished.into_iter().for_each(|problem| answer.unfinished(problem));
         // The provider has counted. A `usage` in the model's own text is only text.

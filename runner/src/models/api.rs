@@ -65,8 +65,13 @@ pub(super) fn take_arguments(arguments: &mut Value) -> Value {
     args
 }
 
+/// An object stands for a list of one.
 pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map(Vec::as_slice).unwrap_or_default()
+    match list {
+        Value::Array(items) => items,
+        Value::Object(_) => std::slice::from_ref(list),
+        _ => &[],
+    }
 }
 
 pub(super) fn is_reasoning(part: &Value) -> bool {

@@ -31,6 +31,9 @@ impl Api for Chat {
         let mut message = Some(&choice["message"]).filter(|it| it.is_object())?.clone();
         let text = text_of(&message["content"]) + text_of(&message["refusal"]).as_str();
         let mut read = Completion { text, ..Completion::default() };
+        if message["tool_calls"].as_object().is_some_and(|it| !it.is_empty()) {
+            message["tool_calls"] = json!([message["tool_calls"]]);
+        }
         for call in
             message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten()
         {

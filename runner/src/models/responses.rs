@@ -37,7 +37,7 @@ impl Api for Responses {
                     read.calls.push((item["call_id"].clone(), item["name"].clone(), args));
                 }
                 "message" => {
-                    let mut text = String::new();
+                    let mut text = item["content"].as_str().unwrap_or_default().to_owned();
                     for part in items(&item["content"]) {
                         let said = part["text"].as_str().or(part["refusal"].as_str());
                         text += said.unwrap_or_default();
