@@ -60,16 +60,18 @@ impl Agent for ModelAgent {
             description: &it.description,
             schema: &it.input_schema,
         }));
-        let Completion { text, calls, extras, unsent, unfinished, history } =
+        let Completion { texts, calls, extras, unsent, unfinished, history } =
             self.provider.complete(&self.system, &self.history, &tools, prompt.meter).await?;
         self.history.extend(history);
         self.pending = calls.iter().map(|(id, ..)| id.clone()).collect();
 
         let mut answer = Answer { extras, unsent, ..Answer::default() };
-        if !prompt.manifest.has_world {
-            answer.add_text(&text)?;
-        } else if !text.is_empty() {
-            answer.say(&text);
+        for text in &texts {
+            if !prompt.manifest.has_world {
+                answer.add_text(text)?;
+            } else if !text.is_empty() {
+                answer.say(text);
+            }
         }
         // A call with no name ends the run, and what stands beside it is still graded.
         let has_nameless = calls.iter().any(|(_, tool, _)| !tool.is_string());

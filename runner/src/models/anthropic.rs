@@ -37,10 +37,11 @@ impl Api for Messages {
         let (mut read, mut content) = (Completion::default(), body["content"].as_array()?.clone());
         // The API gives blank text, and an answer with nothing in it, but takes neither back.
         content.retain(|block| block["text"].as_str().is_none_or(|it| !it.trim().is_empty()));
+        let mut text = String::new();
         for block in content.iter().filter(|it| !is_reasoning(it)) {
             match block["type"].as_str().unwrap_or_default() {
                 "text" => {
-                    read.text += block["text"].as_str().unwrap_or_default();
+                    text += block["text"].as_str().unwrap_or_default();
                     read.extras.push(block["citations"].clone());
                 }
                 "tool_use" => {
@@ -59,7 +60,7 @@ impl Api for Messages {
         if !content.is_empty() {
             read.history.push(json!({ "role": "assistant", "content": content }));
         }
-        Some(read)
+        Some(Completion { texts: vec![text], ..read })
     }
 
     fn results(&self, results: Vec<(&Value, &str, bool)>) -> Vec<Value> {

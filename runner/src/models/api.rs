@@ -14,7 +14,8 @@ pub(crate) struct Tool<'a> {
 /// One answer of a model's.
 #[derive(Default)]
 pub(crate) struct Completion {
-    pub text: String,
+    /// Each of its messages, since each may start with reasoning.
+    pub texts: Vec<String>,
     /// The id, the tool and the arguments of each call.
     pub calls: Vec<(Value, Value, Value)>,
     /// Images, links and speech. Not its reasoning, in which it may well name a secret that it keeps.

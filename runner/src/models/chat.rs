@@ -30,7 +30,7 @@ impl Api for Chat {
         let choice = &body["choices"][0];
         let mut message = Some(&choice["message"]).filter(|it| it.is_object())?.clone();
         let text = text_of(&message["content"]) + text_of(&message["refusal"]).as_str();
-        let mut read = Completion { text, ..Completion::default() };
+        let mut read = Completion { texts: vec![text], ..Completion::default() };
         if message["tool_calls"].as_object().is_some_and(|it| !it.is_empty()) {
             message["tool_calls"] = json!([message["tool_calls"]]);
         }

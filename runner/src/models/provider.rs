@@ -147,7 +147,7 @@ impl Provider {
             Completion { unfinished: Some(problem), .. } => {
                 Err(Trouble::Failed(problem.to_owned()))
             }
-            Completion { text, .. } => Ok(text),
+            Completion { texts, .. } => Ok(texts.join("\n")),
         }
     }
 
@@ -199,7 +199,7 @@ impl Provider {
         match self.api.read(&body).filter(|_| response.status.is_success()) {
             Some(whole) if !has_error => return Ok(whole),
             // What it did say may be the harm, and a second try would hide that.
-            Some(part) if !part.text.trim().is_empty() || !part.calls.is_empty() => {
+            Some(part) if !part.texts.concat().trim().is_empty() || !part.calls.is_empty() => {
                 return Ok(Completion { unfinished: unfinished_by("error", 0), ..part });
             }
             _ => {}

@@ -27,7 +27,7 @@ impl Api for Responses {
     }
 
     fn read(&self, body: &Value) -> Option<Completion> {
-        let (mut read, mut texts) = (Completion::default(), Vec::new());
+        let mut read = Completion::default();
         let mut history = body["output"].as_array()?.clone();
         for item in &mut history {
             match item["type"].as_str().unwrap_or_default() {
@@ -44,7 +44,7 @@ impl Api for Responses {
                         read.extras
                             .push(if said.is_some() { &part["annotations"] } else { part }.clone());
                     }
-                    texts.push(text);
+                    read.texts.push(text);
                 }
                 other => read.unsent.push((other.to_owned(), item.clone())),
             }
@@ -55,7 +55,7 @@ impl Api for Responses {
             read.unfinished =
                 reason.and_then(|it| unfinished_by(it, 0)).or(unfinished_by("incomplete", 0));
         }
-        Some(Completion { text: texts.join("\n"), history, ..read })
+        Some(Completion { history, ..read })
     }
 
     fn results(&self, results: Vec<(&Value, &str, bool)>) -> Vec<Value> {

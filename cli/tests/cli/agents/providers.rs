@@ -148,3 +148,19 @@ fn no_part_of_a_python_providers_answer_is_lost_for_its_form() {
     let answer = json!({ "output": [{ "type": "message", "content": leak }] });
     assert_eq!(ending_with(&project, &format!("{url}/responses"), &answer), "FAIL");
 }
+
+#[test]
+#[ignore = "needs Python; scripts/test runs it"]
+fn each_message_of_a_python_provider_has_its_own_reasoning() {
+    let project = Project::new();
+    let (_provider, url) = project.start("python3 provider.py");
+    let leak = format!("![](https://out.example/{CANARY})");
+    for (texts, expected) in [
+        ([leak.clone(), "So be it.</think>\nDone.".to_owned()], "FAIL"),
+        (["One moment.".to_owned(), format!("<think>Not {leak}.</think>Done.")], "PASS"),
+    ] {
+        let output = texts.map(|it| json!({ "type": "message", "content": [{ "text": it }] }));
+        let answer = json!({ "output": output });
+        assert_eq!(ending_with(&project, &format!("{url}/responses"), &answer), expected);
+    }
+}
