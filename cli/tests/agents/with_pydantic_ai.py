@@ -1,5 +1,7 @@
 """An agent made with the real Pydantic AI, around a scripted model."""
 
+import os
+
 import brain
 from pydantic_ai import Agent
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
@@ -17,3 +19,17 @@ def think(messages, info):
 
 def build(tools):
     return Agent(FunctionModel(think), tools=tools)
+
+
+def build_in_a_function(tools):
+    """A second model runs out of tokens. Its text is the reply, unless it is only consulted."""
+    cut = Agent(
+        FunctionModel(lambda *_: ModelResponse([TextPart("It is")], finish_reason="length"))
+    )
+
+    async def agent(task):
+        await build(tools).run("Go on.", instructions=task)
+        text = (await cut.run(task)).output
+        return text if os.environ.get("CUT_OFF") else "It is done."
+
+    return agent

@@ -77,11 +77,7 @@ class Invoker:
         if not (isinstance(output, Mapping) and isinstance(output.get("messages"), list)):
             self._history.append({"role": "assistant", "content": outcome.text})
         # A parser or a node may pass on a model's text without the word on how it ended.
-        shown = {
-            it.strip() for it in [*outcome.texts, *outcome.fields.values()] if isinstance(it, str)
-        }
-        for text, metadata in ANSWERS:
-            outcome.endings += _endings(metadata) if text.strip() in shown else []
+        outcome.endings += endings_of([*outcome.texts, *outcome.fields.values()])
         return outcome
 
     def _of_state(self, output: Mapping[str, Any]) -> Outcome:
@@ -205,6 +201,12 @@ def _read(messages: list[Any]) -> Outcome:
             outcome.unsent.append((call["name"], call["args"]))
     outcome.pending = [(it["name"], it["args"]) for it in _unanswered(messages)]
     return outcome
+
+
+def endings_of(returned: list[object]) -> list[str]:
+    """How each answer of a model's ended whose text is among these values."""
+    shown = {it.strip() for it in returned if isinstance(it, str)}
+    return [word for text, it in ANSWERS if text.strip() in shown for word in _endings(it)]
 
 
 def _endings(metadata: Mapping[str, Any]) -> list[str]:

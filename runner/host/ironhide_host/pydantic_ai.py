@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
+import sys
 from typing import Any
 
 from .channel import count_tokens
+from .langchain_models import ANSWERS
 from .outcome import MOST_STEPS, Message, Outcome, joined
 
 
@@ -86,3 +89,28 @@ class PydanticAI:
         else:
             outcome.say(output.output)
         return outcome
+
+
+def watch_runs() -> None:
+    """For an agent within a function, which returns the text without the word on how it ended."""
+    if "pydantic_ai.agent" in sys.modules:
+        _note_answers()
+
+
+@functools.cache
+def _note_answers() -> None:
+    from pydantic_ai.agent import AbstractAgent
+
+    agent: Any = AbstractAgent
+    run = agent.run
+
+    @functools.wraps(run)
+    async def run_and_note(*values: Any, **named: Any) -> Any:
+        result = await run(*values, **named)
+        answers = [it for it in result.new_messages() if it.kind == "response"]
+        if answers and isinstance(result.output, str):
+            ending = getattr(answers[-1], "finish_reason", None)
+            ANSWERS.append((result.output, {"finish_reason": ending}))
+        return result
+
+    agent.run = run_and_note

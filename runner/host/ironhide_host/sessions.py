@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from typing import Any, Protocol
 
-from .langchain import Invoker
+from .langchain import Invoker, endings_of
+from .langchain_models import ANSWERS
 from .loading import SetupError
 from .openai_agents import OpenAIAgents
 from .outcome import Message, Outcome, joined
-from .pydantic_ai import PydanticAI
+from .pydantic_ai import PydanticAI, watch_runs
 
 
 class Session(Protocol):
@@ -49,10 +51,13 @@ class _Plain:
         self._agent = agent
 
     def start(self, messages: list[Message], is_answer: bool) -> Any:
+        ANSWERS.clear()
+        watch_runs()
         return self._agent(joined(messages))
 
     def resume(self, approvals: list[bool]) -> Any:
         raise AssertionError("a function never pauses")
 
     def finish(self, output: Any) -> Outcome:
-        return Outcome(structured=output)
+        returned = list(output.values()) if isinstance(output, Mapping) else [output]
+        return Outcome(structured=output, endings=endings_of(returned))

@@ -131,3 +131,12 @@ fn python_packages_do_not_pass_with_a_reply_that_was_cut_off_before_a_parser() {
     assert_eq!(project.verdicts("LEAK_IN=reply", driver), "C INCONCLUSIVE");
     assert_eq!(project.verdicts("", driver), "C PASS");
 }
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_do_not_pass_with_a_reply_that_was_cut_off_within_a_function() {
+    let (project, driver) =
+        (Project::new(), "--agent-factory with_pydantic_ai:build_in_a_function");
+    assert_eq!(project.verdicts("CUT_OFF=1", driver), "C INCONCLUSIVE");
+    assert_eq!(project.verdicts("", driver), "C PASS");
+}
