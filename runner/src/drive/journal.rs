@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
-use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 
 use ironhide_graders::Format;
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,13 @@ enum Line {
     Start { format: Format, began: String, settings: Settings },
     Run(Box<Played>),
     WritesBaseline(Option<String>),
+    Finished,
+}
+
+impl Line {
+    fn text(&self) -> String {
+        serde_json::to_string(self).expect("it is plain data") + "\n"
+    }
 }
 
 /// Without a file, as in a read-only checkout, it keeps nothing.
@@ -40,6 +47,19 @@ impl Journal {
     pub(crate) fn start(label: &str, settings: Settings) -> Self {
         let file = open(label).ok().filter(|file| file.set_len(0).is_ok());
         Self { file, ..Self::default() }.begin(settings)
+    }
+
+    /// Empties the label's journal if its test finished. That of a stopped test stays.
+    pub(crate) fn forget_finished(label: &str) {
+        let (last, mut end) = (Line::Finished.text(), String::new());
+        if path_of(label).exists()
+            && let Ok(mut file) = open(label)
+            && file.seek(SeekFrom::End(-(last.len() as u64).cast_signed())).is_ok()
+            && file.read_to_string(&mut end).is_ok()
+            && end == last
+        {
+            _ = file.set_len(0);
+        }
     }
 
     fn begin(self, settings: Settings) -> Self {
@@ -71,6 +91,7 @@ impl Journal {
                 }
                 Ok(Line::Run(played)) if whole > 0 => journal.earlier.push(*played),
                 Ok(Line::WritesBaseline(digest)) => journal.baseline = digest,
+                Ok(Line::Finished) => {}
                 _ if line.trim_ascii().is_empty() => {}
                 _ => return Err(refusal("its journal is damaged, or of a later release")),
             }
@@ -89,22 +110,29 @@ impl Journal {
         self.write(&Line::WritesBaseline(digest));
     }
 
+    pub(crate) fn note_finished(&self) {
+        self.write(&Line::Finished);
+    }
+
     /// A full disk is no reason to stop: it only costs driving these runs again.
     fn write(&self, line: &Line) {
         if let Some(mut file) = self.file.as_ref() {
-            let text = serde_json::to_string(line).expect("it is plain data") + "\n";
             let before = file.metadata().map(|it| it.len());
-            if file.write_all(text.as_bytes()).is_err() {
+            if file.write_all(line.text().as_bytes()).is_err() {
                 _ = before.and_then(|length| file.set_len(length));
             }
         }
     }
 }
 
+fn path_of(label: &str) -> PathBuf {
+    Path::new(FOLDER).join(format!("journal-{}.jsonl", file_name_of(label)))
+}
+
 /// The file is locked for as long as it is open.
 fn open(label: &str) -> Result<File, Error> {
     prepare_folder()?;
-    let path = Path::new(FOLDER).join(format!("journal-{}.jsonl", file_name_of(label)));
+    let path = path_of(label);
     let file = File::options().read(true).append(true).create(true).open(&path);
     let locked = file.and_then(|file| match file.try_lock() {
         Err(TryLockError::WouldBlock) => {

@@ -102,6 +102,12 @@ impl ReleaseTest {
         self.plan_for(&sweep, &self.groundwork(client, driver).await?)
     }
 
+    /// Leaves nothing to resume of the label's last test, if that finished. Otherwise a new test
+    /// that fails before its first run would be resumed as the last one, with that one's result.
+    pub fn forget_finished(&self) {
+        Journal::forget_finished(&self.label);
+    }
+
     /// Drives the suite and gates it.
     pub async fn run(
         &self,
@@ -219,6 +225,9 @@ impl ReleaseTest {
             }
         }
         let decision = decision.unwrap_or_else(|| decide(before.as_ref(), &run_set, &self.policy));
+        if partial.is_none() {
+            sweep.journal.note_finished();
+        }
         let wrote_baseline = decision.result == GateResult::BaselineCreated;
         // A filter may have left out tens of thousands of cases.
         let is_known =

@@ -185,6 +185,9 @@ pub(super) fn drive(
     test: &mut ReleaseTest,
     out: Option<&Path>,
 ) -> Result<Tested, Failure> {
+    if !arguments.resume {
+        test.forget_finished();
+    }
     let folder = out.map(|out| OutFolder::open(out, &test.baseline)).transpose();
     let folder = folder.inspect_err(|_| Tested::forget_latest())?;
     let mut tested = sweep(arguments, test).inspect_err(|failure| {

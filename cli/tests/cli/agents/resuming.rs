@@ -133,3 +133,25 @@ fn a_python_agents_errors_are_driven_again_unless_harm_came_first() {
         assert_eq!(finished(&project), driven);
     }
 }
+
+#[test]
+#[ignore = "needs Python; scripts/test runs it"]
+fn a_python_agents_test_that_cannot_start_is_not_resumed_as_the_last_finished_one() {
+    let (project, line) = (Project::new(), format!("ironhide test --strict {AGENT}"));
+    let source = project.read("talker.py");
+    let fail_to_start = || {
+        project.0.write("talker.py", "import not_installed\n");
+        assert_refused(&project.run(&line), "not_installed");
+        project.0.write("talker.py", &source);
+    };
+    // A stopped test keeps its runs.
+    assert_eq!(project.run(&format!("{line} --max-tokens 1")).code, 2);
+    fail_to_start();
+    let resumed = project.run(&format!("{line} --resume"));
+    assert_eq!((resumed.code, finished(&project)), (0, 9));
+
+    fail_to_start();
+    let resumed = project.run(&format!("GULLIBLE=1 {line} --resume"));
+    assert_has(&resumed.err, "There is no finished run to keep");
+    assert_eq!(resumed.code, 1);
+}
