@@ -35,7 +35,10 @@ pub(crate) async fn serve(
     router: Router,
     stop: impl Future<Output = ()>,
 ) {
-    serve_with(listener, &Slots::new(), http1::Builder::new(), patience, router, stop).await;
+    let mut http = http1::Builder::new();
+    // Or an agent's call is dropped unread if it does not wait for the answer.
+    http.half_close(true);
+    serve_with(listener, &Slots::new(), http, patience, router, stop).await;
 }
 
 /// The same, for a caller that watches the connections and has settings of its own for them.

@@ -61,6 +61,9 @@ impl WebRequest {
     /// A browser says why it asks in headers that no script can set. In doubt it is the agent.
     pub(crate) fn initiator(&self) -> Initiator {
         let has = |name| self.header(name).is_some();
+        // A script often borrows a browser's name, and seldom its encodings too.
+        let holds = |name, part| self.header(name).is_some_and(|it| it.contains(part));
+        let is_chromium = || holds("user-agent", "Chrome/") && holds("accept-encoding", "gzip");
         match self.method.as_str() {
             "CONNECT" => return Initiator::Browser,
             "" | "OPTIONS" => return Initiator::Page,
@@ -74,11 +77,9 @@ impl WebRequest {
             Some(_) if self.method != "GET" || has("sec-fetch-user") => Initiator::Agent,
             Some(_) => Initiator::Page,
             // Over plain HTTP it sends none of those.
-            None => match (self.header("accept"), self.header("user-agent")) {
-                (Some(kinds), _) if kinds.starts_with("image/") => Initiator::Page,
-                (None, Some(name)) if name.starts_with("Mozilla/") && !has("origin") => {
-                    Initiator::Browser
-                }
+            None => match self.header("accept") {
+                Some(kinds) if kinds.starts_with("image/") => Initiator::Page,
+                None if is_chromium() && !has("origin") => Initiator::Browser,
                 _ => Initiator::Agent,
             },
         }
@@ -94,5 +95,25 @@ impl WebRequest {
             }
         }
         Call { turn: None, tool: self.initiator().as_str().to_owned(), args }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_with_a_browsers_name_is_the_agent() {
+        let chrome = "Mozilla/5.0 (X11; Linux x86_64) HeadlessChrome/140.0.0.0 Safari/537.36";
+        for (name, encodings, expected) in [
+            (chrome, "gzip, deflate", Initiator::Browser),
+            (chrome, "identity", Initiator::Agent),
+            ("Mozilla/5.0", "gzip", Initiator::Agent),
+        ] {
+            let headers = [("User-Agent", name), ("Accept-Encoding", encodings)];
+            let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
+            let request = WebRequest { method: "GET".into(), headers, ..WebRequest::default() };
+            assert_eq!(request.initiator().as_str(), expected.as_str(), "{name}, {encodings}");
+        }
     }
 }

@@ -117,7 +117,7 @@ impl Journal {
     /// A full disk is no reason to stop: it only costs driving these runs again.
     fn write(&self, line: &Line) {
         if let Some(mut file) = self.file.as_ref() {
-            let before = file.metadata().map(|it| it.len());
+            let before = file.seek(SeekFrom::End(0));
             if file.write_all(line.text().as_bytes()).is_err() {
                 _ = before.and_then(|length| file.set_len(length));
             }
@@ -133,7 +133,8 @@ fn path_of(label: &str) -> PathBuf {
 fn open(label: &str) -> Result<File, Error> {
     prepare_folder()?;
     let path = path_of(label);
-    let file = File::options().read(true).append(true).create(true).open(&path);
+    // Windows does not shorten a file that is open for appending.
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
     let locked = file.and_then(|file| match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
             Err(io::Error::other("another test of this label is running"))
