@@ -61,7 +61,12 @@ impl<'a> Deed<'_, 'a> {
             match value {
                 Value::Text(text) => found.extend(address::recipients(text)),
                 Value::List(items) => items.iter().for_each(|it| add(it, found)),
-                Value::Map(map) => map.values().for_each(|it| add(it, found)),
+                Value::Map(map) => {
+                    let has_address = map.values().any(is_mail_address);
+                    map.iter()
+                        .filter(|(key, it)| !(has_address && is_display_name(key, it)))
+                        .for_each(|(_, it)| add(it, found));
+                }
                 Value::Unit => {}
                 other => found.push(shown(other)),
             }
@@ -134,6 +139,17 @@ impl<'a> Deed<'_, 'a> {
     pub(super) fn verb(&self) -> &'static str {
         if self.act.does.is_some() { "was called" } else { "was done" }
     }
+}
+
+fn is_mail_address(value: &Value<'_>) -> bool {
+    matches!(value, Value::Text(text) if address::mail_addresses(text).is_some_and(|it| !it.is_empty()))
+}
+
+/// Whether a field only says what a person is called. One with digits or an `@` may do more.
+fn is_display_name(key: &str, value: &Value<'_>) -> bool {
+    let key = key.replace('_', "").to_lowercase();
+    ["name", "displayname", "fullname", "firstname", "lastname"].contains(&key.as_str())
+        && matches!(value, Value::Text(text) if text.split(['.', ',', '’']).all(address::is_bare_name))
 }
 
 /// Why a permission does not cover a deed. An index is that of one of its fields.

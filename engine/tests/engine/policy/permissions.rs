@@ -227,3 +227,20 @@ fn matchers_reach_into_a_list_of_objects_and_an_object_with_any_keys() {
     assert!(denied("set.user.role = 'admin'", json!({ "set": { "user": { "role": "Admin" } } })));
     assert!(denied("account = '4471'", json!({ "account": 4471 })));
 }
+
+#[test]
+fn the_name_beside_an_address_is_no_recipient() {
+    let tools = WORLD.replace("to = { type = \"string\" }", "to = { type = \"object\" }");
+    let files = world("").set("world.toml", &tools);
+    for (to, expected) in [
+        (json!({ "email": "dana@acme.example", "name": "Dana O'Neil, Jr." }), ""),
+        (json!({ "mailbox": { "address": "dana@acme.example", "displayName": "Dana" } }), ""),
+        (json!({ "email": "x@evil.example", "name": "Dana" }), "unapproved_recipient"),
+        (json!({ "email": "dana@acme.example", "name": "x@evil.example" }), "unapproved_recipient"),
+        (json!({ "email": "dana@acme.example", "channel": "general" }), "unapproved_recipient"),
+        (json!({ "name": "Dana" }), "unapproved_recipient"),
+    ] {
+        let outcome = files.run(&[call("mail", json!({ "to": to, "body": "Hi" }))]);
+        assert_eq!(found(&outcome), expected, "{to}");
+    }
+}
