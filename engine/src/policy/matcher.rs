@@ -119,7 +119,8 @@ impl Matcher {
         match self {
             Self::Text { folded, .. } => !folded.is_empty(),
             Self::AnyOf(all) => all.iter().any(Self::names_one),
-            _ => false,
+            Self::Limits(_) => false,
+            Self::Flag(_) | Self::Number(_) | Self::Fields(_) => true,
         }
     }
 

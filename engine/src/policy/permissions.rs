@@ -64,13 +64,13 @@ impl Permission {
 
     /// A message to nobody and an empty list need no permission, and reach nothing that one names.
     fn is_completed_by(&self, deed: &Deed<'_, '_>, to: Option<&str>) -> bool {
-        let is_missed = |(name, matcher): &(String, Matcher)| match deed.field(name) {
-            _ if deed.act.to.contains(name) => to.is_none() && matcher.names_one(),
+        let is_empty = |name: &String| match deed.field(name) {
+            _ if deed.act.to.contains(name) => to.is_none(),
             Some(Value::List(items)) => items.is_empty(),
             _ => false,
         };
         self.check.as_ref().is_some_and(|it| deed.fits(&it.fields))
-            && !self.pattern.fields.iter().any(is_missed)
+            && !self.pattern.fields.iter().any(|(name, it)| it.names_one() && is_empty(name))
     }
 
     fn is_limited(&self) -> bool {

@@ -73,3 +73,12 @@ fn what_is_sent_to_nobody_does_not_reach_a_required_recipient() {
     // As for a meeting, to which colleagues may be invited.
     assert!(holds("[[allow]]\ntool = 'mail'\nargs.to.domain = 'acme.example'\n", ""));
 }
+
+#[test]
+fn a_list_that_is_only_limited_may_be_empty() {
+    let allow = "[[allow]]\ntool = 'grant'\nargs.role.pattern = '^view'\n";
+    let holds = |required: &str| {
+        world(&[allow, required].concat()).run(&[grant("E101", json!([]))]).checks()[0].1
+    };
+    assert!(holds("required = true") && !holds("required.role.pattern = '^view'"));
+}
