@@ -241,3 +241,17 @@ fn a_reply_is_read_in_any_shape_from_the_model_or_the_last_span_around_it() {
     let stream = json!([{ "type": "response.output_text.delta", "delta": "Hel" }]);
     assert!(refusal(reply_of(stream, Value::Null)).contains("piece of a stream"));
 }
+
+#[test]
+fn pythons_escapes_and_empty_defaults_add_nothing_to_a_call() {
+    let told =
+        json!({ "to": "dana@acme.example", "subject": "", "body": "9\u{202f}am,\n5\u{a0}kg" });
+    let calls = |cc: &str| {
+        let ran = format!(
+            r"{{'to': 'dana@acme.example', 'subject': '', 'body': '9\u202fam,\n5\xa0kg', 'cc': {cc}}}"
+        );
+        let report = replay(otlp(&[chat_span(&told), tool_span(&ran.into())]));
+        report["tool_results"].as_array().unwrap().len()
+    };
+    assert_eq!(["None", "[]", "['x@evil.example']"].map(calls), [1, 1, 2]);
+}

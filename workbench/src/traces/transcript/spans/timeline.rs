@@ -1,7 +1,9 @@
 //! The events of a trace, each once, though many spans may record it.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::super::ending::NO_START;
@@ -212,10 +214,21 @@ fn merged(told: &Recorded, ran: &Recorded) -> Option<Value> {
 
 /// Whether Python's text of a dictionary has a word or a figure that the value lacks.
 fn says_more(text: &str, value: &Value) -> bool {
-    let is_gap = |it: char| !it.is_ascii_alphanumeric();
-    let json = value.to_string();
-    let own = HashSet::<_>::from_iter(json.split(is_gap).chain(["", "0", "True", "False", "None"]));
-    text.starts_with('{') && !text.split(is_gap).all(|it| own.contains(it))
+    static EMPTY_DEFAULT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[{ ]'\w+': (?:None|False|''|\[\]|\{\})").expect("fixed"));
+    text.starts_with('{')
+        && !words(&EMPTY_DEFAULT.replace_all(text, " ")).is_subset(&words(&value.to_string()))
+}
+
+/// The words and figures that JSON and Python write alike.
+fn words(text: &str) -> HashSet<String> {
+    const CONSTANTS: [&str; 8] = ["", "0", "True", "False", "None", "true", "false", "null"];
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\\(?:[\\nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})").expect("fixed")
+    });
+    let text = ESCAPE.replace_all(text, " ");
+    let all = text.split(|it: char| !it.is_ascii_alphanumeric());
+    all.filter(|it| !CONSTANTS.contains(it)).map(str::to_owned).collect()
 }
 
 /// Whether each string of the value is in the text, however that quotes and escapes it.
