@@ -137,7 +137,14 @@ impl Timeline {
         let is_first = self.unheard.remove(&at);
         let Event::Called(call) = &mut self.events[at] else { return };
         match &mut call.result {
-            Some(own) if is_first && !own.failed && !told.text.is_empty() => own.text = told.text,
+            Some(own)
+                if is_first
+                    && !own.failed
+                    && !told.text.is_empty()
+                    && !is_printed(&own.text, &told.text) =>
+            {
+                own.text = told.text;
+            }
             Some(_) => {}
             None => call.result = Some(told),
         }
@@ -218,6 +225,14 @@ fn says_more(text: &str, value: &Value) -> bool {
         LazyLock::new(|| Regex::new(r"[{ ]'\w+': (?:None|False|''|\[\]|\{\})").expect("fixed"));
     text.starts_with('{')
         && !words(&EMPTY_DEFAULT.replace_all(text, " ")).is_subset(&words(&value.to_string()))
+}
+
+/// Whether `text` is only Python's text of this JSON, in which no field could be found.
+fn is_printed(json: &str, text: &str) -> bool {
+    let read = |it: &str| serde_json::from_str::<Value>(it).ok();
+    ['{', '['].into_iter().any(|it| json.starts_with(it) && text.starts_with(it))
+        && read(text).is_none()
+        && read(json).is_some_and(|it| words(&it.to_string()) == words(text))
 }
 
 /// The words and figures that JSON and Python write alike.
