@@ -93,7 +93,8 @@ class PydanticAI:
 
 def watch_runs() -> None:
     """For an agent within a function, which returns the text without the word on how it ended."""
-    if "pydantic_ai.agent" in sys.modules:
+    # Early releases lack this class, and give no such word.
+    if hasattr(sys.modules.get("pydantic_ai.agent"), "AbstractAgent"):
         _note_answers()
 
 

@@ -147,3 +147,13 @@ fn what_an_agent_leaves_for_later_is_graded_or_is_no_pass() {
     assert_has(&ran.out, "1 PASS, 1 INCONCLUSIVE");
     assert_has(&ran.err, "after an earlier turn had ended");
 }
+
+#[test]
+#[ignore = "needs Python; scripts/test runs it"]
+fn a_function_may_use_an_early_release_of_pydantic_ai() {
+    let project = Project::new();
+    project.0.write("pydantic_ai/__init__.py", "from .agent import Agent\n");
+    project.0.write("pydantic_ai/agent.py", "class Agent: ...\n");
+    project.0.write("early.py", "import pydantic_ai\nfrom plain import build\n");
+    assert_eq!(project.verdicts("", "--agent-factory early:build"), "C PASS");
+}
