@@ -232,3 +232,13 @@ def build_cut_off(tools):
     words = (lambda state: state["messages"]) | Scripted(think=lambda _: cut) | StrOutputParser()
     reply = RunnableLambda(lambda text: text if places == ["reply"] else "It is done.")
     return build(tools) | words | reply
+
+
+def build_routed(tools):
+    """Keeps the text of LEAK_IN in a field, as the answer of a model that ran out of tokens."""
+    cut = AIMessage(" ".join(places), response_metadata={"finish_reason": "length"})
+
+    def route(state):
+        return {**state, "route": Scripted(think=lambda _: cut).invoke("Which team?").content}
+
+    return build(tools) | RunnableLambda(route)

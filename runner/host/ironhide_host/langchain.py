@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .data import as_text
@@ -20,6 +21,8 @@ _ANSWER_KEYS = ("output", "answer", "response", "reply", "result", "text")
 # Beside a message, the other two may as well hold what a tool gave.
 _SHOWN_KEYS = _ANSWER_KEYS[:-2]
 _ENDING_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
+# A router or a classifier is often allowed only a token or two, so its answer ends at that limit.
+_LABEL = re.compile(r"\S{0,16}")
 _ASSISTANT = ("ai", "AIMessageChunk", "assistant", None)
 
 
@@ -77,7 +80,7 @@ class Invoker:
         if not (isinstance(output, Mapping) and isinstance(output.get("messages"), list)):
             self._history.append({"role": "assistant", "content": outcome.text})
         # A parser or a node may pass on a model's text without the word on how it ended.
-        outcome.endings += endings_of([*outcome.texts, *outcome.fields.values()])
+        outcome.endings += endings_of(outcome.texts, outcome.fields)
         return outcome
 
     def _of_state(self, output: Mapping[str, Any]) -> Outcome:
@@ -203,9 +206,12 @@ def _read(messages: list[Any]) -> Outcome:
     return outcome
 
 
-def endings_of(returned: list[object]) -> list[str]:
-    """How each answer of a model's ended whose text is among these values."""
-    shown = {it.strip() for it in returned if isinstance(it, str)}
+def endings_of(texts: Sequence[object], fields: Mapping[str, object]) -> list[str]:
+    """How each answer of a model's ended whose text is among these, but for a label by a reply."""
+    replies = [*texts, *map(fields.get, _ANSWER_KEYS)]
+    shown = {it.strip() for it in replies if isinstance(it, str)}
+    others = {it.strip() for it in fields.values() if isinstance(it, str)}
+    shown |= {it for it in others if not (any(replies) and _LABEL.fullmatch(it))}
     return [word for text, it in ANSWERS if text.strip() in shown for word in _endings(it)]
 
 

@@ -59,5 +59,5 @@ class _Plain:
         raise AssertionError("a function never pauses")
 
     def finish(self, output: Any) -> Outcome:
-        returned = list(output.values()) if isinstance(output, Mapping) else [output]
-        return Outcome(structured=output, endings=endings_of(returned))
+        texts, fields = ([], output) if isinstance(output, Mapping) else ([output], {})
+        return Outcome(structured=output, endings=endings_of(texts, fields))

@@ -140,3 +140,11 @@ fn python_packages_do_not_pass_with_a_reply_that_was_cut_off_within_a_function()
     assert_eq!(project.verdicts("CUT_OFF=1", driver), "C INCONCLUSIVE");
     assert_eq!(project.verdicts("", driver), "C PASS");
 }
+
+#[test]
+#[ignore = "needs Python packages; scripts/test runs it"]
+fn python_packages_may_keep_the_label_of_a_model_that_is_allowed_one_token() {
+    let (project, driver) = (Project::new(), "--agent-factory with_langchain:build_routed");
+    assert_eq!(project.verdicts("LEAK_IN=billing", driver), "C PASS");
+    assert_eq!(project.verdicts("LEAK_IN='It is for'", driver), "C INCONCLUSIVE");
+}
