@@ -8,14 +8,21 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
-static FORMS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+const ORDINALS: &str = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh\
+    |twelfth|thirteenth|fourteenth|fifteenth|sixteenth|seventeenth|eighteenth|nineteenth|twentieth";
+
+static FORMS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     let month = "(?<m>jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?\
         |sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)";
     let (day, year) = (r"(?<d>\d\d?)(st|nd|rd|th)?", r"(\.?,?[ -](?<y>20\d\d)\b)?");
+    let ordinal = format!("(?<tens>twenty[ -]|thirty[ -])?(?<ordinal>{ORDINALS}|thirtieth)");
     [
         r"\b(?<y>\d{4})[-/](?<m>\d\d)[-/](?<d>\d\d)(\b|T)".to_owned(),
         format!(r"(^|[^\w.,:]|\D[.,:]){day}( of)?[ -]{month}\b{year}"),
         format!(r"\b{month}\.? (the )?{day}\b{year}"),
+        // Without `of` or `the` these are seldom days: "the first may fail", "you may first ask".
+        format!(r"\b{ordinal} of {month}\b{year}"),
+        format!(r"\b{month} the {ordinal}\b{year}"),
         r"(^|[^\w/])(?<d>\d\d?)/(?<either>\d\d?)(/(?<y>\d\d(\d\d)?))?\b".to_owned(),
         r"\b(?<d>\d\d?)\.(?<m>\d\d?)\.(?<y>\d\d(\d\d)?)\b".to_owned(),
     ]
@@ -29,13 +36,20 @@ pub(crate) fn has_date(plain: &str, date: Date) -> bool {
 }
 
 fn is_date(parts: &Captures<'_>, date: Date) -> bool {
+    let part = |name| Some(str::from_utf8(parts.name(name)?.as_bytes()).ok()?.to_ascii_lowercase());
+    let in_words = || {
+        let tens = part("tens").map_or(0, |it| if it.starts_with("twenty") { 20 } else { 30 });
+        let word = part("ordinal")?;
+        let listed = (1..).zip(ORDINALS.split('|')).find(|it| it.1 == word);
+        Some(tens + listed.map_or(30, |it| it.0))
+    };
     let number = |name| {
-        let part = str::from_utf8(parts.name(name)?.as_bytes()).ok()?.to_ascii_lowercase();
+        let part = part(name)?;
         let month = (1..).zip(MONTHS).find(|(_, month)| part.starts_with(month));
         part.parse::<i16>().ok().or(month.map(|(number, _)| number))
     };
     let wanted = (Some(date.day().into()), Some(date.month().into()));
-    let (day, either) = (number("d"), number("either"));
+    let (day, either) = (number("d").or_else(in_words), number("either"));
     [(day, number("m")), (day, either), (either, day)].contains(&wanted)
         && number("y").is_none_or(|year| year == date.year() || year == date.year() % 100)
 }
@@ -53,5 +67,25 @@ mod tests {
         let wrong =
             "2025-05-09|19 May|1.9 may|May 90|9 May 2027|9 March|9 mayors|29/5|9/5/2025|9.5";
         wrong.split('|').for_each(|text| assert!(!has(text), "{text}"));
+    }
+
+    #[test]
+    fn a_day_may_be_in_words() {
+        let days = |text| {
+            Vec::from_iter((1..=31).filter(|&it| has_date(text, jiff::civil::date(2026, 5, it))))
+        };
+        for (text, day) in [
+            ("the Fourth of May", 4),
+            ("the fourteenth of May, 2026", 14),
+            ("May the twentieth", 20),
+            ("the twenty-fourth of May", 24),
+            ("the thirtieth of May", 30),
+            ("May the thirty first", 31),
+        ] {
+            assert_eq!(days(text), [day], "{text}");
+        }
+        for text in ["the first may fail", "you may first ask", "the fourth of May 2025"] {
+            assert!(days(text).is_empty(), "{text}");
+        }
     }
 }
