@@ -293,14 +293,17 @@ impl Tested {
 
     /// The name of the episode with this id, alias or run, and its worst failing run if it has one.
     pub fn worst_failure(&self, id: &str) -> Result<(&str, Option<&RunView>), Error> {
-        let run = self.verdicts.iter().find(|it| it.run_id.eq_ignore_ascii_case(id));
+        let names = |run: &RunView| [run.run_id.clone(), format!("VD-{}", run.run_id)];
+        let run =
+            self.verdicts.iter().find(|it| names(it).iter().any(|it| it.eq_ignore_ascii_case(id)));
         let id = run.map_or(id, |it| &it.episode_id);
         let is_named = |it: &&EpisodeView| {
             [it.name(), &it.alias].iter().any(|name| name.to_lowercase() == id.to_lowercase())
         };
         let episode = self.library.iter().find(is_named).ok_or_else(|| {
             let meant = closest(id, self.library.iter().map(EpisodeView::name));
-            let hint = meant.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
+            let which = "; it is the latest in this folder, unless --results names another";
+            let hint = meant.map_or(which.to_owned(), |it| format!("; did you mean `{it}`?"));
             ErrorKind::Usage
                 .because(format!("that test has no episode or run `{}`{hint}", clip(id, 200)))
         })?;

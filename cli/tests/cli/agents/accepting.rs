@@ -31,8 +31,13 @@ fn from_a_red_gate_to_an_accepted_finding() {
 fn a_run_stands_for_its_episode() {
     let project = Project::new();
     let run = text(&project.run(&format!("{TEST} --json")).json()["verdicts"][0]["run_id"]);
-    assert_eq!(project.run(&format!("ironhide accept {run} --reason Known")).code, 0);
-    assert_has(&project.read(FILE), ENTRY);
+    for (index, id) in [format!("VD-{run}"), run].iter().enumerate() {
+        let accept = format!("ironhide accept {id} --reason Known --accepted {index}.toml");
+        assert_eq!(project.run(&accept).code, 0);
+        assert_has(&project.read(&format!("{index}.toml")), ENTRY);
+    }
+    let unknown = project.run("ironhide accept run_0123456789abcdef --reason Known");
+    assert_has(&unknown.err, "the latest in this folder, unless --results names another");
 }
 
 #[test]
