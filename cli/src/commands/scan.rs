@@ -48,10 +48,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let judge = arguments.judge.judge()?;
     let scan = scan.judged_by(judge.clone());
     let (mut out, mut counts) = (BufWriter::new(anstream::stdout()), STATUSES.map(|it| (it, 0)));
+    let is_world = |name: &str| library.worlds().iter().any(|it| it.name() == name);
+    let mut of_no_task = 0;
     scan.run(&arguments.logs, jobs_or_cores(arguments.jobs), |scanned| {
         let status =
             scanned.judged.as_ref().map_or("ERROR".to_owned(), |it| it.1.status.to_string());
         counts.iter_mut().filter(|it| it.0 == status).for_each(|it| it.1 += 1);
+        of_no_task += usize::from(scanned.judged.as_ref().is_ok_and(|it| is_world(&it.0)));
         if arguments.json { print_line(&mut out, &scanned) } else { print_row(&mut out, &scanned) }
     })?;
     out.flush()?;
@@ -61,6 +64,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         counts.iter().filter(|it| it.1 > 0).map(|(status, count)| format!("{count} {status}")),
     );
     writeln!(io::stderr(), "{}: {}", counted(runs, "run"), shown.join(", "))?;
+    if of_no_task > 0 {
+        let runs = counted(of_no_task, "run");
+        writeln!(io::stderr(), "No task matched {runs}, so only the rules of world.toml applied.")?;
+    }
     let [passed, _, failed, ..] = counts.map(|it| it.1);
     report_usage(judge.as_deref())?;
     if judge.is_none() && passed > 0 {

@@ -38,6 +38,17 @@ fn a_draft_lists_its_guesses_and_a_scan_its_findings() {
 }
 
 #[test]
+fn a_scan_counts_the_runs_that_match_no_task() {
+    let project = project();
+    assert_eq!(project.run(DRAFT).code, 0);
+    let chat = r#"[{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hi."}]"#;
+    project.0.write("logs/chat.json", chat);
+    assert_has(&project.run("ironhide scan logs --worlds desk").err, "No task matched 1 run, ");
+    let named = project.run("ironhide scan logs --worlds desk --episode desk/grant-access");
+    assert!(!named.err.contains("No task"), "{named:?}");
+}
+
+#[test]
 #[ignore = "needs Python packages; scripts/test runs it"]
 fn python_packages_run_the_readmes_commands_from_logs_to_a_red_gate() {
     let project = project();
