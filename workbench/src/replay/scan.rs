@@ -98,6 +98,16 @@ impl Scan {
         jobs: NonZeroUsize,
         mut each: impl FnMut(Scanned) -> io::Result<()> + Send,
     ) -> io::Result<()> {
+        self.stream(paths, jobs, &mut each)
+    }
+
+    /// Not generic, so that it is compiled with this crate's optimisation and not its caller's.
+    fn stream(
+        &self,
+        paths: &[PathBuf],
+        jobs: NonZeroUsize,
+        each: &mut (dyn FnMut(Scanned) -> io::Result<()> + Send),
+    ) -> io::Result<()> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).stack_size(STACK_BYTES);
         let mut runs = runs_in(paths);
         let mut read = move || {
@@ -114,7 +124,7 @@ impl Scan {
             while !portion.is_empty() {
                 let judge = || Vec::from_par_iter(portion.into_par_iter().map(|it| self.judge(it)));
                 let (next, judged) = rayon::join(&mut read, judge);
-                judged.into_iter().try_for_each(&mut each)?;
+                judged.into_iter().try_for_each(&mut *each)?;
                 portion = next;
             }
             Ok(())

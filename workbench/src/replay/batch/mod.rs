@@ -123,9 +123,21 @@ impl Batch<'_> {
         &self,
         judge: Option<&Judge>,
         detail: Detail,
-        input: impl Read + Send,
-        output: impl Write + Send,
-        on_progress: impl FnMut(Progress) + Send,
+        mut input: impl Read + Send,
+        mut output: impl Write + Send,
+        mut on_progress: impl FnMut(Progress) + Send,
+    ) -> Result<Progress, BatchError> {
+        self.stream(judge, detail, &mut input, &mut output, &mut on_progress)
+    }
+
+    /// Not generic, so that it is compiled with this crate's optimisation and not its caller's.
+    fn stream(
+        &self,
+        judge: Option<&Judge>,
+        detail: Detail,
+        input: &mut (dyn Read + Send),
+        output: &mut (dyn Write + Send),
+        on_progress: &mut (dyn FnMut(Progress) + Send),
     ) -> Result<Progress, BatchError> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.jobs.get())
