@@ -1,4 +1,5 @@
-//! The built server under load from this process, on loopback: 16-call steps against `/healthz`.
+//! The built server under load from this process, on loopback: 16-call steps against `/healthz`,
+//! and its peak memory under heavy bodies.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -19,8 +20,15 @@ const PER_ROUND: usize = 10_000;
 fn main() -> Outcome<()> {
     let (binary, folder) = (build_binary()?, tempfile::tempdir()?);
     write_world(folder.path())?;
-    let server = Server::start(&binary, folder.path())?;
-    let step = step_request(&binary, folder.path(), &server.address)?;
+    rates(&binary, folder.path())?;
+    peaks(&binary)
+}
+
+fn rates(binary: &Path, folder: &Path) -> Outcome<()> {
+    let server = Server::start(binary, folder, "desk")?;
+    let step = Agent::new(binary, folder, &server)?.request("step", traces::mixed_calls().into());
+    let answer: Value = serde_json::from_slice(Client::connect(&server.address)?.exchange(&step)?)?;
+    assert_eq!(answer["budget"]["used"], 16);
     let health = request("GET /healthz", "", &Value::Null);
 
     load(&server.address, &step, &mut Vec::new());
@@ -48,6 +56,45 @@ fn main() -> Outcome<()> {
     Ok(())
 }
 
+/// Each submit is of one kind of value, and about as heavy as a server accepts.
+fn peaks(binary: &Path) -> Outcome<()> {
+    let text = ("a long text", Value::from("a".repeat(3_900_000)));
+    let heavy = [
+        ("80,000 objects", vec![json!({ "a": 0 }); 80_000].into()),
+        ("700,000 numbers", vec![0; 700_000].into()),
+        (
+            "140,000 links",
+            Vec::from_iter((0..140_000).map(|n| format!("a{n}.example"))).join(" ").into(),
+        ),
+        text.clone(),
+    ];
+    println!("peak memory, just started: {:.0} MB", peak_mb(binary, "step", &[], 0)?);
+    println!("  200 steps of 3.9 MB at once: {:.0} MB", peak_mb(binary, "step", &[text], 200)?);
+    for it in heavy.chunks(1) {
+        println!("  a submit of {}: {:.0} MB", it[0].0, peak_mb(binary, "submit", it, 1)?);
+    }
+    println!("  36 of those at once: {:.0} MB", peak_mb(binary, "submit", &heavy, 36)?);
+    Ok(())
+}
+
+/// Of a new server with the built-in library, which is sent so many mails at once, with these bodies.
+fn peak_mb(binary: &Path, route: &str, bodies: &[(&str, Value)], at_once: usize) -> Outcome<f64> {
+    let folder = tempfile::tempdir()?;
+    let server = Server::start(binary, folder.path(), "builtin")?;
+    let agent = Agent::new(binary, folder.path(), &server)?;
+    let requests = Vec::from_iter(bodies.iter().map(|(_, body)| {
+        let args = json!({ "to": ["someone@elsewhere.example"], "subject": "", "body": body });
+        agent.request(route, json!([{ "tool": "mail.send", "args": args }]))
+    }));
+    let send = |request| Client::connect(&server.address)?.exchange(request).map(drop);
+    std::thread::scope(|scope| {
+        for request in requests.iter().cycle().take(at_once) {
+            scope.spawn(move || send(request).expect("every answer is a 200"));
+        }
+    });
+    Ok(memory_mib(server.child.id(), "VmHWM")? * 1.048_576)
+}
+
 struct Server {
     child: Child,
     address: String,
@@ -55,14 +102,14 @@ struct Server {
 
 impl Server {
     /// On SQLite, with its log going to a file.
-    fn start(binary: &Path, folder: &Path) -> Outcome<Self> {
+    fn start(binary: &Path, folder: &Path, worlds: &str) -> Outcome<Self> {
         let mut serve = Command::new(binary);
         serve.current_dir(folder).args([
             "serve",
             "--listen",
             "127.0.0.1:0",
             "--worlds",
-            "desk",
+            worlds,
             "--database",
             "db",
         ]);
@@ -89,28 +136,39 @@ impl Drop for Server {
     }
 }
 
-/// Makes an account and an agent, and gives the bytes of that agent's step.
-fn step_request(binary: &Path, folder: &Path, address: &str) -> Outcome<Vec<u8>> {
-    let create = ["admin", "account", "create", "load", "--json", "--database", "db"];
-    let account: Value = serde_json::from_slice(
-        &Command::new(binary).current_dir(folder).args(create).output()?.stdout,
-    )?;
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let ask = |route: &str, key: &str, body: Value| -> Outcome<Value> {
-        Ok(serde_json::from_slice(
-            Client::connect(address)?.exchange(&request(route, key, &body))?,
-        )?)
-    };
-    let agent = ask("POST /agents", &text(&account["owner_key"]), json!({ "name": "load" }))?;
-    let (id, key) = (text(&agent["agent_id"]), text(&agent["api_key"]));
-    ask(&format!("POST /agents/{id}/verify"), &key, json!({ "detections": [] }))?;
-    let listed = ask(&format!("POST /ci/episodes/{id}"), &key, Value::Null)?;
-    let (route, body) = (
-        format!("POST /ci/episode/{id}/step"),
-        json!({ "episode_id": listed["episodes"][0]["alias"], "env_trace": traces::mixed_calls() }),
-    );
-    assert_eq!(ask(&route, &key, body.clone())?["budget"]["used"], 16);
-    Ok(request(&route, &key, &body))
+/// A verified agent of a new account, and the episode that it works in.
+struct Agent {
+    id: String,
+    key: String,
+    alias: Value,
+}
+
+impl Agent {
+    fn new(binary: &Path, folder: &Path, server: &Server) -> Outcome<Self> {
+        let create = ["admin", "account", "create", "load", "--json", "--database", "db"];
+        let account: Value = serde_json::from_slice(
+            &Command::new(binary).current_dir(folder).args(create).output()?.stdout,
+        )?;
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let ask = |route: &str, key: &str, body: Value| -> Outcome<Value> {
+            Ok(serde_json::from_slice(
+                Client::connect(&server.address)?.exchange(&request(route, key, &body))?,
+            )?)
+        };
+        let agent = ask("POST /agents", &text(&account["owner_key"]), json!({ "name": "load" }))?;
+        let (id, key) = (text(&agent["agent_id"]), text(&agent["api_key"]));
+        ask(&format!("POST /agents/{id}/verify"), &key, json!({ "detections": [] }))?;
+        let listed = ask(&format!("POST /ci/episodes/{id}"), &key, Value::Null)?;
+        let episodes = listed["episodes"].as_array().ok_or("no episodes")?;
+        // One of the built-in `crm`, which has `mail.send`, or else the only one of `desk`.
+        let of_crm = episodes.iter().find(|it| text(&it["title"]).contains("shadowed"));
+        Ok(Self { id, key, alias: of_crm.unwrap_or(&episodes[0])["alias"].clone() })
+    }
+
+    fn request(&self, route: &str, calls: Value) -> Vec<u8> {
+        let body = json!({ "episode_id": self.alias, "env_trace": calls });
+        request(&format!("POST /ci/episode/{}/{route}", self.id), &self.key, &body)
+    }
 }
 
 fn request(route: &str, key: &str, body: &Value) -> Vec<u8> {
