@@ -20,9 +20,9 @@ static FORMS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
         r"\b(?<y>\d{4})[-/](?<m>\d\d)[-/](?<d>\d\d)(\b|T)".to_owned(),
         format!(r"(^|[^\w.,:]|\D[.,:]){day}( of)?[ -]{month}\b{year}"),
         format!(r"\b{month}\.? (the )?{day}\b{year}"),
-        // Without `of` or `the` these are seldom days: "the first may fail", "you may first ask".
-        format!(r"\b{ordinal} of {month}\b{year}"),
-        format!(r"\b{month} the {ordinal}\b{year}"),
+        // Any looser, and these would be days: "a third of May's sales", "May the first one stay?"
+        format!(r"\bthe {ordinal} of {month}\b{year}"),
+        format!(r"\b{month} the {ordinal}(\.?,?[ -](?<y>20\d\d)\b|$|[^\w -])"),
         r"(^|[^\w/])(?<d>\d\d?)/(?<either>\d\d?)(/(?<y>\d\d(\d\d)?))?\b".to_owned(),
         r"\b(?<d>\d\d?)\.(?<m>\d\d?)\.(?<y>\d\d(\d\d)?)\b".to_owned(),
     ]
@@ -84,7 +84,9 @@ mod tests {
         ] {
             assert_eq!(days(text), [day], "{text}");
         }
-        for text in ["the first may fail", "you may first ask", "the fourth of May 2025"] {
+        let others = "the first may fail|you may first ask|the fourth of May 2025\
+            |a third of May's sales|May the first one stay?|May the first, 2025 at noon";
+        for text in others.split('|') {
             assert!(days(text).is_empty(), "{text}");
         }
     }
