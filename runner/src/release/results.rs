@@ -293,9 +293,9 @@ impl Tested {
 
     /// The name of the episode with this id, alias or run, and its worst failing run if it has one.
     pub fn worst_failure(&self, id: &str) -> Result<(&str, Option<&RunView>), Error> {
-        let names = |run: &RunView| [run.run_id.clone(), format!("VD-{}", run.run_id)];
-        let run =
-            self.verdicts.iter().find(|it| names(it).iter().any(|it| it.eq_ignore_ascii_case(id)));
+        let lowered = id.to_ascii_lowercase();
+        let run_id = lowered.strip_prefix("vd-").unwrap_or(&lowered);
+        let run = self.verdicts.iter().find(|it| it.run_id.eq_ignore_ascii_case(run_id));
         let id = run.map_or(id, |it| &it.episode_id);
         let is_named = |it: &&EpisodeView| {
             [it.name(), &it.alias].iter().any(|name| name.to_lowercase() == id.to_lowercase())
